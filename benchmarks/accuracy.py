@@ -17,8 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import Bunch
 
 from sktwmhi import MHI, MotionClassifier, TemplateFeatures, check_clips, load_clips, make_swings
+from sktwmhi.classifier import ensemble as core
 from sktwmhi.features import motion
-from sktwmhi.models import core
 
 SPORTS = "baseball_swing basketball_shoot bowling boxing catch tennis_serve tennis_swing throw"
 Splits = list[tuple[np.ndarray, np.ndarray]]

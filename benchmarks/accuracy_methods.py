@@ -24,7 +24,7 @@ from sktwmhi import (
     make_swings,
 )
 from sktwmhi._base.cache import cache_folder
-from sktwmhi.analysis.methods import QUICK
+from sktwmhi.comparison.methods import QUICK
 from sktwmhi.nets.vivit import IMAGE_MODEL
 from sktwmhi.output.comparison_page import readable
 

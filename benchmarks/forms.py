@@ -14,7 +14,7 @@ from sklearn.model_selection import LeaveOneGroupOut
 from sklearn.utils import Bunch
 
 from sktwmhi import FormMap, load_clips, make_hip_circles
-from sktwmhi.analysis.forms import compare_form_features
+from sktwmhi.forms.experiment import compare_form_features
 
 SEED = 2015  # no default was chosen on clips of this seed
 DRAWS = 5

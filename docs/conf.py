@@ -52,8 +52,11 @@ html_sidebars = {"index": []}
 html_theme_options = {"navbar_align": "left"}
 
 SECTIONS = {
-    "analysis": "Questions about clips",
-    "models": "Estimators over clips",
+    "tell": "Finding a tell",
+    "forms": "Grouping by form",
+    "comparison": "Comparing methods",
+    "classifier": "The classifier",
+    "search": "The search for an importance",
     "datasets": "Loading and drawing clips",
     "video": "Video",
     "events": "Long recordings",

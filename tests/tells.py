@@ -4,7 +4,7 @@ import functools
 from dataclasses import replace
 
 from sktwmhi import find_tell, make_swings
-from sktwmhi.analysis.confounds import Confound
+from sktwmhi.tell.confounds import Confound
 
 
 @functools.cache

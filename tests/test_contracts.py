@@ -15,7 +15,7 @@ from tiny_nets import TINY
 from toy_clips import sliding_bars
 
 import sktwmhi
-from sktwmhi import MHI, Clip, InputError, clear_cache, read_clip
+from sktwmhi import MHI, Clip, ClipError, InputError, Window, clear_cache, read_clip
 from sktwmhi.video import write_video
 
 SMALL = {
@@ -191,6 +191,22 @@ def test_every_form_of_clips_gives_the_same(name, paths):
     expected = outputs(fitted(name), arrays)
     for X in (np.array(arrays), pd.Series(arrays), np.array(arrays)[..., None].repeat(3, axis=4)):
         assert_same(outputs(fitted(name), X), expected)
+
+
+@pytest.mark.parametrize("name", [n for n in TAKE_CLIPS if get_tags(make(n)).requires_fit])
+def test_a_new_clip_is_seen_through_the_training_window(name, tmp_path):
+    X, y = data(name)
+    settings = {"before": 0.2, "roi": (0, 2, 46, 44), "mirror": True}
+    clips = [Clip(frames, event=0.3, **settings) for frames in X]
+    estimator = make(name).fit(clips, y)
+    assert estimator.window_ == Window.of(clips)
+    expected = outputs(estimator, clips[:2])
+    with_events = [Clip(frames, event=0.3, **settings | {"before": None}) for frames in X[:2]]
+    assert_same(outputs(estimator, with_events), expected)
+    assert_same(outputs(estimator, [frames[3:] for frames in X[:2]]), expected)
+    write_video(tmp_path / "whole.mp4", X[0], 30)
+    with pytest.raises(ClipError, match=r"whole\.mp4: .*0\.20 s.*0\.33 s and has no event"):
+        outputs(estimator, [tmp_path / "whole.mp4"])
 
 
 @pytest.mark.parametrize("name", FITTABLE)

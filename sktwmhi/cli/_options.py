@@ -161,9 +161,9 @@ def load_from_options(arguments: argparse.Namespace, **overrides: Any) -> "Bunch
     """Load and screen the clips, and say on standard error what was left out.
 
     Options that the command lacks keep their defaults. `overrides` go to
-    :func:`~sktwmhi.analysis.screening.load_usable_clips`, and replace options.
+    :func:`~sktwmhi.workflows.loading.load_usable_clips`, and replace options.
     """
-    from ..analysis.screening import load_usable_clips
+    from ..workflows.loading import load_usable_clips
 
     given = {name: value for name, value in vars(arguments).items() if value is not None}
     settings = {name: given[name] for name in (*_SAME_NAME, "skip_bad", "align") if name in given}
@@ -184,7 +184,7 @@ def load_from_options(arguments: argparse.Namespace, **overrides: Any) -> "Bunch
 
 def _in_options(error: BadClipsError, can_skip: bool) -> str:
     """Return the error in the command line's words, with the way past it where there is one."""
-    from ..analysis.screening import SomeBadClipsError
+    from ..workflows.loading import SomeBadClipsError
 
     message = str(error).replace("`before`", "--before").replace("`after`", "--after")
     if not (can_skip and isinstance(error, SomeBadClipsError)):

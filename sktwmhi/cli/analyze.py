@@ -59,8 +59,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def print_results(report: "Report", out: Path, clip: str) -> None:
     """Print the verdict, each accuracy beside chance, and what to open and run next."""
-    from ..analysis.verdict import rivals
     from ..output.report import PAGE
+    from ..tell.verdict import rivals
 
     analysis = report.analysis
     print(analysis.verdict, end="\n\n")
@@ -103,8 +103,8 @@ def _census(labels: Sequence[str]) -> str:
 
 def run(arguments: argparse.Namespace) -> None:
     """Run the command."""
-    from ..analysis.study import analyze
     from ..output.report import Report, check_destination
+    from ..tell.athletes import analyze
 
     check_destination(arguments.out)
     data = load_from_options(arguments, needs_labels=True)

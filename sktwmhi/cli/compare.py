@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from .._base.errors import InputError
-from ..analysis.methods import METHODS, NETWORKS, QUICK, SLOW
+from ..comparison.methods import METHODS, NETWORKS, QUICK, SLOW
 from ._options import add_clip_options, load_from_options
 
 
@@ -85,8 +85,8 @@ def run(arguments: argparse.Namespace) -> None:
     from joblib import effective_n_jobs
 
     from .._base.files import write_text
-    from ..analysis.comparison import compare
-    from ..analysis.scoreboard import verdict
+    from ..comparison.compare import compare
+    from ..comparison.scoreboard import verdict
     from ..datasets.tables import write_table
     from ..importance import GammaImportance
     from ..output.comparison_page import comparison_page, readable

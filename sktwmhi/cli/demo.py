@@ -38,11 +38,11 @@ def run(arguments: argparse.Namespace) -> None:
     import numpy as np
 
     from .._base.parallel import map_clips
-    from ..analysis.study import analyze
     from ..datasets.loading import load_clips
     from ..datasets.swings import FPS, N_FRAMES, make_swings
     from ..output.folder import OutputFolder
     from ..output.report import Report, check_destination
+    from ..tell.athletes import analyze
     from ..video import read_clip, write_video
     from .analyze import print_results
 

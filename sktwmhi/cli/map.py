@@ -71,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
     """Run the command."""
     from natsort import natsorted
 
-    from ..models.form_map import FormMap
+    from ..forms.estimator import FormMap
     from ..output.class_map import MAP_FILE, PAGE_FILE, ClassMap
     from ..output.corrections import Corrections, read_advice, read_corrections
     from ..output.folder import OutputFolder

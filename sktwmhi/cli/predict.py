@@ -17,8 +17,8 @@ from ._options import add_clip_options, load_from_options
 if TYPE_CHECKING:
     from sklearn.utils import Bunch
 
-    from ..models.classifier import MotionClassifier
-    from ..video import Clip
+    from ..classifier.estimator import MotionClassifier
+    from ..video import Clip, Window
 
 LONG = 4  # times the length of the model's clips
 
@@ -41,8 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _load(path: Path) -> "MotionClassifier":
     gc.disable()  # importing scikit-learn is most of this command's time, and makes no garbage
     try:
+        from ..classifier.estimator import MotionClassifier
         from ..datasets.folders import is_video
-        from ..models.classifier import MotionClassifier
         from ..output.model_file import load_model
     finally:
         gc.enable()
@@ -58,10 +58,12 @@ def _load(path: Path) -> "MotionClassifier":
     return model
 
 
-def _inherited(window: dict[str, Any], arguments: argparse.Namespace) -> dict[str, Any]:
+def _inherited(window: "Window", arguments: argparse.Namespace) -> dict[str, Any]:
     """Return the model's crop, rate and mirroring, where no option or column replaces them."""
-    settings = {name: window[name] for name in ("roi", "fps", "mirror") if window[name]}
-    if not window["files"]:
+    settings = {
+        name: getattr(window, name) for name in ("roi", "fps", "mirror") if getattr(window, name)
+    }
+    if not window.from_files:
         settings.pop("fps", None)  # an array's rate says nothing about a file's
     if arguments.no_mirror:
         settings.pop("mirror", None)
@@ -75,35 +77,33 @@ def _inherited(window: dict[str, Any], arguments: argparse.Namespace) -> dict[st
     return {k: v for k, v in settings.items() if not any(getattr(c, k) for c in given.clips)}
 
 
-def _in_window(clip: "Clip", window: dict[str, Any], arguments: argparse.Namespace) -> "Clip":
+def _in_window(clip: "Clip", window: "Window", arguments: argparse.Namespace) -> "Clip":
     """Return the clip with the window that it is judged on."""
-    from ..models.window import apply_window
-
-    if clip.event is None and window["event"]:
+    if clip.event is None and window.has_event:
         try:
             # Even with --before, the end of an untrimmed clip is not its event.
-            return apply_window(window, dataclasses.replace(clip, before=None))
+            return window.apply(dataclasses.replace(clip, before=None))
         except ClipError as error:
             raise ClipError(
                 f"{str(error).rstrip('.')} with --event or a table, or use --align."
             ) from error
     # A table's lengths are kept only if the model's own varied, as whole repetitions do.
-    if window["before"] is not None and window["fixed"]:
+    if window.before is not None and window.fixed:
         clip = dataclasses.replace(clip, before=None)
     if clip.event is not None and arguments.after is None:
-        clip = dataclasses.replace(clip, after=window["after"])
-    if clip.event is not None and clip.before is None and window["before"] is None:
+        clip = dataclasses.replace(clip, after=window.after)
+    if clip.event is not None and clip.before is None and window.before is None:
         raise ClipError(
             f"{clip.name}: the model learned from whole clips, so it has no window to take before "
             "an event. Make the table with `split --whole`, or give the length of the motion with "
             "--before."
         )
-    return apply_window(window, clip)
+    return window.apply(clip)
 
 
-def _check_kind(data: "Bunch", window: dict[str, Any]) -> None:
+def _check_kind(data: "Bunch", window: "Window") -> None:
     """Refuse a table from `split` whose events are other moments than the model's were."""
-    whole = True if window["before"] is None else window.get("whole")
+    whole = True if window.before is None else window.whole
     if None in (whole, data.whole) or whole == data.whole:
         return
     kinds = ("end at the impact or the fastest moment", "are whole motions")
@@ -113,10 +113,10 @@ def _check_kind(data: "Bunch", window: dict[str, Any]) -> None:
     )
 
 
-def _warn_if_long(clip: "Clip", duration: float, window: dict[str, Any]) -> None:
+def _warn_if_long(clip: "Clip", duration: float, window: "Window") -> None:
     """Warn of a recording that a model of whole clips would take for a single attempt."""
-    usual = window.get("duration")
-    if usual and clip.event is None and window["before"] is None and duration > LONG * usual:
+    usual = window.duration
+    if usual and clip.event is None and window.before is None and duration > LONG * usual:
         warnings.warn(
             f"{clip.name} lasts {duration:.0f} s, and the model's clips about {usual:.1f} s. If it "
             "holds several attempts, `sktwmhi split --whole` makes a table to give instead.",
@@ -156,9 +156,9 @@ def run(arguments: argparse.Namespace) -> None:
     model = _load(arguments.model).set_params(n_jobs=None)
     window, classes = model.window_, model.classes_.tolist()
     if arguments.before is not None:
-        window.update(before=arguments.before, fixed=True)
+        window = model.window_ = dataclasses.replace(window, before=arguments.before, fixed=True)
     if arguments.after is not None:
-        window.update(after=arguments.after)
+        window = model.window_ = dataclasses.replace(window, after=arguments.after)
     inherited = _inherited(window, arguments)
     data = load_from_options(arguments, keep_unlabelled=True, screen=False, **inherited)
     _check_kind(data, window)

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +14,12 @@ from sklearn.utils import Bunch
 from .._base.errors import BadClipsError, ClipError, InputError
 from .._base.parallel import try_clips
 from ..video import Clip
+from ..video.clip import BY_END, FOUND_BY
 from .cells import EVENT_UNITS, merge_spellings, name_key, parse_event
 from .columns import Columns, check_columns, how_to_name
 from .folders import expand, is_video
 from .order import filming_order, ranks
 from .rows import (
-    BY_END,
     Row,
     TableOptions,
     event_unit_of,
@@ -229,7 +230,7 @@ def _check_labels(table: Path, rows: Sequence[Row], headers: dict[str, str]) -> 
 
 
 def _is_whole(rows: Sequence[Row]) -> bool | None:
-    kinds = {row.found_by for row in rows} & {BY_END, "sound", "motion"}
+    kinds = {row.found_by for row in rows} & set(FOUND_BY)
     return kinds == {BY_END} if kinds else None
 
 
@@ -276,7 +277,8 @@ def _make_clips(
             except InputError as error:
                 row.refuse(error)
             else:
-                pairs.append((row, clip))
+                found_by = row.found_by if row.found_by in FOUND_BY else None
+                pairs.append((row, replace(clip, found_by=found_by)))
                 alike[row.path.resolve(), clip.event, clip.roi].append(row)
     # A clip listed twice could be tested by a model that was trained on it.
     for first, *repeats in alike.values():

@@ -18,7 +18,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 # whether the row turned out to be no repetition.
 FULL_PATH, DROPPED = "full_path", "dropped"
 # It also says what each event is. With --whole, that is no impact.
-FOUND_BY, BY_END = "found_by", "end of motion"
+FOUND_BY = "found_by"
 
 _SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 

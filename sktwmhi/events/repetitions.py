@@ -1,13 +1,13 @@
 """From one long recording to its repetitions."""
 
-import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..video import Clip, as_clip
+from ..video.clip import BY_END, BY_MOTION, BY_SOUND
 from .placing import place_events
 from .survey import survey
 
@@ -85,22 +85,19 @@ def find_repetitions(
     (4, True)
     """
     source = as_clip(recording)
-    model = dataclasses.replace(
+    model = replace(
         source, event=0, before=source.before if before is None else before, after=after
     )
     found = survey(source)
     (placed,), cue = place_events([found])
     starts, events, ends, _, delays = np.reshape(placed, (-1, 5)).T
-    if whole:
-        clips = [
-            dataclasses.replace(model, event=end, before=end - start, after=0)
-            for start, end in zip(starts, ends, strict=True)
-        ]
-    else:
-        clips = [
-            dataclasses.replace(model, event=event, before=min(model.before or 0, event) or None)
-            for event in events
-        ]
-    heard = np.isfinite(delays)
+    heard, clips = np.isfinite(delays), []
+    for start, event, end, is_heard in zip(starts, events, ends, heard, strict=True):
+        if whole:
+            clip = replace(model, event=end, before=end - start, after=0, found_by=BY_END)
+        else:
+            clip = replace(model, event=event, before=min(model.before or 0, event) or None)
+            clip = replace(clip, found_by=BY_SOUND if is_heard else BY_MOTION)
+        clips.append(clip)
     delay = float(np.median(delays[heard])) if heard.any() else None
     return Repetitions(clips, events, starts, ends, heard, delay, cue)

@@ -4,15 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from .._base.cache import Arrays, cached
-from .._base.estimator import ClipEstimator
 from .._base.parallel import map_clips
 from ..motion.masks import Masker, check_mask
 from ..motion.record import LAST_STEP, SOURCES, Motion, motion_of
-from ..templates.trimmed import check_trimmed, longest_window
-from ..video import Clip, check_clips
+from ..video import Clip, Window, check_clips
+from ..video.estimator import ClipEstimator
 from .gradients import DIRECTIONS, GRID, gradient_histograms, pool, unit_rows
 
 SIDE = 48  # pixels of the crop
@@ -130,8 +128,8 @@ class MotionFeatures(TransformerMixin, ClipEstimator):
     ----------
     mean_ : ndarray of shape (2, 6, 8, 8, 48)
     whitening_ : ndarray of shape (2, 48, 48)
-    window_ : float or None
-        Seconds in the longest training window, if all had events. An untrimmed file is refused.
+    window_ : Window
+        What the training clips share, which new clips get too.
 
     Examples
     --------
@@ -144,39 +142,18 @@ class MotionFeatures(TransformerMixin, ClipEstimator):
         self.mask = mask
         self.n_jobs = n_jobs
 
-    def _descriptors(self, clips: list[Clip], window: float | None = None) -> np.ndarray:
-        def describe(clip: Clip) -> np.ndarray:
-            return descriptor_of(check_trimmed(clip, window), self.mask)
-
-        return np.array(map_clips(describe, clips, self.n_jobs, "Reading clips"))
+    def _describe(self, clip: Clip) -> np.ndarray:
+        return descriptor_of(clip, self.mask)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the whitening.
-
-        Parameters
-        ----------
-        X : sequence of n clips
-        y : ignored
-
-        Returns
-        -------
-        self
-        """
+        """Learn the window and the whitening of a sequence of clips. `y` is ignored."""
         clips = check_clips(X)
-        self.mean_, self.whitening_ = learn_whitening(self._descriptors(clips))
-        self.window_ = longest_window(clips)
+        descriptors = map_clips(self._describe, clips, self.n_jobs, "Reading clips")
+        self.mean_, self.whitening_ = learn_whitening(np.array(descriptors))
+        self.window_ = Window.of(clips)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """Return each clip's vector.
-
-        Parameters
-        ----------
-        X : sequence of n clips
-
-        Returns
-        -------
-        ndarray of shape (n, 36864), float32
-        """
-        check_is_fitted(self)
-        return whiten(self._descriptors(check_clips(X), self.window_), self.mean_, self.whitening_)
+        """Return the vectors, float32 of shape (n, 36864), of a sequence of n clips."""
+        descriptors = np.array(self._map(self._describe, X, "Reading clips"))
+        return whiten(descriptors, self.mean_, self.whitening_)

@@ -1,5 +1,6 @@
 """Bags of video words, with the time windows of Matsumoto et al. (2014)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -13,10 +14,9 @@ from sklearn.utils.validation import check_is_fitted
 from .._base.cache import Arrays
 from .._base.checks import check_choice, check_number
 from .._base.errors import InputError
-from .._base.estimator import ClipEstimator
 from .._base.parallel import map_clips
-from ..templates.trimmed import check_trimmed, longest_window
-from ..video import Clip, check_clips
+from ..video import Clip, Window, check_clips
+from ..video.estimator import ClipEstimator
 from .cuboids import cuboids_of, describe_cuboids
 
 # Each window's start and end, as shares of the clip's N frames.
@@ -53,6 +53,7 @@ def windowed_histograms(votes: np.ndarray, moments: np.ndarray, window: str | No
     return ((starts <= moments) & (moments < ends)) @ votes
 
 
+@dataclass(repr=False, eq=False)
 class BagOfVideoWords(TransformerMixin, ClipEstimator):
     """Describe each clip by how often each kind of small movement occurs in it, and when.
 
@@ -90,8 +91,8 @@ class BagOfVideoWords(TransformerMixin, ClipEstimator):
         The PCA.
     vocabulary_ : ndarray of shape (n_words, n_components)
         The words.
-    window_ : float or None
-        Seconds in the longest training window, if all had events. An untrimmed file is refused.
+    window_ : Window
+        What the training clips share, which new clips get too.
 
     Examples
     --------
@@ -101,28 +102,16 @@ class BagOfVideoWords(TransformerMixin, ClipEstimator):
     (4, 140)
     """
 
-    def __init__(
-        self,
-        window: str | None = None,
-        *,
-        n_words: int = 250,
-        n_components: int = 100,
-        n_cuboids: int = 200,
-        sigma: float = 2.0,
-        tau: float = 3.0,
-        softness: float = 0.05,
-        random_state: int | np.random.RandomState | None = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.window = window
-        self.n_words = n_words
-        self.n_components = n_components
-        self.n_cuboids = n_cuboids
-        self.sigma = sigma
-        self.tau = tau
-        self.softness = softness
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    window: str | None = None
+    _: KW_ONLY
+    n_words: int = 250
+    n_components: int = 100
+    n_cuboids: int = 200
+    sigma: float = 2.0
+    tau: float = 3.0
+    softness: float = 0.05
+    random_state: int | np.random.RandomState | None = 0
+    n_jobs: int | None = None
 
     def _check_parameters(self) -> None:
         check_choice(self.window, "window", WINDOWS)
@@ -131,18 +120,15 @@ class BagOfVideoWords(TransformerMixin, ClipEstimator):
         for name, least, most in (("sigma", 0.5, 20), ("tau", 1.25, 30), ("softness", 0, 10)):
             check_number(getattr(self, name), name, at_least=least, at_most=most)
 
-    def _cuboids(self, clips: list[Clip], window: float | None = None) -> list[Arrays]:
-        def find(clip: Clip) -> Arrays:
-            settings = float(self.sigma), float(self.tau), int(self.n_cuboids)
-            return cuboids_of(check_trimmed(clip, window), *settings)
-
-        return map_clips(find, clips, self.n_jobs, "Cuboids")
+    def _cuboids(self, clip: Clip) -> Arrays:
+        return cuboids_of(clip, float(self.sigma), float(self.tau), int(self.n_cuboids))
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the PCA and the vocabulary from the clips `X`. `y` is ignored."""
         self._check_parameters()
         clips, random = check_clips(X), check_random_state(self.random_state)
-        cuboids = np.concatenate([found["cuboids"] for found in self._cuboids(clips)])
+        found = map_clips(self._cuboids, clips, self.n_jobs, "Cuboids")
+        cuboids = np.concatenate([arrays["cuboids"] for arrays in found])
         sample = describe_cuboids(random.permutation(cuboids)[:_MAX_TRAINING_CUBOIDS])
         n_distinct = len(np.unique((sample @ random.normal(size=sample.shape[1])).round(5)))
         if n_distinct < 2:
@@ -152,7 +138,7 @@ class BagOfVideoWords(TransformerMixin, ClipEstimator):
         words = KMeans(min(self.n_words, n_distinct), n_init=1, max_iter=20, random_state=random)
         self.vocabulary_ = words.fit(pca.fit(sample).transform(sample)).cluster_centers_
         self.mean_, self.components_ = pca.mean_, pca.components_
-        self.window_ = longest_window(clips)
+        self.window_ = Window.of(clips)
         return self
 
     def _describe(self, found: Arrays) -> np.ndarray:
@@ -174,9 +160,8 @@ class BagOfVideoWords(TransformerMixin, ClipEstimator):
         ndarray of shape (n, n_windows * n_words), float32
             Window after window. Each row has unit length.
         """
-        check_is_fitted(self)
         self._check_parameters()
-        cuboids = self._cuboids(check_clips(X), self.window_)
+        cuboids = self._map(self._cuboids, X, "Cuboids")
         return np.array([self._describe(found) for found in cuboids], np.float32)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

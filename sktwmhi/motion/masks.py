@@ -5,13 +5,14 @@ from typing import Any, NamedTuple, Self
 
 import cv2
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
 from .._base.checks import check_choice, check_number
 from .._base.errors import InputError
 from .._base.parallel import map_clips
 from ..video import Clip, check_clips, read_clip
+from ..video.estimator import ClipEstimator
 from .camera import BURNT, DARK, sample, steady
 
 AUTO_THRESHOLD = 14  # grey levels: above codec noise, below the contrast of a limb
@@ -49,7 +50,7 @@ class Change(NamedTuple):
     since: float  #: the time of the reference, in seconds
 
 
-class Masker(TransformerMixin, BaseEstimator):
+class Masker(TransformerMixin, ClipEstimator):
     """What both kinds of mask share. They learn nothing, so `fit` only checks parameters."""
 
     threshold: float | str
@@ -110,16 +111,7 @@ class Masker(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> list[np.ndarray]:
-        """Return the masks of each clip, at the clip's own size.
-
-        Parameters
-        ----------
-        X : sequence of n clips
-
-        Returns
-        -------
-        list of n bool arrays of shape (T, H, W)
-        """
+        """Return a list with the masks, bool of shape (T, H, W), of each of a sequence of clips."""
 
         def masks(clip: Clip) -> np.ndarray:
             video = read_clip(clip)
@@ -134,7 +126,6 @@ class Masker(TransformerMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
-        tags.input_tags.two_d_array = False
         return tags
 
 

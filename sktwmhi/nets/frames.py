@@ -9,7 +9,8 @@ from .._base.checks import check_choice
 from .._base.parallel import map_clips
 from ..motion.crop import cut
 from ..motion.record import motion_of
-from ..video import Clip, check_clips, read_clip
+from ..video import Clip, Window, check_clips, read_clip
+from ..video.estimator import ClipEstimator
 from .base import NetworkClassifier
 
 CROPS = ("motion", "centre", "none")
@@ -31,7 +32,7 @@ def _sampled(clip: Clip, n_frames: int, size: int, crop: str) -> Arrays:
     return {"frames": np.rint([cut(frame, box, size) for frame in frames]).astype(np.uint8)}
 
 
-class ClipNetwork(NetworkClassifier):
+class ClipNetwork(NetworkClassifier, ClipEstimator):
     """A network over `n_frames` evenly spaced RGB frames of each clip, `size` pixels square."""
 
     n_frames: int
@@ -51,15 +52,20 @@ class ClipNetwork(NetworkClassifier):
         ndarray of shape (n, n_frames, size, size, 3), uint8
         """
         self._check_parameters()
-        settings = (int(self.n_frames), int(self.size), self.crop)
-        sampled = map_clips(lambda clip: _sampled(clip, *settings), check_clips(X), None, "Frames")
-        return np.stack([arrays["frames"] for arrays in sampled])
+        if hasattr(self, "window_"):
+            return np.stack(self._map(self._frames, X, "Frames"))
+        return np.stack(map_clips(self._frames, check_clips(X), None, "Frames"))
+
+    def _frames(self, clip: Clip) -> np.ndarray:
+        return _sampled(clip, int(self.n_frames), int(self.size), self.crop)["frames"]
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
         check_choice(self.crop, "crop", CROPS)
 
     def _samples(self, X: Any, reset: bool) -> np.ndarray:
+        if reset:
+            self.window_ = Window.of(check_clips(X))
         return self.frames(X)
 
     def _sample_shape(self) -> tuple[int, ...]:

@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.utils import Bunch
 
 from .._base.errors import InputError
-from ..models.form_map import FormMap
+from ..forms.estimator import FormMap
 from ..video import Clip
 from .corrections import Corrections, Group, clip_ids
 from .model_file import load_model, save_model

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..analysis.scoreboard import LEVEL, verdict
+from ..comparison.scoreboard import LEVEL, verdict
 from ..plotting.comparison import plot_comparison
 from .page import figure_uri, render_page
 

@@ -5,7 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..models.form_difference import phases_of, square_of
+from ..forms.difference import phases_of, square_of
 from ..motion.record import Motion, motion_of
 from ..video import Clip, iter_frames
 from .page import image_uri

@@ -8,8 +8,8 @@ import numpy as np
 from plotly.offline import get_plotlyjs
 
 from .._base.parallel import map_clips
-from ..models.form_difference import Difference
-from ..models.form_layout import Placement
+from ..forms.difference import Difference
+from ..forms.layout import Placement
 from ..plotting.forms import GROUP_COLORS
 from ..video import Clip
 from .class_map import ClassMap

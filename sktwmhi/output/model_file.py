@@ -18,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from .. import __version__
 from .._base.errors import InputError
 from .._base.files import atomic_path
+from ..video import Window
 
 FORMAT = "sktwmhi-model"
 FORMAT_VERSION = 1
@@ -27,8 +28,8 @@ MAX_MANIFEST_BYTES = 2**24
 
 # A file names a class by its key here and never by a module, so classes may move between releases.
 _MODULES = {
-    "MotionClassifier": "models.classifier",
-    "FormMap": "models.form_map",
+    "MotionClassifier": "classifier.estimator",
+    "FormMap": "forms.estimator",
     "MotionFeatures": "features.motion",
     "BagOfVideoWords": "features.video_words",
     "FrameDifference": "motion.masks",
@@ -91,6 +92,8 @@ def _encode(value: Any, where: str, members: dict[str, bytes]) -> Any:
         return {"type": "dict", "items": _encode(pairs, where, members)}
     if isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1:
         return {"type": "objects", "items": _encode(list(value), where, members)}  # pandas's labels
+    if isinstance(value, Window):
+        return {"type": "window", "items": _encode(vars(value), where, members)}
     if _is_listed(value):
         params = value.get_params(deep=False)
         state = {
@@ -129,6 +132,8 @@ def _decode(value: Any, members: dict[str, bytes]) -> Any:
             return tuple(_decode(value["items"], members))
         case "dict":
             return dict(_decode(value["items"], members))
+        case "window":
+            return Window(**_decode(value["items"], members))
         case "objects":
             return np.fromiter(_decode(value["items"], members), dtype=object)
         case "estimator":

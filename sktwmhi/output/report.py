@@ -16,12 +16,12 @@ from PIL import Image
 
 from .. import __version__
 from .._base.errors import InputError
-from ..analysis.pictures import mean_templates, n_averaged
-from ..analysis.result import Tell
-from ..analysis.study import Analysis, Finding
-from ..analysis.verdict import caution, name_clue, percent
 from ..plotting.confusion import plot_confusion
 from ..plotting.tell import warn_if_confounded
+from ..tell.athletes import Analysis, Finding
+from ..tell.pictures import mean_templates, n_averaged
+from ..tell.result import Tell
+from ..tell.verdict import caution, name_clue, percent
 from .folder import OutputFolder, file_names
 from .model_file import save_model
 from .page import render_page

@@ -11,13 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .._base.parallel import map_clips
-from ..analysis.confounds import MATERIAL, Confound
-from ..analysis.pictures import film_of, n_averaged
-from ..analysis.result import Tell
-from ..analysis.verdict import differs_throughout, is_about_a_tell, rivals, stance
 from ..motion.record import LAST_STEP
 from ..plotting.pictures import heat_overlay
 from ..plotting.tell import has_bar, plot_confounds, plot_early, plot_when, plot_whether
+from ..tell.confounds import MATERIAL, Confound
+from ..tell.pictures import film_of, n_averaged
+from ..tell.result import Tell
+from ..tell.verdict import differs_throughout, is_about_a_tell, rivals, stance
 from .page import image_uri
 
 MOST_FILMED = 4  # with more classes, only the two most alike are filmed

@@ -15,10 +15,10 @@ import xxhash
 from .._base.errors import InputError
 from .._base.files import atomic_path
 from .._base.parallel import progress
-from ..datasets.rows import BY_END
 from ..datasets.tables import write_table
 from ..events.repetitions import Repetitions
 from ..video import Clip, VideoInfo, encode_preview, iter_frames, probe
+from ..video.clip import BY_END
 from .page import render_page
 
 TABLE = "repetitions.csv"

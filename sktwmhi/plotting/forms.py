@@ -12,8 +12,8 @@ from ._style import axes, plain
 from .confusion import plot_confusion
 
 if TYPE_CHECKING:
-    from ..analysis.forms import FormComparison
-    from ..models.form_map import FormMap
+    from ..forms.estimator import FormMap
+    from ..forms.experiment import FormComparison
 
 # Seven colours of Okabe and Ito's and four markers give 28 different pairs.
 GROUP_COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1c2430")
@@ -86,7 +86,7 @@ def plot_form_comparison(comparison: "FormComparison", figure: Figure | None = N
     Examples
     --------
     >>> import numpy as np
-    >>> from sktwmhi.analysis.forms import FormComparison
+    >>> from sktwmhi.forms.experiment import FormComparison
     >>> from sktwmhi.plotting import plot_form_comparison
     >>> result = FormComparison(np.array(["a", "b"]), {"MHI": np.array([[3, 1], [0, 4]])})
     >>> plot_form_comparison(result).axes[0].get_title()

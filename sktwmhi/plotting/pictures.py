@@ -8,14 +8,14 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from .._base.errors import InputError
-from ..analysis.pictures import FILM_SIDE, film_of, heat_picture, mean_templates
 from ..motion.record import LAST_STEP
+from ..tell.pictures import FILM_SIDE, film_of, heat_picture, mean_templates
 from ._style import axes
 from .confusion import drawable
 from .tell import warn_if_confounded
 
 if TYPE_CHECKING:
-    from ..analysis.result import Tell
+    from ..tell.result import Tell
 
 
 def heat_overlay(tell: "Tell") -> np.ndarray:

@@ -6,13 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..analysis.verdict import differs_throughout, percent, rivals
 from ..motion.record import LAST_STEP
+from ..tell.verdict import differs_throughout, percent, rivals
 from ._style import BLUE, GREY, ORANGE, axes
 
 if TYPE_CHECKING:
-    from ..analysis.confounds import Confound
-    from ..analysis.result import Curve, Tell
+    from ..tell.confounds import Confound
+    from ..tell.result import Curve, Tell
 
 PALE = "#a9b1bd"
 WARNING = "Confounded: this may not come from the motion"

@@ -1,21 +1,20 @@
 """What all transformers from clips to templates share."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from .._base.checks import check_choice, check_number
-from .._base.estimator import ClipEstimator
 from .._base.parallel import map_clips
 from ..motion.crop import Box, cut
 from ..motion.masks import Masker, check_mask
 from ..motion.record import Motion, motion_of
-from ..video import Clip, check_clips
+from ..video import Clip, Window, check_clips
+from ..video.estimator import ClipEstimator
 from .formulas import listed_history
-from .trimmed import check_trimmed, longest_window
 
 SHARED_DOC = """size : int, default=96
         The side of a template, in pixels.
@@ -26,11 +25,18 @@ SHARED_DOC = """size : int, default=96
         without labels, so that one moment of a clip can't move the crop of another. None keeps
         the whole picture. A clip with an ``roi`` is cropped to that.
     n_jobs : int, optional
-        How many clips are read at once. -1 uses every core."""
+        How many clips are read at once. -1 uses every core.
+
+    Attributes
+    ----------
+    box_ : ndarray of shape (4,)
+        Left, top, width and height of the shared crop, as shares of the picture.
+    window_ : Window
+        What the training clips share, which new clips get too."""
 
 
 def documented(cls: type) -> Any:
-    """Fill the parameters that all templates have into a docstring."""
+    """Fill the parameters and attributes that all templates have into a docstring."""
     cls.__doc__ = (cls.__doc__ or "").replace("{shared}", SHARED_DOC)
     return cls
 
@@ -52,13 +58,14 @@ def _warn_if_outside(clip: Clip, motion: Motion, box: np.ndarray) -> None:
         )
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class Template(TransformerMixin, ClipEstimator):
     """What all templates share. A subclass draws one clip in `_draw`."""
 
-    size: int
-    mask: Masker | None
-    crop: str | None
-    n_jobs: int | None
+    size: int = 96
+    mask: Masker | None = None
+    crop: str | None = "auto"
+    n_jobs: int | None = None
 
     def _draw(self, clip: Clip, motion: Motion, box: Box) -> np.ndarray:
         raise NotImplementedError
@@ -69,17 +76,7 @@ class Template(TransformerMixin, ClipEstimator):
         check_mask(self.mask)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Check the parameters, and learn the crop if it is shared.
-
-        Parameters
-        ----------
-        X : sequence of n clips
-        y : ignored
-
-        Returns
-        -------
-        self
-        """
+        """Learn the window of a sequence of clips, and their crop if it is shared."""
 
         def corners(clip: Clip) -> np.ndarray:
             motion = motion_of(clip, self.mask)
@@ -88,7 +85,7 @@ class Template(TransformerMixin, ClipEstimator):
 
         self._check()
         clips = check_clips(X)
-        self.box_, self.window_ = np.array([0.0, 0, 1, 1]), longest_window(clips)
+        self.box_, self.window_ = np.array([0.0, 0, 1, 1]), Window.of(clips)
         if self.crop == "shared":
             boxes = np.array(map_clips(corners, clips, self.n_jobs, "Reading clips"))
             low, high = np.quantile(boxes[:, :2], 0.1, 0), np.quantile(boxes[:, 2:], 0.9, 0)
@@ -110,12 +107,11 @@ class Template(TransformerMixin, ClipEstimator):
         """
 
         def template(clip: Clip) -> np.ndarray:
-            motion = motion_of(check_trimmed(clip, self.window_), self.mask)
+            motion = motion_of(clip, self.mask)
             box = motion.box
             if self.crop != "auto" and clip.roi is None:
                 box = self.box_ * np.tile(motion.shape[::-1], 2)
                 _warn_if_outside(clip, motion, box)
             return self._draw(clip, motion, tuple(box)).clip(0, 1)
 
-        check_is_fitted(self)
-        return np.array(map_clips(template, check_clips(X), self.n_jobs, "Making templates"))
+        return np.array(self._map(template, X, "Making templates"))

@@ -1,6 +1,7 @@
 """Scikit-learn transformers from clips to templates."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import cv2
@@ -19,6 +20,7 @@ from .formulas import decay, dynamic_image
 
 
 @documented
+@dataclass(repr=False, eq=False)
 class MHI(Template):
     """The motion history image (Eq. 1): the more recent the motion, the brighter.
 
@@ -32,13 +34,6 @@ class MHI(Template):
         What a pixel loses with each step.
     {shared}
 
-    Attributes
-    ----------
-    box_ : ndarray of shape (4,)
-        Left, top, width and height of the shared crop, as shares of the picture.
-    window_ : float or None
-        Seconds in the longest training window, if all had events. An untrimmed file is refused.
-
     Examples
     --------
     >>> from sktwmhi import MHI, make_swings
@@ -46,22 +41,8 @@ class MHI(Template):
     (4, 96, 96)
     """
 
-    def __init__(
-        self,
-        tau: float = LAST_STEP,
-        delta: float = 1,
-        *,
-        size: int = 96,
-        mask: Masker | None = None,
-        crop: str | None = "auto",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.tau = tau
-        self.delta = delta
-        self.size = size
-        self.mask = mask
-        self.crop = crop
-        self.n_jobs = n_jobs
+    tau: float = LAST_STEP
+    delta: float = 1
 
     def _check(self) -> None:
         super()._check()
@@ -73,6 +54,7 @@ class MHI(Template):
 
 
 @documented
+@dataclass(repr=False, eq=False)
 class TWMHI(Template):
     """The time-weighted motion history image (Eqs. 2 and 3): the more important, the brighter.
 
@@ -84,13 +66,6 @@ class TWMHI(Template):
         ``GammaImportance(12, 3)``.
     {shared}
 
-    Attributes
-    ----------
-    box_ : ndarray of shape (4,)
-        Left, top, width and height of the shared crop, as shares of the picture.
-    window_ : float or None
-        Seconds in the longest training window, if all had events. An untrimmed file is refused.
-
     Examples
     --------
     >>> from sktwmhi import TWMHI, GammaImportance, make_swings
@@ -99,20 +74,7 @@ class TWMHI(Template):
     (4, 96, 96)
     """
 
-    def __init__(
-        self,
-        importance: Any = None,
-        *,
-        size: int = 96,
-        mask: Masker | None = None,
-        crop: str | None = "auto",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.importance = importance
-        self.size = size
-        self.mask = mask
-        self.crop = crop
-        self.n_jobs = n_jobs
+    importance: Any = None
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. Those of the default importance can be set too."""
@@ -132,6 +94,7 @@ class TWMHI(Template):
 
 
 @documented
+@dataclass(repr=False, eq=False)
 class TemplateBank(Template):
     """Several TW-MHIs of each clip, stacked as channels.
 
@@ -141,13 +104,6 @@ class TemplateBank(Template):
         A number stands for that many Gaussian windows, which together cover the motion.
     {shared}
 
-    Attributes
-    ----------
-    box_ : ndarray of shape (4,)
-        Left, top, width and height of the shared crop, as shares of the picture.
-    window_ : float or None
-        Seconds in the longest training window, if all had events. An untrimmed file is refused.
-
     Examples
     --------
     >>> from sktwmhi import TemplateBank, make_swings
@@ -155,20 +111,7 @@ class TemplateBank(Template):
     (4, 6, 96, 96)
     """
 
-    def __init__(
-        self,
-        importances: Sequence[Any] | int = 3,
-        *,
-        size: int = 96,
-        mask: Masker | None = None,
-        crop: str | None = "auto",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.importances = importances
-        self.size = size
-        self.mask = mask
-        self.crop = crop
-        self.n_jobs = n_jobs
+    importances: Sequence[Any] | int = 3
 
     def _weights(self, steps: np.ndarray) -> list[np.ndarray]:
         importances: Any = self.importances
@@ -189,37 +132,13 @@ class TemplateBank(Template):
         return np.array([draw_history(motion, k, box, self.size) for k in weights])
 
 
-class _Timeless(Template):
-    """A template with no parameter of its own."""
-
-    def __init__(
-        self,
-        *,
-        size: int = 96,
-        mask: Masker | None = None,
-        crop: str | None = "auto",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.size = size
-        self.mask = mask
-        self.crop = crop
-        self.n_jobs = n_jobs
-
-
 @documented
-class MotionEnergyImage(_Timeless):
+class MotionEnergyImage(Template):
     """The motion energy image: where anything moved, whenever that was.
 
     Parameters
     ----------
     {shared}
-
-    Attributes
-    ----------
-    box_ : ndarray of shape (4,)
-        Left, top, width and height of the shared crop, as shares of the picture.
-    window_ : float or None
-        Seconds in the longest training window, if all had events. An untrimmed file is refused.
 
     Examples
     --------
@@ -242,7 +161,7 @@ def _pooled(clip: Clip, mask: Masker) -> Arrays:
 
 
 @documented
-class DynamicImage(_Timeless):
+class DynamicImage(Template):
     """The dynamic image: the trend of each pixel's brightness, with 0.5 for none.
 
     It pools the grey frames themselves, so the masks only decide the crop.
@@ -250,13 +169,6 @@ class DynamicImage(_Timeless):
     Parameters
     ----------
     {shared}
-
-    Attributes
-    ----------
-    box_ : ndarray of shape (4,)
-        Left, top, width and height of the shared crop, as shares of the picture.
-    window_ : float or None
-        Seconds in the longest training window, if all had events. An untrimmed file is refused.
 
     Examples
     --------

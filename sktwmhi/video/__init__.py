@@ -4,6 +4,7 @@ from .clip import Clip, as_clip, check_clips
 from .container import VIDEO_SUFFIXES
 from .reading import Frames, VideoInfo, iter_frames, probe, read_clip
 from .stills import PICTURE_SUFFIXES
+from .window import Window
 from .writing import encode_preview, write_video
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "Clip",
     "Frames",
     "VideoInfo",
+    "Window",
     "as_clip",
     "check_clips",
     "encode_preview",

@@ -14,6 +14,7 @@ from .._base.errors import ClipError, InputError
 
 DEFAULT_FPS = 30.0
 DEFAULT_BEFORE = 1.0
+BY_SOUND, BY_MOTION, BY_END = FOUND_BY = "sound", "motion", "end of motion"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +41,9 @@ class Clip:
         folders have 30 by default.
     mirror : bool, default=False
         Swap left and right, after `roi` is applied, so that a left-hander matches the others.
+    found_by : str, optional
+        How the event was found, if it was not marked by a person: by ``"sound"``, by ``"motion"``,
+        or as the ``"end of motion"``. A model of whole motions refuses the other two kinds.
 
     Examples
     --------
@@ -55,6 +59,7 @@ class Clip:
     roi: tuple[int, int, int, int] | None = None
     fps: float | None = None
     mirror: bool = False
+    found_by: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.source, np.ndarray):
@@ -119,7 +124,7 @@ class Clip:
 
     def __repr__(self) -> str:
         parts = [f"<{self.name}>" if self.path is None else repr(str(self.source))]
-        for field in ("event", "before", "after", "roi", "fps", "mirror"):
+        for field in ("event", "before", "after", "roi", "fps", "mirror", "found_by"):
             if (value := getattr(self, field)) != getattr(Clip, field):
                 parts.append(f"{field}={value!r}")
         return f"Clip({', '.join(parts)})"

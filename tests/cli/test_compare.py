@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from toy_clips import sliding_bars
 
-from sktwmhi.analysis.methods import QUICK
 from sktwmhi.cli import main
 from sktwmhi.cli.compare import method_names, observer
+from sktwmhi.comparison.methods import QUICK
 from sktwmhi.video import write_video
 
 

@@ -191,7 +191,7 @@ def test_the_size_limit_holds_both_ways(classifier, saved, monkeypatch):
 def test_loading_a_classifier_imports_neither_torch_nor_the_form_map(saved):
     code = (
         "import sys, sktwmhi; sktwmhi.load_model(sys.argv[1]);"
-        "print({'torch', 'sktwmhi.models.form_map'} & set(sys.modules))"
+        "print({'torch', 'sktwmhi.forms.estimator'} & set(sys.modules))"
     )
     assert (
         subprocess.check_output([sys.executable, "-c", code, saved], text=True).strip() == "set()"

@@ -6,9 +6,9 @@ import pytest
 from tells import clear_tell, confounded_tell, no_tell, swings
 
 from sktwmhi import Analysis, Report, load_model
-from sktwmhi.analysis.study import Finding
 from sktwmhi.datasets.folders import find_clips
 from sktwmhi.output import report_section
+from sktwmhi.tell.athletes import Finding
 
 SCRIPT = "</script><img src=x onerror=oops()>"
 
@@ -118,7 +118,7 @@ def test_athletes_with_hostile_names_and_clips_left_out(page, tmp_path):
 
 
 def test_many_classes_film_the_pair_mixed_up_most(page, tmp_path, monkeypatch):
-    monkeypatch.setattr("sktwmhi.analysis.pictures.FEWEST_AVERAGED", 1)
+    monkeypatch.setattr("sktwmhi.tell.pictures.FEWEST_AVERAGED", 1)
     tell = relabelled([f"{number:02}" for number in range(27)])
     assert report_section.filmed_classes(tell) == [25, 26]
     show(page, tell, tmp_path)

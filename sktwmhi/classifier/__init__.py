@@ -1,0 +1,1 @@
+"""The recommended classifier, and the ensemble inside it."""

@@ -1,0 +1,1 @@
+"""Scoring several methods on the same folds."""

@@ -1,0 +1,163 @@
+"""The methods that `compare` knows by name. Listing them imports nothing heavy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .._base.errors import InputError
+
+QUICK = {
+    "motion": "MotionClassifier, with its defaults",
+    "mhi-vgg": "MHI, frozen VGG16",
+    "twmhi-vgg": "TW-MHI with a heuristic k(t), frozen VGG16",
+    "auto-twmhi-vgg": "TW-MHI with k(t) from the default search and one crop for all, frozen VGG16",
+    "mei-vgg": "Motion energy image, frozen VGG16",
+    "dynamic-vgg": "Dynamic image, frozen VGG16",
+    "bovw-lda": "Bag of video words over sliding windows, LDA",
+}
+SLOW = {
+    "gamma-search-vgg": "TW-MHI with k(t) from the paper's search, frozen VGG16 at every probe",
+    "mhi-vgg-full": "MHI, VGG16 trained by the paper's recipe",
+    "twmhi-vgg-full": "TW-MHI with a heuristic k(t), VGG16 trained by the paper's recipe",
+    "gamma-search-vgg-full": "TW-MHI with k(t) from the paper's search, its recipe at every probe",
+    "vgg-lstm": "RGB frames, frozen VGG16 and an LSTM",
+    "c3d": "RGB frames, C3D",
+    "vivit": "RGB frames, ViViT",
+}
+METHODS = {**QUICK, **SLOW}
+NETWORKS = ("vgg", "c3d", "vivit")
+
+_GAMMA_PROBES, _INNER_FOLDS = 11, 5
+
+
+@dataclass(frozen=True)
+class Method:
+    """An unfitted classifier of clips, and what people are told of it."""
+
+    estimator: Any
+    description: str
+    needs_repetitions: bool = False  # one training clip of each label is too few
+    n_probes: int = 0  # further templates of each training clip that its network sees in one fit
+    n_trainings: int = 1  # whole trainings of its network in one fit
+
+
+def named_method(
+    name: str,
+    *,
+    importance: Any = None,
+    weights: Mapping[str, Any] | None = None,
+    device: str = "auto",
+) -> Method:
+    """Return the method of that name. The options are those of `compare`."""
+    from sklearn.decomposition import PCA
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+    from sklearn.pipeline import make_pipeline
+
+    from .. import templates
+    from ..importance import GammaImportance
+
+    def options(network: str) -> dict[str, Any]:
+        given = {"weights": weights[network]} if weights and network in weights else {}
+        return {"device": device, **given}
+
+    if name not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    text = METHODS[name]
+    if name == "motion":
+        from ..classifier.estimator import MotionClassifier
+
+        return Method(MotionClassifier(), text)
+    if name == "bovw-lda":
+        from ..features.video_words import BagOfVideoWords
+
+        # PCA drops nothing. It spares LDA a covariance over far more words than there are clips.
+        lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.5)
+        pipeline = make_pipeline(BagOfVideoWords("sliding"), PCA(svd_solver="full"), lda)
+        return Method(pipeline, text, needs_repetitions=True)
+    if name == "vgg-lstm":
+        from ..nets.lstm import VGGLSTMClassifier
+
+        return Method(VGGLSTMClassifier(**options("vgg")), text)
+    if name == "c3d":
+        from ..nets.c3d import C3DClassifier
+
+        return Method(C3DClassifier(**options("c3d")), text)
+    if name == "vivit":
+        from ..nets.vivit import ViViTClassifier
+
+        return Method(ViViTClassifier(**options("vivit")), text)
+
+    from ..nets.vgg import VGGClassifier
+    from ..search import AutoImportanceSearch
+
+    vgg = (VGGClassifier.paper_recipe if name.endswith("-full") else VGGClassifier)(
+        **options("vgg")
+    )
+    kind, size = name.partition("-vgg")[0], vgg.size
+    if kind == "gamma-search":
+        search = AutoImportanceSearch(vgg, probe="gamma", cv=_INNER_FOLDS, size=size)
+        return Method(search, text, True, _GAMMA_PROBES + 1, _GAMMA_PROBES * (_INNER_FOLDS - 1) + 1)
+    if kind == "twmhi":
+        importance = GammaImportance(12, 3) if importance is None else importance
+        if isinstance(importance, GammaImportance):
+            text = text.replace(
+                "k(t)", f"k(t) (α = {importance.alpha:g}, θ = {importance.theta:g})"
+            )
+    template = {
+        "mhi": templates.MHI(size=size),
+        "twmhi": templates.TWMHI(importance, size=size),
+        "auto-twmhi": AutoImportanceSearch(),
+        "mei": templates.MotionEnergyImage(),
+        "dynamic": templates.DynamicImage(),
+    }[kind]
+    return Method(make_pipeline(template, vgg), text, needs_repetitions=kind == "auto-twmhi")
+
+
+def gather_methods(methods: Any, **options: Any) -> dict[str, Method]:
+    """Turn `compare`'s `methods`, in any of its forms, into methods by their labels."""
+    if unknown := set(options.get("weights") or ()) - set(NETWORKS):
+        raise InputError(f"weights takes the keys {', '.join(NETWORKS)}, got {sorted(unknown)}.")
+    if methods is None:
+        methods = list(QUICK)
+    elif isinstance(methods, str) or hasattr(methods, "fit"):
+        methods = [methods]
+    gathered: dict[str, Method] = {}
+    for entry in methods.items() if isinstance(methods, Mapping) else methods:
+        label, method = entry if isinstance(entry, tuple) else (_label(entry), entry)
+        if str(label) in gathered:
+            raise InputError(f"Two methods are called {label!r}. Name them in a dict.")
+        if isinstance(method, str):
+            method = named_method(method, **options)
+        elif (
+            hasattr(method, "get_params")
+            and hasattr(method, "predict")
+            and not isinstance(method, type)
+        ):
+            method = Method(method, " ".join(repr(method).split()))
+        else:
+            raise InputError(f"A method is a name or a classifier of clips, got {method!r}.")
+        gathered[str(label)] = method
+    if not gathered:
+        raise InputError("Expected at least one method, got none.")
+    return gathered
+
+
+def _label(method: Any) -> str:
+    if isinstance(method, str):
+        return method
+    steps = [step for _, step in getattr(method, "steps", [("", method)])]
+    return " + ".join(type(step).__name__ for step in steps)
+
+
+def parts_of(estimator: Any) -> list[Any]:
+    """Return an estimator and every estimator inside it."""
+    inner = estimator.get_params().values()
+    return [estimator, *(part for part in inner if hasattr(part, "fit"))]
+
+
+def network_of(estimator: Any) -> Any:
+    """Return the first of this library's networks in an estimator, or None. It needs no torch."""
+    for part in parts_of(estimator):
+        if any(kind.__module__ == "sktwmhi.nets.base" for kind in type(part).__mro__):
+            return part
+    return None

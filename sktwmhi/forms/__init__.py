@@ -1,0 +1,1 @@
+"""Grouping clips by their form, and the map of them."""

@@ -1,0 +1,321 @@
+"""The map of forms of Matsumoto et al. (2014): features, similarity, groups and a picture."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy.linalg import eigh
+from sklearn.base import ClusterMixin, TransformerMixin, clone
+from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.preprocessing import normalize
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from .._base.checks import check_number
+from .._base.errors import InputError
+from .._base.parallel import map_clips
+from ..features.motion import MotionFeatures, descriptor_of
+from ..motion.record import Motion, motion_of
+from ..video import Clip, Window, check_clips
+from ..video.clip import clip_items
+from ..video.estimator import ClipEstimator
+from .difference import (
+    Difference,
+    is_outside,
+    largest_difference,
+    loners,
+    phase_maps,
+    summarise,
+)
+from .graph import choose_n_groups, count_distinct, silhouette
+from .groups import INTERCEPT, RIDGE, find_groups, within_group_whitening
+from .labels import UNLIKE, encode_labels, name_groups
+from .layout import N_NEIGHBORS, Placement, lay_out, position_among
+
+MAX_CLIPS = 3000
+_DISTINCT = 0.12  # the silhouette; cutting one uniform cloud of clips gives less
+
+
+class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
+    """Group clips by their form and lay them out on a map, with no labels, a few, or all.
+
+    Labels are kept, and teach the map which differences matter: unlabelled clips follow, and the
+    similarity is learned again. New clips are placed without moving the map.
+
+    Parameters
+    ----------
+    n_groups : int, optional
+        The default is the number of groups that the labels name or, if they name fewer than two,
+        a number chosen from the clips. Groups beyond the named ones are found without labels.
+    n_components : int, default=2
+        The map's dimensions, from 1 to 3.
+    features : transformer from clips to vectors, optional
+        The default is ``MotionFeatures()``. The paper's best is ``BagOfVideoWords("sliding")``.
+    random_state : int, RandomState or None, default=0
+    n_jobs : int, optional
+        How many clips are read at once. -1 uses every core.
+
+    Attributes
+    ----------
+    embedding_ : ndarray of shape (n, n_components)
+        Each clip's place. Nearness has meaning; directions and the gaps between groups have none.
+    labels_ : ndarray of shape (n,)
+        Each clip's group. Unnamed groups are numbered, the largest first.
+    groups_ : ndarray of shape (n_groups,)
+        The distinct labels, sorted.
+    typical_ : ndarray of shape (n_groups,)
+        The index of each group's most typical clip.
+    centrality_ : ndarray of shape (n,)
+        Minus each clip's mean distance from the members of its group.
+    neighbors_ : ndarray of shape (n, 5)
+        The indices of each clip's most similar others.
+    unlike_ : ndarray of shape (n,)
+        True for an unlabelled clip that is far from all the others. It takes no part in forming
+        the groups, and `labels_` gives its nearest.
+    distinct_ : bool
+        False where the groups shade into one another.
+    features_ : transformer
+        The fitted features.
+    window_ : Window
+        What the mapped clips share, and new ones get, as in :class:`MotionClassifier`.
+    notes_ : dict
+        Empty after `fit`, and saved with the map. ``sktwmhi map`` keeps names and advice here.
+
+    Examples
+    --------
+    >>> from sktwmhi import FormMap, make_hip_circles
+    >>> data = make_hip_circles(13, n_frames=50, random_state=0)
+    >>> forms = FormMap(n_groups=2).fit(data.clips[:12])
+    >>> forms.embedding_.shape, forms.groups_.tolist()
+    ((12, 2), [0, 1])
+    >>> forms.place(data.clips[12:])[0].neighbors.shape
+    (5,)
+    """
+
+    def __init__(
+        self,
+        n_groups: int | None = None,
+        n_components: int = 2,
+        *,
+        features: Any = None,
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_groups = n_groups
+        self.n_components = n_components
+        self.features = features
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _check(self, n_clips: int, n_named: int) -> None:
+        check_number(self.n_components, "n_components", at_least=1, at_most=3, whole=True)
+        if not 2 <= n_clips <= MAX_CLIPS:
+            raise InputError(f"A map takes from 2 to {MAX_CLIPS} clips, got {n_clips}.")
+        if self.features is not None and not hasattr(self.features, "transform"):
+            raise InputError(f"features must be a transformer of clips, got {self.features!r}.")
+        if self.n_groups is not None:
+            check_number(self.n_groups, "n_groups", at_least=1, whole=True)
+            if self.n_groups > n_clips:
+                raise InputError(f"{n_clips} clips cannot form {self.n_groups} groups.")
+            if self.n_groups < n_named:
+                raise InputError(
+                    f"The labels name {n_named} groups, more than the {self.n_groups} asked for."
+                )
+
+    def _motion(self, clip: Clip) -> Motion:
+        return motion_of(clip, getattr(self.features, "mask", None))
+
+    def _vector(self, clip: Clip) -> np.ndarray:
+        vector = np.asarray(self.features_.transform([clip]), np.float32).ravel()
+        if isinstance(self.features_, MotionFeatures):
+            # Its rows have length 1, which would hide how far a few clips lie from the many.
+            vector *= np.linalg.norm(
+                descriptor_of(clip, self.features_.mask) - self.features_.mean_
+            )
+        return vector
+
+    def fit(self, X: Any, y: Any = None, previous: Any = None) -> Self:
+        """Find the groups and lay out the map.
+
+        Parameters
+        ----------
+        X : sequence of n clips
+        y : array-like of shape (n,), optional
+            The groups that are certain, as text or whole numbers. None or -1 means unlabelled.
+        previous : array-like of shape (n,), optional
+            The `labels_` of an earlier map that `y` corrects, with None or -1 for new clips. Its
+            groups keep their labels, and an unlabelled clip moves only because of a correction.
+
+        Returns
+        -------
+        self
+        """
+        clips = check_clips(X)
+        named, labels, earlier = encode_labels(y, previous, len(clips))
+        self._check(len(clips), len(named))
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        maps = np.array(
+            map_clips(lambda c: phase_maps(self._motion(c)), clips, self.n_jobs, "Reading clips")
+        )
+        points = self._learn_space(clips)
+
+        is_far, self._far = loners(maps)
+        self.unlike_ = is_far & (labels < 0)
+        if (self.n_groups or 0) > np.sum(~self.unlike_):
+            self.unlike_[:] = False
+        core = ~self.unlike_
+        is_open = len(named) < 2 and (labels < 0).any() and (earlier < 0).all()
+        n_groups = self.n_groups or (choose_n_groups(points[core], seed) if is_open else len(named))
+        if n_groups > max(n_distinct := count_distinct(points), len(named)):
+            raise InputError(
+                f"{len(clips)} clips cannot form {n_groups} groups, because only {n_distinct} "
+                "differ. The others are copies."
+            )
+        found = find_groups(points[core], n_groups, labels[core], earlier[core], seed)
+        self.groups_, groups = np.unique(name_groups(named, found), return_inverse=True)
+        self.distinct_ = silhouette(points[core], groups) >= _DISTINCT
+        self._maps = maps[core]
+        self._means, self._spread, self._limits = summarise(self._maps, groups)
+
+        unit = normalize(points[core])
+        gram = unit @ unit.T + INTERCEPT + RIDGE * np.eye(len(unit))
+        dual = np.linalg.solve(gram, np.eye(len(self.groups_))[groups])
+        self._weights, self._offsets = unit.T @ dual, INTERCEPT * dual.sum(axis=0)
+        self._metric = np.eye(points.shape[1])
+        if (labels >= 0).any():
+            self._metric = within_group_whitening(points[core], groups)
+        self._points = points @ self._metric
+        self.labels_ = self.groups_[(normalize(points) @ self._weights + self._offsets).argmax(1)]
+        self.labels_[core] = self.groups_[groups]
+        self._arrange(seed)
+        self.window_ = Window.of(clips)
+        self.notes_: dict[str, Any] = {}
+        return self
+
+    def _learn_space(self, clips: list[Clip]) -> np.ndarray:
+        """Fit the features, and return the clips' centred coordinates, shape (n, at most n)."""
+        features = MotionFeatures(n_jobs=self.n_jobs) if self.features is None else self.features
+        self.features_ = clone(features).fit(clips)
+        vectors = np.array([self._vector(clip) for clip in clips])
+        self._centre = vectors.mean(axis=0)
+        self._vectors = np.subtract(vectors, self._centre, out=vectors)
+        variances, axes = eigh((vectors @ vectors.T).astype(float))
+        kept = variances >= 1e-6 * variances[-1]
+        lengths = np.sqrt(variances[kept]) + 1e-12
+        self._basis = axes[:, kept] / lengths
+        return axes[:, kept] * lengths
+
+    def _arrange(self, seed: int) -> None:
+        """Find the neighbours, the typical clips and the layout, by the learned similarity."""
+        distances, core = euclidean_distances(self._points), ~self.unlike_
+        order = (distances - np.eye(len(distances))).argsort(axis=1, kind="stable")
+        self.neighbors_ = order[:, 1 : N_NEIGHBORS + 1]
+        mates = (self.labels_[:, None] == self.labels_) & core
+        self.centrality_ = -(distances * mates).sum(axis=1) / mates.sum(axis=1)
+        members = (self.groups_[:, None] == self.labels_) & core
+        self.typical_ = np.where(members, self.centrality_, -np.inf).argmax(axis=1)
+        self.embedding_ = np.zeros((len(distances), self.n_components))
+        self.embedding_[core] = lay_out(self._points[core], self.n_components, seed)
+        for clip in np.flatnonzero(self.unlike_):
+            self.embedding_[clip] = self._position(distances[clip], self.labels_[clip], True)
+
+    def _position(self, distances: np.ndarray, group: Any, unlike: bool) -> np.ndarray:
+        members = (self.labels_ == group) & ~self.unlike_
+        return position_among(self.embedding_[members], distances[members], unlike)
+
+    def _locate(self, item: Any) -> tuple[np.ndarray, Any, bool, np.ndarray]:
+        """Return a clip's position, nearest group, whether it is unlike all, and its neighbours."""
+        clip = self.window_.apply(item)
+        vector = self._vector(clip) - self._centre
+        point = (self._vectors @ vector) @ self._basis
+        distances = np.linalg.norm(self._points - point @ self._metric, axis=1)
+        neighbors = np.argsort(distances, kind="stable")[:N_NEIGHBORS]
+        twin = neighbors[0]
+        if np.linalg.norm(vector - self._vectors[twin]) <= 1e-3 * np.linalg.norm(vector):
+            return self.embedding_[twin].copy(), self.labels_[twin], self.unlike_[twin], neighbors
+        group = self.groups_[(normalize(point[None]) @ self._weights + self._offsets).argmax()]
+        maps = phase_maps(self._motion(clip))
+        # A group that joins several forms has a wide limit, so the single clips are asked too.
+        unlike = is_outside(maps, self._means, self._limits)
+        unlike = unlike or is_outside(maps, self._maps, self._far)
+        return self._position(distances, group, unlike), group, unlike, neighbors
+
+    def _locate_all(self, X: Any) -> list[tuple[np.ndarray, Any, bool, np.ndarray]]:
+        check_is_fitted(self, "embedding_")
+        return map_clips(self._locate, clip_items(X), self.n_jobs, "Placing clips")
+
+    def fit_transform(self, X: Any, y: Any = None, previous: Any = None) -> np.ndarray:
+        """Fit, and return `embedding_`."""
+        return self.fit(X, y, previous).embedding_.copy()
+
+    def fit_predict(self, X: Any, y: Any = None, previous: Any = None) -> np.ndarray:
+        """Fit, and return `labels_`."""
+        return self.fit(X, y, previous).labels_.copy()
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return the clips' places, of shape (n, n_components). A mapped clip keeps its own."""
+        return np.array([position for position, *_ in self._locate_all(X)])
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the clips' groups. One unlike any is -1 or, among text, "unlike any group"."""
+        located = self._locate_all(X)
+        outside = UNLIKE if self.groups_.dtype.kind == "U" else -1
+        return np.array([outside if unlike else group for _, group, unlike, _ in located])
+
+    def score(self, X: Any, y: Any) -> float:
+        """Return the adjusted Rand index between the clips' predicted groups and `y`."""
+        return float(adjusted_rand_score(y, self.predict(X)))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the names of the columns of `transform`."""
+        check_is_fitted(self, "embedding_")
+        return np.array([f"formmap{axis}" for axis in range(self.embedding_.shape[1])], object)
+
+    def difference(self, clip: Any, against: Any) -> Difference:
+        """Return the moment and place where a clip differs most from a group or another clip.
+
+        Parameters
+        ----------
+        clip : path, Clip or array of frames
+        against : label, path, Clip or array of frames
+            One of `groups_`, or a model performance.
+
+        Returns
+        -------
+        Difference
+            With ``time`` in seconds and ``x`` and ``y`` in pixels. It prints as a phrase.
+        """
+        check_is_fitted(self, "embedding_")
+        groups = self.groups_.tolist()
+        if np.isscalar(against) and against in groups:
+            reference = self._means[groups.index(against)]
+        elif np.isscalar(against) and not (isinstance(against, str) and Path(against).exists()):
+            raise InputError(f"{against!r} is neither a file nor one of the groups {groups}.")
+        else:
+            reference = phase_maps(self._motion(self.window_.apply(against)))
+        motion = self._motion(self.window_.apply(clip))
+        return largest_difference(motion, reference, self._spread)
+
+    def place(self, X: Any, against: Any = None) -> list[Placement]:
+        """Return all that the map can say of each clip.
+
+        Parameters
+        ----------
+        X : sequence of n clips
+        against : label, path, Clip or array of frames, optional
+            The group or model performance to compare with. The default is the nearest group.
+
+        Returns
+        -------
+        list of n Placement
+            With ``position``, ``group``, ``nearest_group``, ``neighbors`` and ``difference``.
+        """
+        clips, placements = clip_items(X), []
+        for clip, located in zip(clips, self._locate_all(clips), strict=True):
+            position, group, unlike, neighbors = located
+            label = group.item()
+            difference = self.difference(clip, label if against is None else against)
+            own = None if unlike else label
+            placements.append(Placement(position, own, label, neighbors, difference))
+        return placements

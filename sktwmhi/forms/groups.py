@@ -1,0 +1,202 @@
+"""From the clips' coordinates to groups, with no labels, a few, or earlier groups to correct.
+
+Groups are numbered from 0, and -1 marks a clip without one.
+"""
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.optimize import linear_sum_assignment
+from scipy.special import softmax
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import normalize
+
+from .graph import REACH, cluster, graph_of, ranks_of, spectral_groups, spread
+
+RIDGE = 0.1  # for clips of length 1
+INTERCEPT = 10.0  # added to the kernel
+_LABEL_WEIGHT = 3.0
+_INERTIA = 3.0  # the corrections that an earlier group's untouched clips are worth together
+# Scores run from about 0, for a clip that is foreign to a group, to 1.
+_LOYALTY = 0.35  # what a clip must gain to leave its earlier group
+_LEVELLING = 0.1  # the most by which a small group is favoured, or a large one held back
+_SOFTNESS = 0.06
+
+
+def _members(groups: np.ndarray, n_groups: int) -> np.ndarray:
+    """Return one-hot rows (n, k), with zeros for -1."""
+    return np.eye(n_groups + 1)[groups, :-1]
+
+
+def within_group_whitening(points: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Return the map (d, d) that shrinks the directions in which members of one group differ."""
+    members = _members(groups, groups.max() + 1)
+    residuals = points - members @ (normalize(members.T, "l1") @ points)
+    variances, directions = eigh(residuals.T @ residuals)
+    return directions / np.sqrt(1 + variances.clip(0) / (variances.mean() + 1e-12))
+
+
+class _Jury:
+    """Judges each clip by a ridge classifier that is trained on the groups of the others."""
+
+    def __init__(self, points: np.ndarray, labels: np.ndarray, n_groups: int) -> None:
+        unit = normalize(points)
+        self.labels, self.n_groups = labels, n_groups
+        ranks = ranks_of(unit)
+        self.nearest = ranks.argsort(axis=1)
+        self.precision = np.linalg.inv(unit @ unit.T + INTERCEPT + RIDGE * np.eye(len(unit)))
+        closeness = np.exp(-(ranks + ranks.T) / min(3, 0.2 * len(unit) / n_groups))
+        np.fill_diagonal(closeness, 0.3)
+        self.closeness = normalize(closeness, "l1")
+
+    def _votes(self, groups: np.ndarray) -> np.ndarray:
+        """Return the weights (n, n) of the other clips' groups in each clip's scores.
+
+        A clip's closest neighbours are left out with it. They are often the same person's other
+        attempts, which would only confirm whatever group they have.
+        """
+        votes = np.zeros_like(self.precision)
+        for clip, size in enumerate(np.bincount(groups)[groups]):
+            out = self.nearest[clip, : np.clip(size // 3, 1, 6)]
+            votes[clip] = -np.linalg.solve(self.precision[np.ix_(out, out)], self.precision[out])[0]
+            votes[clip, out] = 0
+        return votes
+
+    def agreement(self, groups: np.ndarray) -> float:
+        """Return how well the groups can be predicted, less a little if one swallows others."""
+        members = _members(groups, self.n_groups)
+        own = (self._votes(groups) @ members * members).sum(axis=1)
+        # Nothing else keeps a group that has no label from dwindling.
+        weight = 0.2 if self.labels.max() + 1 == self.n_groups else 1.5
+        return float(own.mean() + weight * np.log1p(members.sum(axis=0)).mean())
+
+    def name(self, clusters: np.ndarray) -> np.ndarray:
+        """Give each cluster the label whose clips the others would put there."""
+        scores = self.closeness @ self._votes(clusters) @ _members(clusters, self.n_groups)
+        fit = scores.T @ _members(self.labels, self.n_groups)
+        return linear_sum_assignment(-fit)[1][clusters]
+
+    def refine(self, groups: np.ndarray, loyalty: np.ndarray | float = 0) -> np.ndarray:
+        """Return the groups after moving each unlabelled clip to where the others put it."""
+        votes, shares = self._votes(groups), _members(groups, self.n_groups)
+        is_sure, sure = (self.labels >= 0)[:, None], _members(self.labels, self.n_groups)
+        bonus = np.reshape(loyalty, (-1, 1)) * shares
+        for _ in range(12):
+            scores = (
+                self.closeness @ np.where(is_sure, _LABEL_WEIGHT * sure, votes @ shares) + bonus
+            )
+            # Doubtful clips go to the smaller groups, or a large one would swallow its neighbours.
+            favour = np.zeros(self.n_groups)
+            for _ in range(10):
+                soft = np.where(is_sure, sure, softmax((scores + favour) / _SOFTNESS, axis=1))
+                favour -= _SOFTNESS * np.log(soft.mean(axis=0) * self.n_groups + 1e-12)
+                favour = favour.clip(-_LEVELLING, _LEVELLING)
+            shares = (shares + soft) / 2
+        refined = shares.argmax(axis=1)
+        while lost := set(groups) - set(refined):  # a group that would vanish keeps its members
+            refined = np.where(np.isin(groups, list(lost)), groups, refined)
+        return refined
+
+
+def _spread_labels(
+    points: np.ndarray, labels: np.ndarray, n_groups: int, clusters: np.ndarray
+) -> np.ndarray:
+    """Give each clip the label that reaches it most; the least reached clusters are new groups."""
+    graph = graph_of(ranks_of(normalize(points)), min(6, REACH * len(points) / n_groups))
+    sources, n_known = _members(labels, n_groups), labels.max() + 1
+    if n_known < n_groups:
+        free = normalize(_members(np.where(labels < 0, clusters, -1), n_groups), "l1", axis=0)
+        reached = np.where(free.any(axis=0), spread(graph, sources, 0.02).sum(1) @ free, np.inf)
+        sources[:, n_known:] = free[:, np.argsort(reached)[: n_groups - n_known]]
+    reach = spread(graph, normalize(sources, "l1", axis=0), 0.02)
+    return np.where(labels < 0, reach.argmax(axis=1), labels)
+
+
+def _name_clusters(clusters: np.ndarray, labels: np.ndarray, n_groups: int) -> np.ndarray:
+    """Give each cluster the label that it fits best, and each labelled clip its own."""
+    overlap = _members(clusters, n_groups).T @ _members(labels, n_groups)
+    return np.where(labels < 0, linear_sum_assignment(-overlap)[1][clusters], labels)
+
+
+def _extrapolate(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Return the groups that a linear rule gives, which also reaches kinds that have no label."""
+    unit, is_sure = normalize(points), labels >= 0
+    rule = Ridge(RIDGE).fit(unit[is_sure], _members(labels[is_sure], labels.max() + 1))
+    return np.where(is_sure, labels, rule.predict(unit).argmax(axis=1))
+
+
+def _learn_from_labels(
+    points: np.ndarray, labels: np.ndarray, jury: _Jury, clusters: np.ndarray, seed: int
+) -> np.ndarray:
+    """Refine several first guesses, and return the one that the jury agrees with most."""
+    n_groups, sure = jury.n_groups, np.flatnonzero(labels >= 0)
+    # The labels may be corrections of the unaided groups, or examples of quite other ones.
+    results = [_correct(points, labels, jury.name(clusters), jury, seed)]
+    if labels.max() + 1 == n_groups:
+        results.append(jury.refine(_extrapolate(points, labels)))
+    space = points
+    for _ in range(3):
+        graph = graph_of(ranks_of(normalize(space)), REACH * len(points) / n_groups)
+        graph[np.ix_(sure, sure)] = _LABEL_WEIGHT * (labels[sure, None] == labels[sure]) + 1e-9
+        clusters = spectral_groups(graph, n_groups, seed, n_init=3)
+        results.append(jury.refine(_name_clusters(clusters, labels, n_groups)))
+        results.append(jury.refine(_spread_labels(space, labels, n_groups, clusters)))
+        results = [max(results, key=jury.agreement)]
+        space = points @ within_group_whitening(points, results[0])
+    return results[0]
+
+
+def _follow(points: np.ndarray, labels: np.ndarray, previous: np.ndarray, k: int) -> np.ndarray:
+    """Let the members of each earlier group follow those of them that were moved."""
+    groups = np.where(labels < 0, previous, labels)
+    for group in np.unique(previous[(previous >= 0) & (groups != previous)]):
+        mates = np.flatnonzero(previous == group)
+        if (is_free := labels[mates] < 0).any():
+            sources = _members(labels[mates], k)
+            sources[is_free, group] = _INERTIA / is_free.sum()
+            graph = graph_of(ranks_of(normalize(points[mates])), 0.05 * len(mates))
+            groups[mates[is_free]] = spread(graph, sources, 0.1).argmax(axis=1)[is_free]
+    return groups
+
+
+def _correct(
+    points: np.ndarray, labels: np.ndarray, previous: np.ndarray, jury: _Jury, seed: int
+) -> np.ndarray:
+    """Return the earlier groups after the corrections, with newcomers and any further groups."""
+    followed = _follow(points, labels, previous, jury.n_groups)
+    groups = _spread_labels(points, followed, followed.max() + 1, followed)
+    for new in range(max(labels.max(), previous.max()) + 1, jury.n_groups):
+        largest = np.bincount(groups[labels < 0], minlength=1).argmax()
+        if len(free := np.flatnonzero((groups == largest) & (labels < 0))) > 1:
+            halves = cluster(points[free], 2, seed)
+            groups[free[halves != np.bincount(halves).argmax()]] = new
+    is_corrected = ((labels >= 0) & (labels != previous)).any()
+    return jury.refine(groups, (previous >= 0) * (_LOYALTY if is_corrected else 1e3))
+
+
+def find_groups(
+    points: np.ndarray, n_groups: int, labels: np.ndarray, previous: np.ndarray, seed: int
+) -> np.ndarray:
+    """Return each clip's group.
+
+    Parameters
+    ----------
+    points : ndarray of shape (n, d)
+        Centred coordinates.
+    n_groups : int
+    labels : ndarray of shape (n,)
+        Groups that are certain, and are kept.
+    previous : ndarray of shape (n,)
+        Groups from an earlier map, which stay as they are unless a label differs from them.
+    seed : int
+    """
+    if (labels >= 0).all() or n_groups == 1:
+        return labels.clip(0)
+    jury = _Jury(points, labels, n_groups)
+    if (previous >= 0).any():
+        return _correct(points, labels, previous, jury, seed)
+    unaided = _Jury(points, np.full(len(points), -1), n_groups).refine(
+        cluster(points, n_groups, seed)
+    )
+    return (
+        _learn_from_labels(points, labels, jury, unaided, seed) if (labels >= 0).any() else unaided
+    )

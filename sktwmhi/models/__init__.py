@@ -1,1 +1,0 @@
-"""Estimators over clips, and the scan over time windows."""

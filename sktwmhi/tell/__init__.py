@@ -1,0 +1,1 @@
+"""Whether, when and where the motion gives the class away."""

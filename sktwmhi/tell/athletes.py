@@ -1,0 +1,269 @@
+"""A whole set of clips: each athlete alone, or all of them with one held out at a time."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils import Bunch
+
+from .._base.errors import ClipError, InputError
+from .._base.parallel import progress
+from ..classifier.estimator import MotionClassifier
+from ..datasets.loading import select_clips
+from .find import check_settings, find_tell
+from .result import Tell
+from .verdict import team_verdict
+
+_OPTIONAL = ("target", "groups", "recordings", "order", "order_source")
+
+
+@dataclass(frozen=True, repr=False)
+class Finding:
+    """What one athlete's clips gave, or all clips where athletes are not taken one by one.
+
+    Attributes
+    ----------
+    athlete : str or None
+    n_clips : int
+    tell : Tell or None
+        None if the clips cannot be scored.
+    classifier : MotionClassifier or None
+        Fitted on all these clips. One clip of each class is enough for it, though not for a score.
+    reason : str or None
+        Why there is no `tell`.
+    corrected_p_value : float or None
+        The p-value after Hochberg's correction for the number of athletes tested.
+    """
+
+    athlete: str | None
+    n_clips: int
+    tell: Tell | None
+    classifier: MotionClassifier | None
+    reason: str | None = None
+    corrected_p_value: float | None = None
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether a tell was found, and holds after the correction."""
+        if self.tell is None or self.corrected_p_value is None:
+            return False
+        return self.tell.found and self.corrected_p_value <= self.tell.settings["alpha"]
+
+    @property
+    def verdict(self) -> str:
+        """The answer in plain sentences."""
+        if self.tell is not None:
+            return self.tell.verdict
+        model = " A model was fitted, but its accuracy is unknown." if self.classifier else ""
+        return f"These clips could not be scored. {self.reason}{model}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every number and name, as JSON values."""
+        own = ("athlete", "n_clips", "verdict", "reason", "corrected_p_value", "confirmed")
+        scores = {"accuracy": None, "majority": None} if self.tell is None else self.tell.to_dict()
+        return {name: getattr(self, name) for name in own} | scores
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """The findings on a set of clips. :func:`analyze` makes it, and :class:`Report` shows it.
+
+    Attributes
+    ----------
+    findings : list of Finding
+        One for each athlete, or a single one.
+    tells : list of Tell
+        Those of the findings that could be scored.
+    accuracy, majority : float or None
+        The means over `tells` of the nested accuracy, and of always naming the commonest class.
+    false_alarm : float
+        How often at least one of so many athletes is given a tell by luck, before correction.
+    verdict : str
+    skipped : tuple of str
+        One line for each row or file that could not be used.
+    n_unlabelled : int
+    order_source : str or None
+        What the order of filming was taken from.
+
+    Examples
+    --------
+    >>> from sktwmhi import analyze, make_swings
+    >>> analysis = analyze(make_swings(12, random_state=0), n_permutations=99)  # synthetic
+    >>> len(analysis.findings), analysis.majority
+    (1, 0.5)
+    """
+
+    findings: list[Finding]
+    skipped: tuple[str, ...] = ()
+    n_unlabelled: int = 0
+    order_source: str | None = None
+
+    @classmethod
+    def of(cls, tell: Tell) -> "Analysis":
+        """Return the analysis that consists of one tell."""
+        return cls([Finding(None, len(tell.clips), tell, tell.classifier, None, tell.p_value)])
+
+    @property
+    def tells(self) -> list[Tell]:  # noqa: D102
+        return [finding.tell for finding in self.findings if finding.tell is not None]
+
+    @property
+    def accuracy(self) -> float | None:  # noqa: D102
+        return float(np.mean([tell.accuracy for tell in self.tells])) if self.tells else None
+
+    @property
+    def majority(self) -> float | None:  # noqa: D102
+        return float(np.mean([tell.majority for tell in self.tells])) if self.tells else None
+
+    @property
+    def false_alarm(self) -> float:  # noqa: D102
+        return float(1 - np.prod([1 - tell.settings["alpha"] for tell in self.tells]))
+
+    @property
+    def verdict(self) -> str:  # noqa: D102
+        return self.findings[0].verdict if len(self.findings) == 1 else team_verdict(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every number and name, as JSON values."""
+        result = self.findings[0].to_dict()
+        if len(self.findings) > 1:
+            shared = ("verdict", "accuracy", "majority", "false_alarm")
+            result = {name: getattr(self, name) for name in shared}
+            result["athletes"] = [finding.to_dict() for finding in self.findings]
+        return result | {
+            "skipped": list(self.skipped),
+            "n_unlabelled": self.n_unlabelled,
+            "order_source": self.order_source,
+        }
+
+    def __repr__(self) -> str:
+        return f"<Analysis: {self.verdict}>"
+
+
+def _labelled(data: Bunch) -> Bunch:
+    """Return the labelled clips, with every field that `load_clips` gives."""
+    if not isinstance(data, dict) or "clips" not in data:
+        raise InputError(
+            f"Expected what load_clips returns, got {type(data).__name__}. For a folder or a "
+            "table, call analyze(load_clips(path))."
+        )
+    names = [f"clip {index}" for index in range(len(data["clips"]))]
+    data = Bunch(**{**dict.fromkeys(_OPTIONAL), "names": names, "skipped": [], **data})
+    if data.target is None:
+        raise InputError(
+            "The clips have no labels. Put each class in its own folder, or give a table with a "
+            "label column."
+        )
+    for field in ("target", "groups", "recordings", "order"):
+        data[field] = None if data[field] is None else np.asarray(data[field])
+    data = select_clips(data, [i for i, label in enumerate(data.target) if label is not None])
+    data.target = np.array(data.target.tolist())
+    return data
+
+
+def _examine(data: Bunch, athlete: str | None, across: bool, settings: dict[str, Any]) -> Finding:
+    n_clips, (classes, counts) = len(data.clips), np.unique(data.target, return_counts=True)
+    if len(classes) < 2:
+        reason = f"Every clip is {str(classes[0])!r}, and at least two classes are needed."
+        return Finding(athlete, n_clips, None, None, reason)
+    reason = "Each class has only one clip, so none is left to test on."
+    if counts.max() > 1:
+        try:
+            tell = find_tell(
+                data.clips,
+                data.target,
+                groups=data.groups if across else None,
+                recordings=data.recordings,
+                order=data.order,
+                names=data.names,
+                **settings,
+            )
+            return Finding(athlete, len(tell.clips), tell, tell.classifier)
+        except InputError as error:
+            if across or isinstance(error, ClipError):
+                raise
+            reason = str(error)
+    classifier = MotionClassifier(n_jobs=settings["n_jobs"]).fit(data.clips, data.target)
+    return Finding(athlete, n_clips, None, classifier.set_params(n_jobs=None), reason)
+
+
+def _corrected(findings: list[Finding]) -> list[Finding]:
+    """Return the findings with Hochberg's p-values, which suit tests on separate clips."""
+    tested = [(f.tell.p_value, i) for i, f in enumerate(findings) if f.tell is not None]
+    findings, least = list(findings), 1.0
+    for rank, (p_value, index) in enumerate(sorted(tested, reverse=True), 1):
+        least = min(least, rank * p_value)
+        findings[index] = replace(findings[index], corrected_p_value=least)
+    return findings
+
+
+def analyze(
+    data: Bunch,
+    across_athletes: bool = False,
+    *,
+    reaction: float = 0.2,
+    n_permutations: int = 999,
+    alpha: float = 0.05,
+    cv: int = 5,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> Analysis:
+    """Run :func:`find_tell` on each athlete alone, as the TW-MHI paper does, or across them.
+
+    An athlete who cannot be scored is kept with the reason, and with a model if one can be fitted.
+
+    Parameters
+    ----------
+    data : Bunch
+        From :func:`load_clips`. Only ``clips`` and ``target`` must be there.
+    across_athletes : bool, default=False
+        Hold out whole athletes, which asks how well a new one is judged, and fit one model.
+    reaction, n_permutations, alpha, cv, random_state, n_jobs
+        As for :func:`find_tell`.
+
+    Returns
+    -------
+    Analysis
+
+    Examples
+    --------
+    >>> from sktwmhi import analyze, make_swings
+    >>> swings = make_swings(16, random_state=0)  # synthetic
+    >>> swings["groups"] = ["A"] * 8 + ["B"] * 8
+    >>> [finding.athlete for finding in analyze(swings, n_permutations=99).findings]
+    ['A', 'B']
+    """
+    # Checked here too, or a bad setting would pass for a reason not to score an athlete.
+    check_settings(reaction, n_permutations, alpha, cv)
+    settings = {
+        "reaction": reaction,
+        "n_permutations": n_permutations,
+        "alpha": alpha,
+        "cv": cv,
+        "random_state": random_state,
+        "n_jobs": n_jobs,
+    }
+    data = _labelled(data)
+    athletes = [] if data.groups is None else list(dict.fromkeys(data.groups.tolist()))
+    if across_athletes and len(athletes) < 2:
+        raise InputError(
+            "Holding out athletes takes at least two. Give a table with an athlete column, or "
+            "folders laid out as athlete/label/clip."
+        )
+    if across_athletes or not athletes:
+        findings = [_examine(data, None, across_athletes, settings)]
+    else:
+        findings = []
+        for athlete in progress(athletes, "Athletes"):
+            own = select_clips(data, np.flatnonzero(data.groups == athlete).tolist())
+            findings.append(_examine(own, str(athlete), False, settings))
+    if all(finding.classifier is None for finding in findings):
+        raise InputError(
+            findings[0].reason
+            if len(findings) == 1
+            else "Each athlete has clips of only one class, so there is nothing to tell apart. "
+            "To compare between athletes, use --across-athletes (across_athletes= in Python)."
+        )
+    return Analysis(
+        _corrected(findings), tuple(data.skipped), data.get("n_unlabelled", 0), data.order_source
+    )

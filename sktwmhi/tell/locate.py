@@ -1,0 +1,94 @@
+"""When and where the classes differ, once it is known that they do."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import find_peaks
+
+from ..classifier.scan import CELL, TEMPERATURE, Sight
+from ..features.moments import CANVAS, STEPS
+from ..motion.record import LAST_STEP
+
+SMOOTHING = 2.5  # steps
+DIP = 0.15  # two tells are separate if the curve between them falls by this share of the lower
+APART = 9  # and if they lie this many steps apart
+REACH = 4  # steps either side of a peak that belong to it
+
+
+def strength_curve(evidence: np.ndarray, floor: float) -> np.ndarray:
+    """Return a smooth curve over steps 0 to 40 from each moment's best evidence above `floor`."""
+    excess = np.interp(np.arange(LAST_STEP + 1), STEPS, (evidence - floor).clip(0))
+    return gaussian_filter1d(excess, SMOOTHING, mode="mirror")
+
+
+def find_tells(curve: np.ndarray, significant: np.ndarray) -> list[float]:
+    """Return the steps of the curve's separate peaks that are significant, strongest first."""
+    places, shapes = find_peaks(np.pad(curve, 1), prominence=0, distance=APART)
+    tops = [
+        place - 1
+        for place, prominence in zip(places, shapes["prominences"], strict=True)
+        if prominence >= DIP * curve[place - 1]
+        and significant[np.abs(STEPS - (place - 1)) <= REACH].any()
+    ]
+    dips = [left + curve[left:right].argmin() for left, right in pairwise(tops)]
+    peaks = []
+    for top, (first, last) in zip(tops, pairwise([0, *dips, LAST_STEP]), strict=False):
+        # A limb that darts out and back shows as it goes and as it returns, and least at the
+        # turn, where it is furthest out. So a tell is placed at its middle, not at its top.
+        steps = np.arange(max(first, top - APART), min(last, top + APART) + 1)
+        middle = np.average(steps, weights=np.sqrt((curve[steps] - curve[top] / 5).clip(0)))
+        peaks.append((curve[top], float(round(middle))))
+    return [step for _, step in sorted(peaks, reverse=True)]
+
+
+def _separation(pictures: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Return how far apart the classes lie in each bin, against how much each class varies."""
+    pictures = pictures.astype(np.float32)
+    means = np.array([pictures[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
+    between = np.square(means[labels] - pictures.mean(axis=0)).mean(axis=0)
+    within = np.square(pictures - means[labels]).mean(axis=0)
+    return (between / (within + 4 * within.mean() + 1)).sum(axis=2)
+
+
+def heat_map(
+    sights: Sequence[Sight],
+    evidence: Sequence[np.ndarray],
+    labels: np.ndarray,
+    peak: float,
+    clip: int,
+    shape: tuple[int, int],
+) -> np.ndarray:
+    """Return where the classes differ near `peak`, from 0 to 1, over one clip's frame."""
+    moments = np.flatnonzero(np.abs(STEPS - peak) <= REACH).tolist()
+    best, heat = max(evidence[m].max() for m in moments), np.zeros((CANVAS, CANVAS), np.float32)
+    for moment in moments:
+        sight = sights[moment]
+        votes = np.exp((evidence[moment] - best) / (TEMPERATURE * labels.max()) / 2)
+        trust = np.zeros(sight.pictures.shape[1:3], np.float32)
+        for (row, column), vote in zip(sight.corners, votes, strict=True):
+            cell = trust[row : row + CELL, column : column + CELL]
+            np.maximum(cell, vote, out=cell)
+        left, top, step = sight.view.grid[:3]
+        x, y = (left, top) + sight.shifts[clip] + step / 2 - 0.5
+        placed = cv2.warpAffine(
+            trust * _separation(sight.pictures, labels),
+            np.array([[step, 0, x], [0, step, y]]),
+            (CANVAS, CANVAS),
+        )
+        heat += cv2.GaussianBlur(placed, (0, 0), step / 2)
+    heat = cv2.resize(heat, (max(shape),) * 2)[: shape[0], : shape[1]]
+    return heat / max(heat.max(), 1e-12)
+
+
+def typical_clips(rows: np.ndarray, labels: np.ndarray, scores: np.ndarray) -> list[int]:
+    """Return, for each class, the most ordinary clip among the half that show it most clearly."""
+    chosen = []
+    for label in range(labels.max() + 1):
+        members = np.flatnonzero(labels == label)
+        clear = members[scores[members, label] >= np.median(scores[members, label])]
+        distance = np.linalg.norm(rows[clear] - rows[members].mean(axis=0), axis=1)
+        chosen.append(int(clear[distance.argmin()]))
+    return chosen

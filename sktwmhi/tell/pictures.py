@@ -1,0 +1,123 @@
+"""The pictures that show a tell: films of typical clips, the heat map and mean templates."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from .._base.cache import Arrays, cached
+from ..motion.record import LAST_STEP, motion_of
+from ..templates import TemplateBank
+from ..video import Clip, read_clip
+from .result import Tell
+
+FILM_SIDE = 400  # pixels along the longer side of a film, at most
+ROOM = 1.25  # a film shows this many times the box of the motion, since a body has still parts too
+HOT = 0.5  # a heat map's film shows every place at least this hot
+TEMPLATE_SIDE = 160
+AVERAGED, FEWEST_AVERAGED = 48, 4  # clips in all mean templates together, and in each
+
+Part = tuple[float, float, float, float]  # left, top, right and bottom, as shares of the picture
+
+
+@dataclass(frozen=True)
+class Film:
+    """The part of a clip around the athlete, in colour, with at most one frame to a step."""
+
+    jpegs: list[bytes]
+    frame_at: list[int]  #: for each step from 0 to 40, an index in `jpegs`
+    part: Part
+
+    def picture(self, step: float) -> np.ndarray:
+        """Return the RGB frame nearest to a step."""
+        jpeg = self.jpegs[self.frame_at[round(step)]]
+        return cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
+
+
+def _cut(picture: np.ndarray, part: Part) -> np.ndarray:
+    left, top, right, bottom = np.rint(np.tile(picture.shape[1::-1], 2) * part).astype(int)
+    return picture[top : max(bottom, top + 1), left : max(right, left + 1)]
+
+
+@cached("video", "tell/pictures.py")
+def _film(clip: Clip, part: Part, max_side: int, max_rate: float) -> Arrays:
+    video = read_clip(clip, color=True, max_side=max_side, max_rate=max_rate)
+    wanted = np.linspace(0, video.times[-1], LAST_STEP + 1)
+    nearest = np.abs(video.times - wanted[:, None]).argmin(axis=1)
+    used, frame_at = np.unique(nearest, return_inverse=True)
+    jpegs = []
+    for index in used:
+        picture = _cut(video.frames[index], part)
+        if (factor := FILM_SIDE / max(picture.shape[:2])) < 1:
+            size = [max(1, round(side * factor)) for side in picture.shape[1::-1]]
+            picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+        blue_first = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+        jpegs.append(cv2.imencode(".jpg", blue_first, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].ravel())
+    ends = np.cumsum([len(jpeg) for jpeg in jpegs])
+    return {"bytes": np.concatenate(jpegs), "ends": ends, "frame_at": frame_at}
+
+
+def film_of(tell: Tell, index: int) -> Film:
+    """Return the film of one of the tell's clips. It is decoded only if the cache lacks it."""
+    clip = tell.clips[index]
+    motion = motion_of(clip, tell.classifier.mask)
+    size, (corner, extent) = motion.shape[::-1], motion.box.reshape(2, 2)
+    span = np.minimum(max(ROOM * extent.max(), 0.7 * size.min()), size)
+    low = np.clip(corner + (extent - span) / 2, 0, size - span) / size
+    high = low + span / size
+    if tell.heatmap is not None and index == tell.typical[0]:
+        # What gives the class away may be a bystander or the ball, and that must be seen.
+        x, y, width, height = cv2.boundingRect((tell.heatmap >= HOT).view(np.uint8))
+        whole = np.array(tell.heatmap.shape[::-1])
+        low, high = (
+            np.minimum(low, (x, y) / whole),
+            np.maximum(high, (x + width, y + height) / whole),
+        )
+    part = tuple(np.r_[low, high].clip(0, 1).round(3).tolist())
+    max_side = round(min(1.5 * FILM_SIDE * size.max() / span.max(), 4 * FILM_SIDE))
+    stored = _film(clip, part, max_side, max(1.0, 2 * LAST_STEP / float(motion.times[-1])))
+    jpegs = [piece.tobytes() for piece in np.split(stored["bytes"], stored["ends"][:-1])]
+    return Film(jpegs, stored["frame_at"].tolist(), part)
+
+
+def heat_picture(tell: Tell) -> tuple[np.ndarray, np.ndarray] | None:
+    """Return a frame (H, W, 3) at the peak and the heat (H, W) over it, or None without a peak."""
+    if tell.heatmap is None or tell.peak is None:
+        return None
+    film = film_of(tell, tell.typical[0])
+    frame = film.picture(tell.peak)
+    heat = _cut(tell.heatmap.astype(np.float32), film.part)
+    return frame, cv2.resize(heat, frame.shape[1::-1])
+
+
+def n_averaged(tell: Tell) -> int:
+    """Return how many clips of a class, at most, go into its mean template."""
+    return max(FEWEST_AVERAGED, AVERAGED // len(tell.classes))
+
+
+def mean_templates(tell: Tell, n_jobs: int | None = None) -> np.ndarray:
+    """Return each class's mean MHI and TW-MHI, shape (n_classes, 2, H, W), from 0 to 1.
+
+    All clips share one crop, which keeps the means sharp. A large class is sampled evenly.
+    """
+    samples = []
+    for name in tell.classes:
+        members = np.flatnonzero(tell.target == name)
+        places = np.linspace(0, len(members) - 1, min(len(members), n_averaged(tell)))
+        samples.append(members[places.round().astype(int)])
+    # A TW-MHI whose importance rises evenly is the MHI, so one pass over the masks gives both.
+    bank = TemplateBank(
+        [np.linspace(0, 1, LAST_STEP + 1), tell.importance],
+        size=TEMPLATE_SIDE,
+        mask=tell.classifier.mask,
+        crop="shared",
+        n_jobs=n_jobs,
+    )
+    templates = bank.fit_transform([tell.clips[index] for index in np.concatenate(samples)])
+    ends = np.cumsum([len(sample) for sample in samples])
+    means = np.array([part.mean(axis=0) for part in np.split(templates, ends[:-1])])
+    # A template stretches a wide crop to a square, in which nobody would know a body.
+    clip = tell.clips[tell.typical[0]]
+    width, height = motion_of(clip, bank.mask).shape[::-1] * (1 if clip.roi else bank.box_[2:])
+    size = (TEMPLATE_SIDE, max(1, round(TEMPLATE_SIDE * min(height / width, 1))))
+    return np.array([[cv2.resize(mean, size) for mean in pair] for pair in means])

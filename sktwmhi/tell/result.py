@@ -1,0 +1,199 @@
+"""What `find_tell` returns."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from ..classifier.estimator import MotionClassifier
+from ..importance import InterpolatedImportance
+from ..video import Clip
+from .confounds import Confound
+from .time_axis import Clock
+from .verdict import verdict
+
+
+@dataclass(frozen=True, repr=False)
+class Curve:
+    """Accuracy on held-out clips at each of m moments.
+
+    Attributes
+    ----------
+    steps : ndarray of shape (m,)
+    accuracy, low, high : ndarray of shape (m,)
+        The accuracy, and its 95% interval.
+    p_values : ndarray of shape (m,)
+        Corrected for every moment and place that was tried.
+    """
+
+    steps: np.ndarray
+    accuracy: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    p_values: np.ndarray
+
+
+@dataclass(frozen=True, repr=False)
+class Tell:
+    """Whether, when and where the motion gives the class away. :func:`find_tell` makes it.
+
+    Attributes
+    ----------
+    found : bool
+        The motion predicts the class, and no confound explains that.
+    significant : bool
+        The motion predicts the class, for whatever reason.
+    confounded : bool
+        Something other than the motion or the posture predicts the class too. See `confounds`.
+    verdict : str
+        The answer in two plain sentences.
+    p_value : float
+        By permutation, corrected for every moment and place that was tried.
+    accuracy, balanced_accuracy : float
+        Nested: each clip is judged by a model that was fitted and chosen without it.
+    interval : (float, float)
+        The 95% interval of `accuracy`.
+    majority : float
+        The accuracy of always naming the commonest class.
+    detectable : float or None
+        The accuracy of the weakest tell that this many clips show four times in five.
+    peak : float or None
+        The step of the strongest tell. None unless `significant` and some moment stands out.
+    peaks : list of float
+        The step of each separate tell, strongest first.
+    importance : InterpolatedImportance
+        k(t), ready for :class:`TWMHI`. It is flat if there is no `peak`.
+    when : Curve
+        Accuracy from the motion around each moment alone.
+    early : Curve
+        Accuracy from all motion up to each step, and none after it.
+    earliest : float or None
+        The first step by which the motion beats chance.
+    usable : bool
+        Whether that step lies at least the reaction time before the event.
+    early_accuracy : float or None
+        The accuracy at the last step that leaves time to react, if there is such a step.
+    heatmap : ndarray of shape (H, W), or None
+        Where the classes differ, from 0 to 1, over the frame of `heatmap_clip` at `peak`.
+    heatmap_clip : Clip or None
+    typical : list of int
+        For each class, the index in `clips` of a typical one.
+    confounds : list of Confound
+    clock : Clock
+        Turns steps into seconds and words.
+    classes : ndarray of shape (n_classes,)
+    clips, names, target, predictions, fold : sequences of length n
+        The clips analysed, with their held-out predictions and the fold that tested each.
+    confusion : ndarray of shape (n_classes, n_classes)
+        Counts, with the true classes as rows.
+    copies : list of str
+        The names of the clips that were left out as copies of others.
+    classifier : MotionClassifier
+        Fitted on all of `clips`.
+    settings : dict
+
+    Examples
+    --------
+    >>> from sktwmhi import find_tell, make_swings
+    >>> swings = make_swings(12, tell=None, size=64, random_state=0)  # synthetic
+    >>> tell = find_tell(swings.clips, swings.target, n_permutations=99)
+    >>> tell.found, tell.peak, tell.majority
+    (False, None, 0.5)
+    """
+
+    significant: bool
+    p_value: float
+    accuracy: float
+    balanced_accuracy: float
+    interval: tuple[float, float]
+    majority: float
+    detectable: float | None
+    peaks: list[float]
+    importance: InterpolatedImportance
+    when: Curve
+    early: Curve
+    earliest: float | None
+    heatmap: np.ndarray | None
+    typical: list[int]
+    confounds: list[Confound]
+    clock: Clock
+    classes: np.ndarray
+    clips: list[Clip]
+    names: list[str]
+    target: np.ndarray
+    predictions: np.ndarray
+    fold: np.ndarray
+    confusion: np.ndarray
+    copies: list[str]
+    classifier: MotionClassifier
+    settings: dict[str, Any]
+
+    @property
+    def confounded(self) -> bool:  # noqa: D102
+        return any(check.confounds and not check.posture for check in self.confounds)
+
+    @property
+    def found(self) -> bool:  # noqa: D102
+        return self.significant and all(c.motion_adds for c in self.confounds if c.confounds)
+
+    @property
+    def verdict(self) -> str:  # noqa: D102
+        return " ".join(verdict(self))
+
+    @property
+    def peak(self) -> float | None:  # noqa: D102
+        return self.peaks[0] if self.peaks else None
+
+    @property
+    def heatmap_clip(self) -> Clip | None:  # noqa: D102
+        return None if self.heatmap is None else self.clips[self.typical[0]]
+
+    def _in_time(self, steps: Any) -> np.ndarray:
+        return self.clock.seconds(steps) >= self.settings["reaction"] - 1e-9
+
+    @property
+    def usable(self) -> bool:  # noqa: D102
+        return self.earliest is not None and bool(self._in_time(self.earliest))
+
+    @property
+    def early_accuracy(self) -> float | None:  # noqa: D102
+        in_time = self.early.accuracy[self._in_time(self.early.steps)]
+        return float(in_time[-1]) if len(in_time) else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every number and name, as JSON values."""
+        plain = (
+            "verdict found significant confounded p_value accuracy balanced_accuracy interval "
+            "majority detectable peak peaks earliest usable early_accuracy copies settings"
+        )
+        result = {name: getattr(self, name) for name in plain.split()}
+        for name in ("when", "early"):
+            curve = getattr(self, name)
+            result[name] = {key: value.tolist() for key, value in asdict(curve).items()}
+            result[name]["seconds_before"] = self.clock.seconds(curve.steps).tolist()
+        columns = (self.names, self.target.tolist(), self.predictions.tolist(), self.fold.tolist())
+        hottest = None
+        if self.heatmap is not None:
+            y, x = np.unravel_index(self.heatmap.argmax(), self.heatmap.shape)
+            hottest = {"clip": self.names[self.typical[0]], "x": int(x), "y": int(y)}
+        return result | {
+            "n_clips": len(self.clips),
+            "classes": self.classes.tolist(),
+            "confusion": self.confusion.tolist(),
+            "peaks_seconds_before": self.clock.seconds(self.peaks).tolist(),
+            "earliest_seconds_before": (
+                None if self.earliest is None else float(self.clock.seconds(self.earliest))
+            ),
+            "importance": self.importance.get_params(),
+            "heatmap_peak": hottest,
+            "typical": [self.names[index] for index in self.typical],
+            "confounds": [asdict(check) for check in self.confounds],
+            "clock": asdict(self.clock),
+            "clips": [
+                dict(zip(("name", "label", "prediction", "fold"), row, strict=True))
+                for row in zip(*columns, strict=True)
+            ],
+        }
+
+    def __repr__(self) -> str:
+        return f"<Tell: {self.verdict}>"

@@ -1,0 +1,1 @@
+"""Labels, copies and folds: one policy for each."""

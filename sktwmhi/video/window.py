@@ -1,0 +1,126 @@
+"""What the training clips share, which a fitted estimator gives to every new clip."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from .._base.errors import ClipError
+from .clip import BY_END, DEFAULT_BEFORE, Clip, as_clip
+from .reading import probe
+
+TRIMMED = 1.25  # a clip up to this many windows long is taken to be cut to the window already
+MEASURED = 9  # whole clips that are opened to learn their usual length
+
+
+@dataclass(frozen=True)
+class Window:
+    """The window, crop, rate and mirroring of an estimator's training clips: its ``window_``.
+
+    A new clip that is a bare path or array gets them all, and a :class:`Clip` gets `before` and
+    `after` if it has no window of its own.
+
+    Attributes
+    ----------
+    before : float or None
+        The median seconds before the event, or None if the clips were used whole.
+    after : float
+    has_event : bool
+        Whether every clip had an event. A longer clip without one is then refused.
+    fixed : bool
+        Whether all windows were equally long.
+    roi, fps, mirror
+        As in :class:`Clip`, where all clips agreed.
+    from_files : bool
+        Whether the clips were files. An array's rate says nothing about a file's.
+    whole : bool or None
+        Whether the events were the ends of whole motions, if :func:`find_repetitions` found them.
+    duration : float or None
+        The usual seconds in a clip, if the clips were used whole.
+
+    Examples
+    --------
+    >>> from sktwmhi import Clip, Window
+    >>> window = Window.of([Clip("a.mp4", event=2, before=0.25), Clip("b.mp4", 3, before=0.25)])
+    >>> window.apply(Clip("new.mp4", event=1.5))
+    Clip('new.mp4', event=1.5, before=0.25)
+    """
+
+    before: float | None = None
+    after: float = 0.0
+    has_event: bool = False
+    fixed: bool = True
+    roi: tuple[int, int, int, int] | None = None
+    fps: float | None = None
+    mirror: bool = False
+    from_files: bool = True
+    whole: bool | None = None
+    duration: float | None = None
+
+    @classmethod
+    def of(cls, clips: Sequence[Clip]) -> Self:
+        """Return what the clips share. Applying it to one of them changes nothing."""
+
+        def shared(field: str) -> Any:
+            values = {getattr(clip, field) for clip in clips}
+            return values.pop() if len(values) == 1 else None
+
+        has_event = all(clip.event is not None for clip in clips)
+        before, after = shared("before"), shared("after") or 0.0
+        if has_event and all(clip.before for clip in clips):
+            before, after = np.median([(c.before or 0, c.after) for c in clips], axis=0).tolist()
+        elif has_event:  # where a training clip left its window unsaid, a new one means the same
+            before = DEFAULT_BEFORE
+        kinds = {clip.found_by == BY_END for clip in clips if clip.found_by}
+        return cls(
+            before=before,
+            after=after,
+            has_event=has_event,
+            fixed=len({clip.before for clip in clips}) == 1,
+            roi=shared("roi"),
+            fps=shared("fps"),
+            mirror=bool(shared("mirror")),
+            from_files=all(clip.path is not None for clip in clips),
+            whole=kinds.pop() if len(kinds) == 1 else None,
+            duration=_usual_duration(clips) if before is None else None,
+        )
+
+    def apply(self, item: Any) -> Clip:
+        """Return a path, an array or a :class:`Clip` with what it leaves unsaid filled in."""
+        clip = as_clip(item)
+        if clip is not item:
+            fps = self.fps if self.from_files == (clip.path is not None) else None
+            clip = Clip(item, roi=self.roi, fps=fps, mirror=self.mirror)
+        if clip.found_by and self.whole not in (None, clip.found_by == BY_END):
+            kinds = ("ends at the impact or the fastest moment", "is a whole motion")
+            raise ClipError(
+                f"{clip.name}: its window {kinds[not self.whole]}, and each of the model's "
+                f"{kinds[bool(self.whole)]}. Find the repetitions in the same way."
+            )
+        if clip.before is not None or self.before is None:
+            return clip
+        if clip.event is not None:
+            # Left unsaid, the default window may be cut short, and the clip keeps its cache entry.
+            before = None if self.before == DEFAULT_BEFORE else self.before
+            return replace(clip, before=before, after=clip.after or self.after)
+        length = self.before + self.after
+        if self.has_event:
+            info = probe(clip)
+            if info.duration > TRIMMED * length + 1 / info.fps:
+                raise ClipError(
+                    f"{clip.name}: the model judges {length:.2f} s around an event, but this clip "
+                    f"lasts {info.duration:.2f} s and has no event. Give the event's time."
+                )
+            if info.duration <= length:
+                return clip
+        return replace(clip, before=length)
+
+
+def _usual_duration(clips: Sequence[Clip]) -> float | None:
+    durations = []
+    for clip in clips[:: -(-len(clips) // MEASURED)]:
+        with suppress(ClipError):  # reading the clips names every bad one at once
+            durations.append(probe(clip).duration)
+    return float(np.median(durations)) if durations else None

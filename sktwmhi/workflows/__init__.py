@@ -1,0 +1,1 @@
+"""Each job from files to files, with progress and cancelling."""

@@ -1,0 +1,84 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from tells import clear_tell, confounded_tell, no_tell
+
+from sktwmhi.tell.time_axis import Clock
+from sktwmhi.tell.verdict import percent
+
+
+def timed(**changes):
+    return replace(clear_tell(), clock=replace(clear_tell().clock, **changes))
+
+
+def throughout():
+    return replace(clear_tell(), when=replace(clear_tell().when, p_values=np.zeros(21)))
+
+
+CASES = {
+    "early": (clear_tell, ["There is a tell", "early enough for an opponent"], ["if the clips"]),
+    "late": (
+        lambda: replace(clear_tell(), peaks=[34.0], earliest=32.0),
+        ["0.05 s before the event", "the stroke itself", "too late"],
+        ["early enough"],
+    ),
+    "two": (
+        lambda: replace(clear_tell(), peaks=[34.0, 4.0], earliest=4.0),
+        ["2 separate moments, 0.30 s before the event and 0.05 s", "first shows 0.30 s"],
+        [],
+    ),
+    "two that fill most of the window": (
+        lambda: replace(
+            clear_tell(),
+            peaks=[10.0, 30.0],
+            when=replace(clear_tell().when, p_values=1.0 * (np.arange(21) == 10)),
+        ),
+        ["There is a tell", "2 separate moments"],
+        [],
+    ),
+    "no event": (lambda: timed(has_event=False), ["if the clips end at the impact"], ["event"]),
+    "uneven": (lambda: timed(even=False), ["% of the way through"], ["tell", "opponent"]),
+    "whole actions": (throughout, ["move differently", "most of the"], ["tell", "opponent"]),
+    "nothing": (
+        lambda: replace(no_tell(), detectable=None),
+        ["No tell was found", "too few"],
+        ["before the event"],
+    ),
+    "nothing in many": (lambda: replace(no_tell(), detectable=0.8), ["80% of the time"], []),
+    "confounded": (confounded_tell, ["confounded", "still picture (90%", "don't trust"], ["tell"]),
+    "drift in an unknown order": (
+        lambda: replace(
+            confounded_tell(name="order", drift=True),
+            settings=clear_tell().settings | {"order_known": False},
+        ),
+        ["confounded", "order in which the clips are listed", "drift or fatigue"],
+        ["90%"],
+    ),
+    "stance": (
+        lambda: confounded_tell(posture=True, motion_adds=True),
+        ["There is a tell", "stance alone", "clothes"],
+        ["confounded"],
+    ),
+}
+
+
+@pytest.mark.parametrize(("make", "said", "unsaid"), CASES.values(), ids=CASES)
+def test_verdict_is_two_sentences_that_fit_the_case(make, said, unsaid):
+    verdict = make().verdict
+    assert len(re.findall(r"\.(?: |$)", verdict)) == 2
+    assert [words for words in said if words not in verdict] == []
+    assert [words for words in unsaid if words in verdict] == []
+
+
+def test_only_perfection_is_a_hundred_percent():
+    assert [percent(share) for share in (0.998, 1 - 1e-15, 0.5)] == ["99%", "100%", "50%"]
+
+
+def test_times_are_no_finer_than_a_frame():
+    clock = Clock(duration=1, after=0, fps=15, has_event=True, even=True)
+    assert clock.say(13) == "0.7 s before the event"
+    assert clock.say(13, cautious=True) == "0.6 s before the event"
+    assert clock.say(40) == "at the event"
+    assert replace(clock, after=0.5).say(40) == "0.5 s after the event"
