@@ -5,7 +5,13 @@ from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
+from .caller import caller
 from .errors import InputError
+
+
+def _refusal(name: str, expected: str, value: Any) -> InputError:
+    word = caller().names.get(name, name)
+    return InputError(f"{word} must be {expected}, got {value!r}.", parameter=name)
 
 
 def check_number(
@@ -28,10 +34,10 @@ def check_number(
         return
     bounds = {"above": above, "of at least": at_least, "of at most": at_most}
     limits = " and".join(f" {word} {bound}" for word, bound in bounds.items() if bound is not None)
-    raise InputError(f"{name} must be a {'whole ' * whole}number{limits}, got {value!r}.")
+    raise _refusal(name, f"a {'whole ' * whole}number{limits}", value)
 
 
 def check_choice(value: Any, name: str, choices: Collection[Any]) -> None:
     """Refuse `value` unless it is one of `choices`."""
     if value not in list(choices):
-        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}.")
+        raise _refusal(name, f"one of {', '.join(map(repr, choices))}", value)

@@ -1,10 +1,16 @@
 """The errors that a user's input can cause."""
 
 from collections.abc import Sequence
+from typing import Any
 
 
 class InputError(ValueError):
     """Input cannot be used. The message says what came, what was expected and what to do.
+
+    Attributes
+    ----------
+    parameter : str or None
+        The parameter to change, where one is at fault.
 
     Examples
     --------
@@ -16,9 +22,18 @@ class InputError(ValueError):
     serve.mp4: before must be a positive number, got -1.
     """
 
+    def __init__(self, *args: object, parameter: str | None = None) -> None:
+        super().__init__(*args)
+        self.parameter = parameter
+
 
 class ClipError(InputError):
     """One clip cannot be used. The message opens with its name.
+
+    Attributes
+    ----------
+    clip : Clip, path, ndarray or None
+        The clip as it was given, where it was one of a set.
 
     Examples
     --------
@@ -29,6 +44,8 @@ class ClipError(InputError):
     ...     print(str(error).split(":")[0])
     missing.mp4
     """
+
+    clip: Any = None
 
 
 class NoMotionError(ClipError):
@@ -51,8 +68,14 @@ class BadClipsError(ClipError):
 
     Parameters
     ----------
-    problems : sequence of str
-        One line for each, opening with its file or row.
+    problems : sequence of ClipError or str
+        One for each, opening with its file or row.
+
+    Attributes
+    ----------
+    problems : list of str
+    errors : list of ClipError
+        The same faults, each with its `clip`.
 
     Examples
     --------
@@ -64,11 +87,16 @@ class BadClipsError(ClipError):
     2
     """
 
-    def __init__(self, problems: Sequence[str]) -> None:
+    def __init__(self, problems: Sequence[ClipError | str]) -> None:
         super().__init__(problems)
-        self.problems = list(problems)
+        self.errors = [ClipError(one) if isinstance(one, str) else one for one in problems]
+        self.problems = list(map(str, problems))
 
     def __str__(self) -> str:
         if len(self.problems) == 1:
             return self.problems[0]
         return "\n  ".join([f"{len(self.problems)} clips cannot be used:", *self.problems])
+
+
+class Cancelled(BaseException):
+    """The caller stopped the work. As with Ctrl-C, no search takes it for a failed fit."""

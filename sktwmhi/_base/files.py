@@ -1,26 +1,160 @@
-"""Writing files so that a crash never leaves half of one."""
+"""The one writer of output. It stages everything, swaps it in, and never replaces a user's file."""
 
+import errno
+import hashlib
+import json
+import os
+import shutil
+import tempfile
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
-from os import PathLike
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import xxhash
+from filelock import FileLock
+
+from .caller import stop_if_cancelled
+from .errors import InputError
+
+_STAGE = ".sktwmhi-stage-"
 
 
 @contextmanager
-def atomic_path(path: str | PathLike[str]) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds."""
-    target = Path(path)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
+def _holding(stage: Path) -> Iterator[None]:
+    """Hold a stage's lock, which the system frees if the process is killed, and then remove it."""
+    lock = FileLock(f"{stage}.lock", blocking=False)
+    lock.acquire()
     try:
-        yield scratch
-        scratch.replace(target)
+        yield
     finally:
-        scratch.unlink(missing_ok=True)
+        shutil.rmtree(stage, ignore_errors=True)
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
 
 
-def write_text(path: str | PathLike[str], text: str) -> None:
+@contextmanager
+def _stage_in(folder: Path) -> Iterator[Path]:
+    """Yield an empty hidden folder on the same disk, after removing those of killed runs."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for left in folder.glob(_STAGE + "?" * 32):
+        with suppress(OSError), _holding(left):  # a lock that is taken belongs to a living run
+            pass
+    stage = folder / f"{_STAGE}{uuid.uuid4().hex}"
+    try:
+        with _holding(stage):
+            stage.mkdir()
+            yield stage
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        reason = f"{os.strerror(error.errno)}, so nothing was written or replaced"
+        raise OSError(error.errno, reason, str(folder)) from error
+
+
+@contextmanager
+def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a scratch path with the same name, which replaces `path` if the block succeeds."""
+    target = Path(path)
+    with _stage_in(target.parent) as stage:
+        yield stage / target.name
+        (stage / target.name).replace(target)
+
+
+def write_text(path: str | os.PathLike[str], text: str) -> None:
     """Write UTF-8 text atomically."""
     with atomic_path(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
+
+
+def _move_all(moves: Iterable[tuple[Path, Path]]) -> None:
+    """Make every move or none. One can fail, as when a spreadsheet has the file open."""
+    done = []
+    try:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            done.append((source.replace(target), source))
+    except BaseException:
+        for target, source in reversed(done):
+            target.replace(source)
+        raise
+
+
+class OutputFolder:
+    """Writes a set of files, and notes their digests in a hidden file named after `kind`.
+
+    A file counts as generated only while it has a noted digest, so an edited one is the user's.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], kind: str) -> None:
+        self.path = Path(path)
+        self.record = self.path / f".sktwmhi-{kind}.json"
+
+    def _generated(self) -> dict[str, str]:
+        """Return the digest of each file that an earlier run wrote and nobody changed."""
+        try:
+            noted = [(str(name), digest) for name, digest in json.loads(self.record.read_bytes())]
+        except (FileNotFoundError, ValueError, TypeError):
+            return {}
+        return {
+            name: digest
+            for name, digest in noted
+            if (file := self.path / name).is_file()
+            and file.resolve().is_relative_to(self.path.resolve())
+            and _digest(file) == digest
+        }
+
+    def check(self, names: Iterable[str] = ()) -> dict[str, str]:
+        """Refuse a folder where these files can't be written, and return the generated ones.
+
+        Nothing is created, so this can come before the long work.
+        """
+        files = {name: self.path / name for name in names}
+        for folder in {self.path, *(file.parent for file in files.values())}:
+            try:
+                nearest = next(p for p in (folder, *folder.parents) if p.is_symlink() or p.exists())
+                tempfile.TemporaryFile(dir=nearest).close()
+            except OSError as error:
+                raise InputError(
+                    f"{folder}: cannot write there: {error.strerror}. Choose another folder.",
+                    parameter="out",
+                ) from error
+        generated = self._generated()
+        for name, file in files.items():
+            if name not in generated and (file.is_symlink() or file.exists()):
+                raise InputError(
+                    f"{file} would be replaced, but it is not as an earlier run left it, and may "
+                    "hold your labels or notes. Move it, or write elsewhere.",
+                    parameter="out",
+                )
+        return generated
+
+    @contextmanager
+    def writing(self, keep_others: bool = False) -> Iterator[Path]:
+        """Yield an empty folder. If the block succeeds, its files replace the generated ones.
+
+        With `keep_others`, generated files of other names stay.
+        """
+        with _stage_in(self.path) as stage:
+            (staged := stage / "new").mkdir()
+            yield staged
+            stop_if_cancelled()
+            files = sorted(file for file in staged.rglob("*") if file.is_file())
+            new = {file.relative_to(staged).as_posix(): _digest(file) for file in files}
+            old = self.check(new)  # only now, since the user may have saved a file meanwhile
+            kept = old if keep_others else {}
+            # Both sets are noted first and the old one goes whole, so that a run that is killed
+            # here leaves no mix of two, and nothing that the next run would take for the user's.
+            (stage / "record").write_text(json.dumps(list((kept | new).items())))
+            write_text(self.record, json.dumps([*old.items(), *new.items()]))
+            going = [name for name in old if name in new or name not in kept]
+            _move_all(
+                [(self.path / name, stage / str(number)) for number, name in enumerate(going)]
+                + [(staged / name, self.path / name) for name in new]
+                + [(stage / "record", self.record)]
+            )

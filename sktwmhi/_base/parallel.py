@@ -1,41 +1,29 @@
-"""Work on each clip of a set: threads, a progress bar, and every failure at once."""
+"""Work on each clip of a set: threads, progress, cancelling, and every failure at once."""
 
-import multiprocessing
 import os
-import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
+from contextvars import copy_context
 from numbers import Integral
 from typing import TypeVar
 
 import cv2
 from joblib import Parallel, delayed, effective_n_jobs
 from threadpoolctl import threadpool_limits
-from tqdm.auto import tqdm
 
+from .caller import caller, stop_if_cancelled
 from .errors import BadClipsError, ClipError, InputError
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-MOST_BARS = 2  # the whole job, and its present part
-_open_bars: list[str] = []
-
 
 def progress(items: Iterable[T], title: str, total: int | None = None) -> Iterator[T]:
-    """Show a bar over `items` on a terminal, once the work has lasted two seconds.
-
-    Workers show none, because theirs would overwrite each other.
-    """
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or multiprocessing.parent_process() or len(_open_bars) >= MOST_BARS:
-        yield from items
-        return
-    _open_bars.append(title)
-    try:
-        yield from tqdm(items, desc=title, total=total, delay=2, leave=False, disable=None)
-    finally:
-        _open_bars.remove(title)
+    """Yield `items`, show the caller how far the work is, and stop if they cancel it."""
+    total = len(items) if isinstance(items, Sized) else total
+    for item in caller().track(items, title, total):
+        stop_if_cancelled()
+        yield item
 
 
 @contextmanager
@@ -61,9 +49,12 @@ def try_clips(
     """
 
     def attempt(index: int) -> tuple[int, R | ClipError]:
+        stop_if_cancelled()
         try:
             return index, function(clips[index])
         except ClipError as error:
+            if not isinstance(clips[index], Integral):  # some work goes over the clips' numbers
+                error.clip = clips[index]
             return index, error
 
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
@@ -75,7 +66,8 @@ def try_clips(
     n_workers = max(1, min(effective_n_jobs(n_jobs), len(clips)))
     with _one_thread_each(n_workers):
         pool = Parallel(n_workers, backend="threading", return_as="generator")
-        results = dict(progress(pool(delayed(attempt)(i) for i in order), title, len(clips)))
+        tasks = [delayed(copy_context().run)(attempt, index) for index in order]
+        results = dict(caller().track(pool(tasks), title, len(clips)))
     return [results[index] for index in range(len(clips))]
 
 
@@ -88,5 +80,5 @@ def map_clips(
     if len(errors) == 1:
         raise errors[0]
     if errors:
-        raise BadClipsError([str(error) for error in errors])
+        raise BadClipsError(errors)
     return [result for result in results if not isinstance(result, ClipError)]

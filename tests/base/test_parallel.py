@@ -4,8 +4,10 @@ import threading
 import cv2
 import pytest
 
-from sktwmhi import BadClipsError, ClipError
-from sktwmhi._base import parallel
+from sktwmhi import BadClipsError, ClipError, InputError
+from sktwmhi._base.caller import Caller, spell
+from sktwmhi._base.checks import check_number
+from sktwmhi._base.errors import Cancelled
 from sktwmhi._base.parallel import map_clips, progress
 
 
@@ -27,13 +29,40 @@ def test_every_bad_clip_is_named_in_order():
 
     with pytest.raises(BadClipsError) as error:
         map_clips(read, "abc", 2, "")
-    assert pickle.loads(pickle.dumps(error.value)).problems == ["a: bad", "c: bad"]
+    copy = pickle.loads(pickle.dumps(error.value))
+    assert copy.problems == ["a: bad", "c: bad"]
+    assert [one.clip for one in copy.errors] == ["a", "c"]
 
 
 def test_bars_are_at_most_two_deep_and_never_a_workers(monkeypatch):
     shown = []
-    monkeypatch.setattr(parallel, "tqdm", lambda items, desc, **_: shown.append(desc) or items)
+    monkeypatch.setattr("tqdm.auto.tqdm", lambda items, desc, **_: shown.append(desc) or items)
     for _ in progress([1], "outer"):
         map_clips(lambda n: list(progress([n], "third")), [1], 1, "inner")
     map_clips(lambda n: list(progress([n], "worker")), [1, 2], 2, "next")
     assert shown == ["outer", "inner", "next"]
+
+
+def test_the_callers_names_reach_the_workers_and_end_with_the_block():
+    with Caller({"cv": "--folds"}).serving():
+        assert map_clips(spell, ["cv"] * 20 + ["y"], 2, "") == ["--folds"] * 20 + ["`y`"]
+        with pytest.raises(InputError, match=r"^--folds must be") as error:
+            check_number(1, "cv", at_least=2)
+    assert (error.value.parameter, spell("cv", 3)) == ("cv", "`cv=3`")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_caller_sees_progress_and_can_cancel(n_jobs):
+    class Watcher(Caller):
+        def track(self, items, title, total):
+            seen.append((title, total))
+            return iter(items)
+
+    seen, done = [], []
+    with Watcher().serving() as watcher:
+        with pytest.raises(Cancelled):
+            map_clips(lambda n: (done.append(n), watcher.cancelled.set()), range(50), n_jobs, "a")
+        with pytest.raises(Cancelled):
+            list(progress("xyz", "b"))
+    assert seen == [("a", 50), ("b", 3)] and 1 <= len(done) <= n_jobs
