@@ -58,6 +58,7 @@ class Activity:
     """
 
     rate: float
+    start: float  #: the time of the first frame that is not left out as stray, blank or faded
     amount: np.ndarray
     speed: np.ndarray
 
@@ -118,8 +119,9 @@ def measure_activity(clip: Clip, info: VideoInfo, postures: Postures) -> Activit
     recent: deque[tuple[float, np.ndarray]] = deque(maxlen=2 * half_lag + 1)
     amount_times, amounts, speed_times, speeds = array("d"), array("f"), array("d"), array("f")
     frames = iter_frames(clip, max_side=WORKING_SIDE)
-    n_frames = round(info.duration * info.fps)
+    n_frames, start, time = round(info.duration * info.fps), 0.0, 0.0
     for index, (time, frame) in enumerate(progress(frames, "Watching", n_frames)):
+        start = start if index else time
         postures.add(time, frame)
         recent.append((time, cv2.GaussianBlur(frame, (3, 3), 0.6)))
         if index >= speed_lag:
@@ -129,11 +131,12 @@ def measure_activity(clip: Clip, info: VideoInfo, postures: Postures) -> Activit
         if index >= 2 * half_lag and index % amount_stride == 0:
             amount_times.append(recent[half_lag][0])
             amounts.append(_amount(recent[0][1], recent[half_lag][1], recent[-1][1]))
-    grid = np.arange(n_frames) / info.fps
+    grid = np.arange(round(time * info.fps) + 1) / info.fps
     if speed_lag % 2:  # such speeds fall between frames, where resampling would smear a cut
         speeds = array("f", ndimage.median_filter(np.asarray(speeds), 2 * speed_lag + 1))
     return Activity(
         info.fps,
+        start,
         _on_grid(grid, amount_times, amounts, 2 * half_lag + amount_stride - 1),
         _on_grid(grid, speed_times, speeds, 0 if speed_lag % 2 else speed_lag),
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from .._base.errors import ClipError
 from ..video import Clip, read_clip
 from .impacts import MAX_DELAY
 
@@ -62,7 +63,10 @@ def ball_turn(recording: Clip, heard: float, duration: float) -> float | None:
     if heard < before or heard + after > duration:
         return None
     clip = dataclasses.replace(recording, event=heard, before=before, after=after)
-    window = read_clip(clip, max_side=640, max_rate=120)
+    try:
+        window = read_clip(clip, max_side=640, max_rate=120)
+    except ClipError:  # a cut or a fade near one sound says nothing against the recording
+        return None
     times = window.times + window.start - heard
     spots = _spots(window.frames, times)
     tolerance = max(2, max(window.frames.shape[1:]) / 160)

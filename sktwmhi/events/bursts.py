@@ -91,4 +91,4 @@ def find_bursts(activity: Activity, postures: Postures) -> np.ndarray:
         return span[1] - span[0] >= MIN_LENGTH and is_strong and not camera_is_handled
 
     kept = list(filter(is_repetition, _join_holds(spans, postures)))
-    return np.minimum(np.reshape(kept, (-1, 2)), (len(amount) - 1) / rate)
+    return np.clip(np.reshape(kept, (-1, 2)), activity.start, (len(amount) - 1) / rate)

@@ -73,7 +73,7 @@ def place_events(
             between = [(a[0] + b[0]) / 2 for a, b in itertools.pairwise(strokes)]
             spans = itertools.pairwise([span[0], *between, span[1]])
             for (start, end), (time, height, delay) in zip(spans, strokes, strict=True):
-                event = float(np.clip(time, 2 / survey.rate, survey.duration))
+                event = float(np.clip(time, survey.start + 2 / survey.rate, survey.duration))
                 placed.append(Placed(min(start, event), event, max(end, event), height, delay))
         result.append(placed)
     return result, cue

@@ -23,6 +23,7 @@ class Survey:
 
     clip: Clip  #: the whole recording
     rate: float  #: samples of `speed` a second
+    start: float  #: the time of the first frame that is not left out
     speed: np.ndarray  #: (n_samples,)
     bursts: np.ndarray  #: (n_bursts, 2) start and end
     onsets: np.ndarray  #: (n_onsets, 4) time, and dB in three bands
@@ -64,6 +65,7 @@ def _measure(clip: Clip) -> Arrays:
     onsets[:, 0] /= info.slowdown
     return {
         "rate": np.array(activity.rate),
+        "start": np.array(activity.start),
         "speed": activity.speed,
         "bursts": bursts,
         "onsets": onsets,
@@ -75,7 +77,8 @@ def survey(clip: Clip, trimmed: bool = False) -> Survey:
     """Watch and hear a clip's whole source. A `trimmed` one need not hold any rest."""
     whole = dataclasses.replace(clip, event=None, before=None, after=0, mirror=False)
     found = _measure(whole)
-    result = Survey(whole, float(found["rate"]), found["speed"], found["bursts"], found["onsets"])
+    rate, start = float(found["rate"]), float(found["start"])
+    result = Survey(whole, rate, start, found["speed"], found["bursts"], found["onsets"])
     if trimmed and not len(result.bursts) and found["moves"]:
-        return dataclasses.replace(result, bursts=np.array([[0, result.duration]]))
+        return dataclasses.replace(result, bursts=np.array([[start, result.duration]]))
     return result

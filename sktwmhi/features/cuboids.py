@@ -7,7 +7,7 @@ import numpy as np
 
 from .._base.cache import Arrays, cached
 from .._base.errors import NoMotionError
-from ..video import Clip, read_clip
+from ..video import Clip, read_shot
 
 # sigma and tau count pixels and frames of a clip reduced to at most this size and rate.
 WORKING_SIDE = 160
@@ -165,7 +165,7 @@ def _strongest_points(
 @cached("video", "features/cuboids.py")
 def cuboids_of(clip: Clip, sigma: float, tau: float, max_points: int) -> Arrays:
     """Return a clip's ``cuboids``, their ``strengths`` R, and their ``moments`` from 0 to 1."""
-    window = read_clip(clip, max_side=2 * WORKING_SIDE, max_rate=WORKING_FPS)
+    window = read_shot(clip, max_side=2 * WORKING_SIDE, max_rate=WORKING_FPS)
     frames = window.frames
     if (shrink := WORKING_SIDE / max(frames.shape[1:])) < 1:
         size = [max(1, round(side * shrink)) for side in frames.shape[:0:-1]]

@@ -8,7 +8,6 @@ import numpy as np
 from .._base.errors import ClipError, NoMotionError
 
 SATURATED = 0.5  # share of the picture that moves in a typical frame of a useless clip
-CUT = 0.3  # share that changes at a cut, at least, and five times more than at any other time
 CAMERA_REFUSED = 0.5  # the camera's travel, as a share of the shorter side
 STRONG = 56  # grey levels by which compression doesn't change a still picture
 LASTING = 0.1  # seconds for which it doesn't go on changing one
@@ -37,11 +36,6 @@ def _holds_motion(
     return bool(_clusters(strong).any())
 
 
-def _has_cut(times: np.ndarray, shares: np.ndarray) -> bool:
-    others = shares[np.abs(times - times[shares.argmax()]) > LASTING]
-    return len(others) > 0 and bool(shares.max() > max(CUT, 5 * others.max()))
-
-
 def check_motion(
     name: str,
     times: np.ndarray,
@@ -56,9 +50,9 @@ def check_motion(
     its change. `activity`, of shape (H, W), says how often each pixel moved.
     """
     shares = np.array([len(pixel) for pixel in pixels[1:]]) / activity.size
-    if camera > CAMERA_REFUSED or np.median(shares) > SATURATED or _has_cut(times[1:], shares):
+    if camera > CAMERA_REFUSED or np.median(shares) > SATURATED:
         raise ClipError(
-            f"{name}: the whole picture moves, as in a pan, a zoom or a cut, so the athlete's "
+            f"{name}: the whole picture moves, as in a pan or a zoom, so the athlete's "
             "motion can't be told apart. Film from a fixed place, or leave this clip out."
         )
     if not _holds_motion(times, pixels, changes, activity):

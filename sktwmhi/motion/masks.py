@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from .._base.checks import check_choice, check_number
 from .._base.errors import InputError
 from .._base.parallel import map_clips
-from ..video import Clip, check_clips, read_clip
+from ..video import Clip, check_clips, read_shot
 from ..video.estimator import ClipEstimator
 from .camera import BURNT, DARK, sample, steady
 
@@ -114,7 +114,7 @@ class Masker(TransformerMixin, ClipEstimator):
         """Return a list with the masks, bool of shape (T, H, W), of each of a sequence of clips."""
 
         def masks(clip: Clip) -> np.ndarray:
-            video = read_clip(clip)
+            video = read_shot(clip)
             result = np.empty(video.frames.shape, bool)
             for t, change in enumerate(self.compare(video.frames, video.times)[0]):
                 result[t] = change.mask

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from .._base.cache import Arrays, cached
-from ..video import Clip, as_clip, read_clip
+from ..video import Clip, as_clip, read_shot
 from .crop import find_box
 from .faults import check_motion
 from .masks import Masker, check_mask
@@ -89,7 +89,7 @@ def _describe(frame: np.ndarray, reference: np.ndarray, mask: np.ndarray) -> tup
 
 @cached(*SOURCES)
 def _record(clip: Clip, mask: Masker) -> Arrays:
-    video = read_clip(clip, max_side=round(WORKING_SIDE * 1.99), max_rate=MAX_RATE)
+    video = read_shot(clip, max_side=round(WORKING_SIDE * 1.99), max_rate=MAX_RATE)
     frames, scale = video.frames, video.scale
     if (factor := WORKING_SIDE / max(frames.shape[1:])) < 1:
         height, width = (max(1, round(side * factor)) for side in frames.shape[1:])

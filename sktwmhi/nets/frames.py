@@ -9,7 +9,7 @@ from .._base.checks import check_choice
 from .._base.parallel import map_clips
 from ..motion.crop import cut
 from ..motion.record import motion_of
-from ..video import Clip, Window, check_clips, read_clip
+from ..video import Clip, Window, check_clips, read_shot
 from ..video.estimator import ClipEstimator
 from .base import NetworkClassifier
 
@@ -18,7 +18,7 @@ CROPS = ("motion", "centre", "none")
 
 @cached("video", "motion", "nets/frames.py")
 def _sampled(clip: Clip, n_frames: int, size: int, crop: str) -> Arrays:
-    video = read_clip(clip, color=True, max_side=max(640, 4 * size))
+    video = read_shot(clip, color=True, max_side=max(640, 4 * size))
     moments = np.linspace(video.times[0], video.times[-1], n_frames)
     frames = video.frames[np.abs(video.times - moments[:, None]).argmin(axis=1)]
     height, width = frames.shape[1:3]

@@ -14,7 +14,7 @@ from ..importance import GammaImportance, WindowImportance, weights_at
 from ..motion.crop import Box, cut
 from ..motion.masks import Masker, check_mask
 from ..motion.record import LAST_STEP, SOURCES, Motion, motion_of
-from ..video import Clip, read_clip
+from ..video import Clip, read_shot
 from .base import Template, documented, draw_history
 from .formulas import decay, dynamic_image
 
@@ -154,7 +154,7 @@ class MotionEnergyImage(Template):
 @cached(*SOURCES, "templates/transformers.py", "templates/formulas.py")
 def _pooled(clip: Clip, mask: Masker) -> Arrays:
     height, width = motion_of(clip, mask).shape.tolist()
-    video = read_clip(clip, max_side=2 * max(height, width))
+    video = read_shot(clip, max_side=2 * max(height, width))
     frames = np.array([change.frame for change in mask.compare(video.frames, video.times)[0]])
     pooled = cv2.resize(dynamic_image(frames), (width, height), interpolation=cv2.INTER_AREA)
     return {"image": pooled}

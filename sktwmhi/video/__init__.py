@@ -2,7 +2,7 @@
 
 from .clip import Clip, as_clip, check_clips
 from .container import VIDEO_SUFFIXES
-from .reading import Frames, VideoInfo, iter_frames, probe, read_clip
+from .reading import Frames, VideoInfo, iter_frames, probe, read_clip, read_shot
 from .stills import PICTURE_SUFFIXES
 from .window import Window
 from .writing import encode_preview, write_video
@@ -20,5 +20,6 @@ __all__ = [
     "iter_frames",
     "probe",
     "read_clip",
+    "read_shot",
     "write_video",
 ]

@@ -4,6 +4,7 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -25,6 +26,8 @@ _OPTIONS = {
     "format_whitelist": ",".join([_CONTAINERS, *BARE_STREAMS]),
     "max_pixels": str(MAX_PIXELS),
 }
+# Before version 19, which needs Python 3.12, PyAV refuses a tag that is not UTF-8 unless told.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
 
 
@@ -37,7 +40,7 @@ def open_video(path: Path, name: str) -> Iterator[tuple[InputContainer, av.Video
         raise ClipError(f"{name}: the file is empty.")
     try:
         # The prefix keeps a colon in the name from being read as a protocol.
-        container = av.open(f"file:{path.absolute()}", options=_OPTIONS, metadata_errors="ignore")
+        container = av.open(f"file:{path.absolute()}", options=_OPTIONS, **_ANY_TAGS)
     except av.FFmpegError as error:
         if error.errno == errno.EACCES:
             raise ClipError(f"{name}: {error.strerror}.") from error

@@ -16,7 +16,7 @@ from .completeness import cut_short
 from .container import BARE_STREAMS
 from .limits import check_frame_size
 from .pixels import to_picture
-from .view import Layout, View
+from .view import Layout, Resize
 
 _PROGRESSIVE = (0, 1)  # FFmpeg's field orders "unknown" and "progressive"
 _HIDE_LOSSES = ("asf", "flv", "mxf", "ogg")  # a gap in time is all that shows of damage
@@ -182,7 +182,7 @@ class VideoFile:
         check_frame_size(self._name, *layout.size)
         return layout
 
-    def picture(self, frame: av.VideoFrame, view: View, color: bool) -> np.ndarray:
+    def picture(self, frame: av.VideoFrame, view: Resize, color: bool) -> np.ndarray:
         """Return a stored picture as uint8 of shape (H, W), or (H, W, 3) with `color`."""
         if (frame.width, frame.height) != self._stored_size:
             frame = frame.reformat(*self._stored_size)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, ColorTrc, VideoReformatter
 
-from .view import View
+from .view import Resize
 
 _LUMA_PLANE_FORMATS = {
     f"yuv{j}{chroma}p" for j in ("", "j") for chroma in (411, 420, 422, 440, 444)
@@ -63,7 +63,7 @@ def _luma_plane(frame: av.VideoFrame, dtype: type) -> np.ndarray:
 
 
 def to_picture(
-    frame: av.VideoFrame, view: View, color: bool, reformatter: VideoReformatter
+    frame: av.VideoFrame, view: Resize, color: bool, reformatter: VideoReformatter
 ) -> np.ndarray:
     """Return uint8 of shape (H, W), or (H, W, 3) with `color`, that owns its memory."""
     stored, transfer = frame.format.name, frame.color_trc

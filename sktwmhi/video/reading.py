@@ -14,10 +14,14 @@ from .clip import DEFAULT_BEFORE, Clip, as_clip
 from .container import open_video
 from .decoding import VideoFile
 from .limits import check_window_bytes, check_window_length
+from .shots import END, first_cut, is_blank, n_left_out, thumbnail
 from .stills import Stills
 from .view import View
 
 Source = VideoFile | Stills
+Thumbnails = dict[float, np.ndarray]  # by time
+
+EVENT_SLACK = 0.11  # seconds by which an event on a frame that is left out may be moved
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +40,16 @@ class Frames:
         Frames per real second; the average, where the rate varies.
     scale : float
         Pixels of `frames` per pixel as a player shows it.
+    cut : float or None
+        The time, as a player shows it, of the first cut within the window.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sktwmhi import Clip, read_clip
+    >>> window = read_clip(Clip(np.zeros((50, 48, 64)), event=3, before=0.2, fps=10))
+    >>> window.start, window.times.round(1).tolist()
+    (2.8, [0.0, 0.1, 0.2])
     """
 
     frames: np.ndarray
@@ -43,6 +57,7 @@ class Frames:
     start: float
     fps: float
     scale: float
+    cut: float | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +78,14 @@ class VideoInfo:
         When the camera says that it was filmed.
     slowdown : float
         Seconds in a player per real second: 1, unless the clip's `fps` corrects the file's.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sktwmhi.video import Clip, probe
+    >>> info = probe(Clip(np.zeros((60, 48, 64)), fps=120))
+    >>> info.duration, info.slowdown
+    (0.5, 4.0)
     """
 
     width: int
@@ -120,14 +143,64 @@ def _check_positive(**options: float | None) -> None:
             raise InputError(f"{option} must be None or at least 1, got {value!r}.")
 
 
-def _pictures(
+def _between(source: Source, start: float, stop: float) -> Iterator[tuple[float, Any]]:
+    return source.between(start - _rounding(source), stop + _rounding(source))
+
+
+def _ends(source: Source, start: float, stop: float) -> Thumbnails:
+    """Return the thumbnails of those frames of a window that are near the video's ends."""
+    ends = (start, min(stop, END)), (max(start, source.last - END, END), stop)
+    frames = (frame for a, b in ends if a <= b for frame in _between(source, a, b))
+    return {time: source.picture(stored, thumbnail, False) for time, stored in frames}
+
+
+def _edge(seen: Thumbnails, source: Source, at_end: bool) -> float | None:
+    """Return the time of the first frame that is kept, or the last, if any are left out there."""
+    times = sorted(seen, reverse=at_end)
+    distances = abs(np.array(times) - at_end * source.last)
+    n = n_left_out(distances, [seen[time] for time in times], source.last)
+    return times[n] if n else None
+
+
+def _trim(
+    clip: Clip, source: Source, start: float, stop: float, seen: Thumbnails
+) -> tuple[float, float, float]:
+    """Leave out the stray, blank and faded frames at the video's ends, given those `seen`.
+
+    Return the time of the first frame that may be read, and the window's new start and stop.
+    """
+    event, shift = stop if clip.event is None else clip.event, 0.0
+    last = _edge(seen, source, at_end=True)
+    if start > 0 and seen and (last or is_blank(seen[max(seen)])):
+        seen = _ends(source, start - END, stop)  # the edit may begin before the window does
+        last = _edge(seen, source, at_end=True)
+    if last is not None:
+        # Where the event itself is left out, the last frame that is kept takes its place.
+        stop, shift = last, max(0, event - last)
+        seen = {time: picture for time, picture in seen.items() if time <= last}
+    first = _edge(seen, source, at_end=False) or 0
+    if clip.event is not None and (shift > EVENT_SLACK or event < first - _rounding(source)):
+        raise ClipError(
+            f"{clip.name}: the event falls on a blank, faded or stray frame at the video's "
+            f"{'end' if shift else 'start'}. Check its time."
+        )
+    return first, start - shift, stop
+
+
+def _decode(
     clip: Clip, source: Source, start: float, stop: float, color: bool, max_side: int | None
-) -> Iterator[tuple[float, np.ndarray, float]]:
-    view = None
-    stored: Any
-    for time, stored in source.between(start - _rounding(source), stop + _rounding(source)):
+) -> tuple[dict[float, np.ndarray], Thumbnails, float]:
+    """Return a window's pictures and thumbnails by their times, and the pictures' scale."""
+    # An event between two frames moves the whole window back, so that its length stays.
+    lead = 0 if stop == source.last else 1 / source.fps - 2 * _rounding(source)
+    pictures, seen, view = {}, {}, None
+    for time, stored in _between(source, start - lead, stop):
         view = view or View(source.layout(stored), clip, max_side)
-        yield time, source.picture(stored, view, color), view.scale
+        pictures[time] = source.picture(stored, view, color)
+        expected = max((stop - start) * source.fps, len(pictures))
+        check_window_bytes(clip.name, expected * pictures[time].nbytes)
+        seen[time] = source.picture(stored, thumbnail, False)
+    return pictures, seen, view.scale if view else 1
 
 
 def _thin(times: np.ndarray, fps: float, max_rate: float | None) -> tuple[np.ndarray, float]:
@@ -148,6 +221,7 @@ def read_clip(
 
     The window ends on the frame that is showing at ``event + after``, never a later one, and
     reaches back ``before + after`` from there. Both ends count: 40/120 s at 120 fps is 41 frames.
+    Stray, blank and faded frames at the video's ends are left out.
 
     Parameters
     ----------
@@ -181,37 +255,56 @@ def read_clip(
     """
     clip = as_clip(clip)
     _check_positive(max_side=max_side, max_rate=max_rate)
-    moments: list[float] = []
-    pictures: list[Any] = []
     with _open(clip) as source:
-        start, stop = _window(clip, source)
-        check_window_length(clip.name, stop - start)
-        # An event between two frames moves the whole window back, so that its length stays.
-        lead = 0 if stop == source.last else 1 / source.fps - 2 * _rounding(source)
-        expected = (stop - start) * source.fps
-        scale = 1.0
-        for time, picture, scale in _pictures(clip, source, start - lead, stop, color, max_side):  # noqa: B007
-            check_window_bytes(clip.name, max(expected, len(pictures)) * picture.nbytes)
-            moments.append(time)
-            pictures.append(picture)
-    times = np.array(moments)
-    n_early = int(np.sum(times < times[-1:] - (stop - start) - _rounding(source)))
-    times, pictures = times[n_early:], pictures[n_early:]
+        wanted = _window(clip, source)
+        check_window_length(clip.name, wanted[1] - wanted[0])
+        pictures, seen, scale = _decode(clip, source, *wanted, color, max_side)
+        first, start, stop = _trim(clip, source, *wanted, seen)
+        if max(first, start) < wanted[0]:  # the window has moved back
+            pictures.clear()
+            pictures, seen, scale = _decode(clip, source, start, stop, color, max_side)
+    times = np.array([time for time in pictures if time <= stop + _rounding(source)])
+    times = times[times >= np.maximum(first, times[-1:] - (stop - start)) - _rounding(source)]
     if len(times) < 2:
         raise ClipError(
             f"{clip.name}: the window holds under two frames, which cannot show motion."
         )
+    cut = first_cut(times, [seen[time] for time in times])
+    cut = cut and cut * source.fps / source.played_fps
     kept, fps = _thin(times, source.fps, max_rate)
-    frames = np.empty((len(kept), *pictures[0].shape), np.uint8)
-    for row, index in enumerate(kept):  # unlike np.stack, this never holds the window twice
-        frames[row], pictures[index] = pictures[index], None
-    return Frames(frames, times[kept] - times[0], float(times[0]), fps, scale)
+    frames = np.empty((len(kept), *pictures[times[0]].shape), np.uint8)
+    for row, time in enumerate(times[kept]):  # unlike np.stack, this never holds the window twice
+        frames[row] = pictures.pop(time)
+    return Frames(frames, times[kept] - times[0], float(times[0]), fps, scale, cut)
+
+
+def read_shot(
+    clip: Any, color: bool = False, max_side: int | None = None, max_rate: float | None = None
+) -> Frames:
+    """Read a window as :func:`read_clip` does, and refuse one with a cut, as every estimator must.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sktwmhi.video import read_shot
+    >>> read_shot(np.zeros((9, 48, 64), np.uint8)).frames.shape
+    (9, 48, 64)
+    """
+    window = read_clip(clip, color, max_side, max_rate)
+    if window.cut is not None:
+        raise ClipError(
+            f"{as_clip(clip).name}: the whole picture changes at {window.cut:.2f} s, as at a cut. "
+            "Trim the clip to one shot, or give it a window on one side of that time."
+        )
+    return window
 
 
 def iter_frames(
     clip: Any, color: bool = False, max_side: int | None = None
 ) -> Iterator[tuple[float, np.ndarray]]:
     """Yield the frames of a window of any length, one at a time.
+
+    The same frames are left out at the video's ends as by :func:`read_clip`.
 
     Parameters
     ----------
@@ -234,8 +327,12 @@ def iter_frames(
     clip = as_clip(clip)
     _check_positive(max_side=max_side)
     with _open(clip) as source:
-        for time, picture, _ in _pictures(clip, source, *_window(clip, source), color, max_side):
-            yield time, picture
+        wanted = _window(clip, source)
+        first, start, stop = _trim(clip, source, *wanted, _ends(source, *wanted))
+        view = None
+        for time, stored in _between(source, max(first, start), stop):
+            view = view or View(source.layout(stored), clip, max_side)
+            yield time, source.picture(stored, view, color)
 
 
 def probe(clip: Any) -> VideoInfo:
@@ -253,7 +350,7 @@ def probe(clip: Any) -> VideoInfo:
     Raises
     ------
     ClipError
-        For all that :func:`read_clip` refuses, except damage inside the window and its size.
+        For all that :func:`read_clip` refuses, except the window's size and damage or edits in it.
 
     Examples
     --------
@@ -264,10 +361,9 @@ def probe(clip: Any) -> VideoInfo:
     (64, 48, 2.0)
     """
     clip = as_clip(clip)
-    stored: Any
     with _open(clip) as source:
         _window(clip, source)
-        _, stored = next(source.between(0, source.last), (0, None))
+        _, stored = next(_between(source, 0, source.last), (0, None))
         if stored is None:
             raise ClipError(f"{clip.name}: the video is damaged: no frame can be decoded.")
         layout = source.layout(stored)

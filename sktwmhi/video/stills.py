@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 from .._base.errors import ClipError
 from .clip import DEFAULT_FPS, Clip
 from .limits import check_frame_size
-from .view import Layout, View
+from .view import Layout, Resize
 
 PICTURE_SUFFIXES = frozenset(
     [".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"]
@@ -61,7 +61,7 @@ class Stills:
         check_frame_size(self._name, width, height)
         return Layout(width, height)
 
-    def picture(self, stored: np.ndarray, view: View, color: bool) -> np.ndarray:
+    def picture(self, stored: np.ndarray, view: Resize, color: bool) -> np.ndarray:
         """Return a stored picture as uint8 of shape (H, W), or (H, W, 3) with `color`."""
         picture = view(stored)
         if (picture.ndim == 3) == color:

@@ -1,5 +1,6 @@
 """From a stored picture to the part of the displayed one that a clip asks for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -7,6 +8,8 @@ import numpy as np
 
 from .._base.errors import ClipError
 from .clip import Clip
+
+Resize = Callable[[np.ndarray], np.ndarray]  # a `View`, or a thumbnail
 
 
 @dataclass(frozen=True)

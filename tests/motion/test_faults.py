@@ -44,15 +44,16 @@ def test_one_quick_move_in_a_long_rest_is_motion():
 def test_a_long_pan_and_a_cut_are_refused(background):
     frames = swing(background=background)
     other = swing(background=court()[::-1].copy(), x=100)
-    for faulty in (moved(frames, 150 * PROGRESS), np.r_[frames[:8], other[8:]]):
-        with pytest.raises(ClipError, match=r"array of shape.*the whole picture moves"):
-            motion_of(filmed(faulty))
+    with pytest.raises(ClipError, match=r"array of shape.*the whole picture moves"):
+        motion_of(filmed(moved(frames, 150 * PROGRESS)))
+    with pytest.raises(ClipError, match=r"array of shape.*at 0\.27 s, as at a cut"):
+        motion_of(filmed(np.r_[frames[:8], other[8:]]))
 
 
 def test_a_cut_from_a_plain_scene_is_refused():
     plain = swing(background=np.full((180, 320), 110, np.uint8))
     other = swing(background=(court() > 110) * np.uint8(220))
-    with pytest.raises(ClipError, match="the whole picture moves"):
+    with pytest.raises(ClipError, match="as at a cut"):
         motion_of(filmed(np.r_[plain[:8], other[8:]]))
 
 

@@ -1,0 +1,111 @@
+"""Shot boundaries: stray frames and fades at a video's ends, and cuts within it.
+
+They are found in thumbnails of the whole stored picture, so that every reader of a window agrees,
+whatever size, colour or crop it asks for. A cut is a change of much of the picture that neither
+the camera's motion nor its exposure explains, and a fade is a ramp in the picture's contrast.
+
+References
+----------
+R. Lienhart, "Comparison of automatic shot boundary detection algorithms", Proc. SPIE 3656, 1999.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+END = 2.0  # seconds at each end of a video in which blank frames and fades are looked for
+STRAY = 0.5  # seconds of another shot that are left out, if that is under a fifth of the video
+CHANGED = 0.2  # share of the picture that changes at a cut, at least
+SUDDEN = 2.5  # and how many times more than in the `CONTEXT` seconds beside it
+CONTEXT = 0.3
+_SIDE, _SHIFT = 32, 4  # a thumbnail's pixels, and those by which the camera may jolt
+
+
+def thumbnail(picture: np.ndarray) -> np.ndarray:
+    """Return a picture at 32 by 32 pixels, at the same small cost whatever its size."""
+    sampled = cv2.resize(picture, (4 * _SIDE,) * 2, interpolation=cv2.INTER_NEAREST)
+    return cv2.resize(sampled, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
+
+
+def is_blank(picture: np.ndarray) -> bool:
+    """Tell whether a thumbnail is of one colour, but for noise or a small watermark."""
+    return bool(picture.std() < 3)
+
+
+def _differs(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Return the share of pixels that differ, for two pictures or two stacks of them."""
+    level = np.clip(0.12 * max(a.max(), b.max()), 4, 14)  # less in the dark
+    return np.mean(np.maximum(a, b) - np.minimum(a, b) > level, axis=(-2, -1))
+
+
+def _unexplained(a: np.ndarray, b: np.ndarray) -> float:
+    """Return the share of pixels that still differ after the best shift and change of tone."""
+    middle = a[_SHIFT:-_SHIFT, _SHIFT:-_SHIFT]
+    x, y = cv2.minMaxLoc(cv2.matchTemplate(b, middle, cv2.TM_CCOEFF_NORMED))[3]
+    shares = [float(_differs(a, b))]
+    for pair in ((a, b), (middle, b[y : y + len(middle), x : x + len(middle)])):
+        flat = np.reshape(pair, (2, -1))
+        # Each picture gets the other's histogram. One way alone would match anything to a blank.
+        toned = np.take_along_axis(np.sort(flat)[::-1], flat.argsort(kind="stable").argsort(), 1)
+        shares.append(float(_differs(toned[:, None], flat[::-1, None]).max()))
+    return min(shares)
+
+
+def _changes(thumbnails: np.ndarray) -> np.ndarray:
+    """Return the share, shape (T - 1,), that changes after each frame, where it may be a cut."""
+    shares = _differs(thumbnails[:-1], thumbnails[1:])
+    if shares.max() > CHANGED:
+        for t in np.flatnonzero(shares > CHANGED / SUDDEN):
+            shares[t] = _unexplained(thumbnails[t], thumbnails[t + 1])
+    return shares
+
+
+def _stands_out(share: float, others: np.ndarray) -> bool:
+    return len(others) > 0 and bool(share > SUDDEN * others.max())
+
+
+def _n_faded(times: np.ndarray, thumbnails: np.ndarray) -> int:
+    """Return how many frames at the start are blank or fade in."""
+    contrast = thumbnails.std(axis=(1, 2))
+    full = np.percentile(contrast, 90)
+    if contrast[0] >= 0.4 * full:
+        return 0
+    visible = int(np.argmax(contrast >= 0.4 * full))
+    rising = np.interp(times + 0.07, times, contrast) > 1.015 * contrast
+    end = visible + int(np.argmin(rising[visible:]))
+    is_step = np.diff(contrast[: end + 1]).max() > 0.8 * (contrast[end] - contrast[0])
+    first, dim, whole = thumbnails[[0, visible, end]]
+    # An athlete who enters an empty picture adds contrast too, but no change of tone does that.
+    is_tonal = _unexplained(dim, whole) <= _differs(dim, whole) / 2
+    is_exposure = is_step and not is_blank(first)
+    return end if _differs(first, whole) > CHANGED and is_tonal and not is_exposure else 0
+
+
+def n_left_out(times: np.ndarray, thumbnails: Sequence[np.ndarray], duration: float) -> int:
+    """Return how many frames at one end of a window are stray, blank or faded.
+
+    `times`, of shape (T,), are seconds from that end of a video that lasts `duration`, and rise.
+    """
+    times = times[times < END]
+    if len(times) < 3:
+        return 0
+    pictures = np.array(thumbnails[: len(times)])
+    shares, starts = _changes(pictures), times[1:]
+    strays = [
+        int(t) + 1
+        for t in np.flatnonzero((shares > CHANGED) & (starts <= min(STRAY, duration / 5) + 1e-3))
+        if _stands_out(shares[t], shares[(starts > starts[t]) & (starts <= starts[t] + CONTEXT)])
+    ]
+    return max([_n_faded(times, pictures), *strays])
+
+
+def first_cut(times: np.ndarray, thumbnails: Sequence[np.ndarray]) -> float | None:
+    """Return the time of the first frame of a second shot, if there is one."""
+    shares, starts = _changes(np.array(thumbnails)), times[1:]
+    for t in np.flatnonzero(shares > CHANGED):
+        near = slice(*np.searchsorted(starts, starts[t] + [-0.1 - CONTEXT, 0.1 + CONTEXT]))
+        # A blended or an inserted frame makes two changes in a row.
+        if _stands_out(shares[t], shares[near][abs(starts[near] - starts[t]) > 0.1]):
+            return float(starts[t])
+    return None
