@@ -30,6 +30,11 @@ class GammaImportance(BaseEstimator):
     theta : float, default=3
         The scale, in steps.
 
+    References
+    ----------
+    .. [1] "Time-weighted motion history image for human activity classification in sports",
+       Sports Engineering, 2023, doi:10.1007/s12283-023-00437-1.
+
     Examples
     --------
     >>> from sktwmhi import GammaImportance

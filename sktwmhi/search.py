@@ -1,5 +1,6 @@
 """The TW-MHI paper's automatic search for k(t)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,9 +10,9 @@ from sklearn.base import ClassifierMixin, TransformerMixin, clone
 from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import check_cv, cross_val_score
+from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -23,10 +24,7 @@ from .importance import GammaImportance, InterpolatedImportance, WindowImportanc
 from .motion.masks import Masker
 from .motion.record import LAST_STEP
 from .templates import TWMHI
-from .validation.copies import copy_groups
-from .validation.folds import Folds, make_folds, merge_groups
-from .validation.labels import encode, encode_classes
-from .video import Clip, check_clips
+from .validation.dataset import Dataset
 from .video.estimator import ClipEstimator
 
 POWERS = (1, 4, 16)  # of the excess over chance; a higher one narrows k(t) to the best moments
@@ -35,19 +33,20 @@ OVERLAP = 1.35  # folds share training clips, so their spread understates the er
 
 
 def _estimator_has(method: str) -> Any:
-    return lambda search: hasattr(search._classifier(), method)
+    return lambda search: search.estimator is None or hasattr(search.estimator, method)
 
 
-def _takes_vectors(estimator: Any) -> bool:
-    """Tell whether an estimator is made of scikit-learn's own, none of which takes pictures."""
-    parts = [estimator, *estimator.get_params().values()]
-    return all(
-        type(part).__module__.startswith("sklearn.") and not isinstance(part, FunctionTransformer)
-        for part in parts
-        if hasattr(part, "get_params")
-    )
+def _takes_templates(estimator: Any, templates: np.ndarray, y: np.ndarray) -> bool:
+    """Tell whether an estimator can follow a template. Few say so in their tags, so it is tried."""
+    if not get_tags(estimator).input_tags.three_d_array:
+        try:
+            clone(estimator).fit(templates, y)
+        except ValueError:
+            return False
+    return True
 
 
+@dataclass(repr=False, eq=False)
 class AutoImportanceSearch(ClassifierMixin, TransformerMixin, ClipEstimator):
     """Find k(t) by asking at which moment a TW-MHI classifies best (the paper's section 2.3.2).
 
@@ -60,7 +59,7 @@ class AutoImportanceSearch(ClassifierMixin, TransformerMixin, ClipEstimator):
     ----------
     estimator : classifier of templates, optional
         The default is a logistic regression on :class:`TemplateFeatures`. The paper's is
-        ``VGGClassifier.paper_recipe()``. A plain scikit-learn classifier, such as ``SVC()``, gets
+        ``VGGClassifier.paper_recipe()``. A classifier of vectors, such as ``SVC()``, gets
         :class:`TemplateFeatures` put before it.
     probe : {"window", "gamma"}, default="window"
         ``"gamma"`` is the paper's method: gammas with θ = 3 that peak at steps 6 to 36, and
@@ -71,7 +70,7 @@ class AutoImportanceSearch(ClassifierMixin, TransformerMixin, ClipEstimator):
         Steps between the probes' peaks, the paper's d.
     cv : int, splitter or iterable, default=5
         A number gives that many stratified folds, or fewer for few clips, and keeps each of
-        `groups`, and all copies of a clip, on one side.
+        `groups` on one side. Of copies of a clip, one is used, or none if their labels differ.
     scoring : str or callable, optional
         As in :func:`~sklearn.model_selection.cross_val_score`. The default is accuracy.
     size : int, default=96
@@ -91,9 +90,14 @@ class AutoImportanceSearch(ClassifierMixin, TransformerMixin, ClipEstimator):
     importance_ : InterpolatedImportance
         k(t). It is flat if no probe beats chance.
     best_estimator_ : Pipeline
-        The :class:`TWMHI` under k(t) and the classifier, fitted on all clips.
+        The :class:`TWMHI` under k(t) and the classifier, fitted on all distinct clips.
     classes_ : ndarray of shape (n_classes,)
     window_ : Window
+
+    References
+    ----------
+    .. [1] "Time-weighted motion history image for human activity classification in sports",
+       Sports Engineering, 2023, doi:10.1007/s12283-023-00437-1.
 
     Examples
     --------
@@ -106,54 +110,22 @@ class AutoImportanceSearch(ClassifierMixin, TransformerMixin, ClipEstimator):
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        probe: str = "window",
-        step: float = 3,
-        cv: Any = 5,
-        *,
-        scoring: Any = None,
-        size: int = 96,
-        mask: Masker | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.probe = probe
-        self.step = step
-        self.cv = cv
-        self.scoring = scoring
-        self.size = size
-        self.mask = mask
-        self.n_jobs = n_jobs
+    estimator: Any = None
+    probe: str = "window"
+    step: float = 3
+    cv: Any = 5
+    _: KW_ONLY
+    scoring: Any = None
+    size: int = 96
+    mask: Masker | None = None
+    n_jobs: int | None = None
 
-    def _classifier(self) -> Any:
+    def _classifier(self, templates: np.ndarray, y: np.ndarray) -> Any:
         if self.estimator is None:
             return make_pipeline(TemplateFeatures(), LogisticRegression(max_iter=1000))
-        if _takes_vectors(self.estimator):
-            return make_pipeline(TemplateFeatures(), clone(self.estimator))
-        return clone(self.estimator)
-
-    def _template(self, importance: Any) -> TWMHI:
-        return TWMHI(importance, size=self.size, mask=self.mask, crop="shared", n_jobs=self.n_jobs)
-
-    def _folds(self, clips: list[Clip], y: np.ndarray, groups: Any) -> Folds:
-        units = None if groups is None else encode(groups, len(y), "groups")[1]
-        if isinstance(self.cv, int | np.integer):
-            check_number(self.cv, "cv", at_least=2)
-            copies = copy_groups(clips, self.n_jobs, self.mask)
-            # One athlete can't be held out from themselves, so then single clips are.
-            if units is None or (units := merge_groups(units, copies)).max() == 0:
-                units = copies
-            folds = make_folds(y, units, int(self.cv))
-        else:
-            folds = list(check_cv(self.cv, y, classifier=True).split(y, y, units))
-        if any(len(set(y[train])) < 2 for train, _ in folds):
-            raise InputError(
-                "A fold leaves only one class to learn from. Each class needs two separate "
-                "clips, in different groups if there are groups."
-            )
-        return folds
+        if _takes_templates(self.estimator, templates, y):
+            return clone(self.estimator)
+        return make_pipeline(TemplateFeatures(), clone(self.estimator))
 
     def _weights(self, fold_scores: np.ndarray) -> np.ndarray:
         """Return k at each peak, from the scores of shape (n_probes, n_folds)."""
@@ -185,10 +157,17 @@ class AutoImportanceSearch(ClassifierMixin, TransformerMixin, ClipEstimator):
         """
         check_choice(self.probe, "probe", ("window", "gamma"))
         check_number(self.step, "step", above=0, at_most=LAST_STEP)
-        clips = check_clips(X)
-        classes, labels = encode_classes(y, len(clips))
-        y = classes[labels]
-        folds = self._folds(clips, y, groups)
+        if isinstance(self.cv, int | np.integer):
+            check_number(self.cv, "cv", at_least=2)
+        data = Dataset.of(X, y, groups=groups)
+        kept = data.distinct(data.summaries(self.mask, self.n_jobs))
+        clips, labels, y = data.clips, data.labels, data.target
+        folds = data.folds(self.cv, among=kept)[0]
+        if any(len(set(labels[train])) < 2 for train, _ in folds):
+            raise InputError(
+                "A fold leaves only one class to learn from. Each class needs two separate "
+                "clips, in different groups if there are groups."
+            )
 
         def scores(classifier: Any, X: np.ndarray, n_jobs: int | None) -> np.ndarray:
             return cross_val_score(
@@ -198,16 +177,17 @@ class AutoImportanceSearch(ClassifierMixin, TransformerMixin, ClipEstimator):
         is_gamma = self.probe == "gamma"
         first, last = GAMMA_PEAKS if is_gamma else (0, LAST_STEP)
         peaks = np.arange(first, last + 1e-9, self.step)
-        template = self._template(None).fit(clips)
+        template = TWMHI(size=self.size, mask=self.mask, crop="shared", n_jobs=self.n_jobs)
+        classifier = self._classifier(template.fit_transform(clips), y)
 
         def scores_under(importance: Any) -> np.ndarray:
             templates = template.set_params(importance=importance).transform(clips)
-            return scores(self._classifier(), templates, self.n_jobs)
+            return scores(classifier, templates, self.n_jobs)
 
         probe = GammaImportance.from_peak if is_gamma else WindowImportance
         rows = [scores_under(probe(p)) for p in progress(peaks.tolist(), "Probing")]  # steps 1 to 4
         # Fitted on each fold instead, it would favour the class that the test clips lack.
-        guess = FrozenEstimator(DummyClassifier().fit(labels, y))
+        guess = FrozenEstimator(DummyClassifier().fit(kept, y[kept]))
         table = np.array([*rows, scores(guess, labels, None)])
         table = table[:, np.isfinite(table).all(axis=0)]  # a fold of one class has no ROC curve
         if not table.size:
@@ -221,9 +201,10 @@ class AutoImportanceSearch(ClassifierMixin, TransformerMixin, ClipEstimator):
             curves = [(weights / weights.max()) ** power for power in POWERS]
             choices = [InterpolatedImportance(peaks.tolist(), curve.tolist()) for curve in curves]
             self.importance_ = max(choices, key=lambda k: np.nanmean(scores_under(k)))
-        steps = [("twmhi", self._template(self.importance_)), ("classifier", self._classifier())]
-        self.best_estimator_ = Pipeline(steps).fit(clips, y)
-        self.classes_, self.window_ = classes, template.window_
+        template.set_params(importance=self.importance_)
+        pipeline = Pipeline([("twmhi", template), ("classifier", classifier)])
+        self.best_estimator_ = pipeline.fit([clips[i] for i in kept], y[kept])
+        self.classes_, self.window_ = data.classes, template.window_
         return self
 
     def _fitted(self) -> Pipeline:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sktwmhi import find_tell, make_swings
 from sktwmhi.tell.confounds import Confound
+from sktwmhi.tell.verdict import caution
 
 
 @functools.cache
@@ -29,4 +30,5 @@ def no_tell():
 
 def confounded_tell(**changes):
     clue = Confound("still", "the still picture", 0.9, 0.01, confounds=True, motion_adds=False)
-    return replace(clear_tell(), confounds=[replace(clue, **changes)])
+    tell = replace(clear_tell(), confounds=[replace(clue, **changes)])
+    return replace(tell, classifier=tell.classifier.with_caution(caution(tell)))

@@ -196,3 +196,21 @@ def test_k_is_narrowed_where_a_limb_would_cover_its_own_trace():
     excess = (search.scores_ - search.chance_) / (search.scores_.max() - search.chance_)
     assert search.importance_(search.peaks_).sum() < excess[excess > 0.5].sum() - 0.5
     assert search.score(swings.clips[48:], swings.target[48:]) >= 0.88
+
+
+class OwnRidge(RidgeClassifier):
+    pass
+
+
+class OwnRidgeOfTemplates(RidgeClassifier):
+    def fit(self, X, y):
+        return super().fit(X.mean(axis=2), y)
+
+    def predict(self, X):
+        return super().predict(X.mean(axis=2))
+
+
+@pytest.mark.parametrize("kind", [OwnRidge, OwnRidgeOfTemplates])
+def test_what_a_classifier_takes_is_not_read_from_its_module(swings, kind):
+    last = search(estimator=kind(), step=40).fit(*swings).best_estimator_[-1]
+    assert isinstance(last, kind) == (kind is OwnRidgeOfTemplates)

@@ -1,28 +1,8 @@
-"""From a model's scores to probabilities."""
+"""From scores to probabilities by temperature scaling. The sharpness is 1 / temperature."""
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
-
-from ..validation.folds import Folds
-
-FEWEST_TO_CALIBRATE = 3  # clips in the median class
-
-
-def can_calibrate(labels: np.ndarray) -> bool:
-    """Tell whether there are clips enough to hold some out."""
-    return bool(np.median(np.bincount(labels)) >= FEWEST_TO_CALIBRATE)
-
-
-def fairly_tested(labels: np.ndarray, folds: Folds) -> np.ndarray:
-    """Return, for each clip, whether the fold that tests it has learned its class.
-
-    The final model knows every class, so the other clips' failures say nothing of it.
-    """
-    is_fair = np.zeros(len(labels), bool)
-    for train, test in folds:
-        is_fair[test] = np.isin(labels[test], labels[train])
-    return is_fair
 
 
 def usual_sharpness(n_classes: int) -> float:
@@ -33,6 +13,11 @@ def usual_sharpness(n_classes: int) -> float:
 def log_probabilities(scores: np.ndarray, priors: np.ndarray, sharpness: float) -> np.ndarray:
     """Turn centred scores (..., C) into log probabilities."""
     return log_softmax(sharpness * scores + np.log(priors), axis=-1)
+
+
+def most_probable(scores: np.ndarray, priors: np.ndarray) -> np.ndarray:
+    """Return the class that uncalibrated scores (..., C) favour."""
+    return log_probabilities(scores, priors, usual_sharpness(len(priors))).argmax(axis=-1)
 
 
 def calibrate(scores: np.ndarray, labels: np.ndarray, priors: np.ndarray) -> float:

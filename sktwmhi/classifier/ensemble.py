@@ -1,12 +1,13 @@
-"""The model inside `MotionClassifier`, on clips that are already read.
+"""The ensemble inside `MotionClassifier`, on clips that are already read.
 
-It has two judges: a ridge classifier on the whole motion, and the scan over places and moments.
-Their evidence decides how much each is heard.
+Its members are ridge classifiers on the whole motion, and the scan over places and moments. Each
+is weighted by its marginal likelihood.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -18,21 +19,19 @@ from ..motion.masks import Masker
 from ..motion.summary import Summary, summary_of
 from ..video import Clip
 from .ridge import Ridges, compress, indicators
-from .scan import TEMPERATURE, Sight, fit_scan, look, moment_scores, pooled_scores
+from .scan import TEMPERATURE, Scan, Stack, stack_moments
 
 PENALTIES = (0.1, 1, 10)
 # A difference of the whole motion carries over to new days and people better than one of a few
-# cells, so its evidence counts this many times.
+# cells, so its log Bayes factor counts this many times.
 HANDICAP = 2.5
-SURE, PLENTY = 0.95, 60  # if it judges so many left-out clips this well, the scan is not needed
+SURE, PLENTY = 0.95, 60  # if it predicts so many left-out clips this well, the scan is not needed
 CROWDED = 0.1  # share of the motion outside the crop, from which the whole picture is tried too
 FEWEST_TO_SCAN = 5  # clips in the average class
 
-Model = dict[str, Any]
 
-
-class Reading(NamedTuple):
-    """All that the model takes from one clip."""
+class ClipFeatures(NamedTuple):
+    """All that the ensemble takes from one clip."""
 
     descriptor: np.ndarray
     moments: Moments
@@ -40,29 +39,33 @@ class Reading(NamedTuple):
     scene: Callable[[], np.ndarray]  #: the whole picture's descriptor, which few sets need
 
 
-def read_clip_for_model(clip: Clip, mask: Masker | None) -> Reading:
-    """Return one clip's reading."""
+def features_of(clip: Clip, mask: Masker | None) -> ClipFeatures:
+    """Return one clip's features."""
     scene = cache(partial(descriptor_of, clip, mask, cropped=False))
-    return Reading(descriptor_of(clip, mask), moments_of(clip, mask), summary_of(clip, mask), scene)
+    return ClipFeatures(
+        descriptor_of(clip, mask), moments_of(clip, mask), summary_of(clip, mask), scene
+    )
 
 
-def read_clips(clips: Sequence[Clip], mask: Masker | None, n_jobs: int | None) -> list[Reading]:
-    """Return each clip's reading."""
-    read = partial(read_clip_for_model, mask=mask)
-    readings = map_clips(read, clips, n_jobs, "Reading clips")
-    if _is_crowded(readings):
-        map_clips(lambda reading: reading.scene(), readings, n_jobs, "Reading scenes")
-    return readings
+def read_features(
+    clips: Sequence[Clip], mask: Masker | None, n_jobs: int | None
+) -> list[ClipFeatures]:
+    """Return each clip's features."""
+    read = partial(features_of, mask=mask)
+    features = map_clips(read, clips, n_jobs, "Reading clips")
+    if _is_crowded(features):
+        map_clips(lambda one: one.scene(), features, n_jobs, "Reading scenes")
+    return features
 
 
-def _is_crowded(readings: Sequence[Reading]) -> bool:
-    return bool(np.mean([reading.summary.elsewhere for reading in readings]) >= CROWDED)
+def _is_crowded(features: Sequence[ClipFeatures]) -> bool:
+    return bool(np.mean([one.summary.elsewhere for one in features]) >= CROWDED)
 
 
-def _descriptors(readings: Sequence[Reading], with_scene: bool) -> np.ndarray:
+def _descriptors(features: Sequence[ClipFeatures], with_scene: bool) -> np.ndarray:
     if with_scene:
-        return np.array([np.concatenate([r.descriptor, r.scene()]) for r in readings])
-    return np.array([reading.descriptor for reading in readings])
+        return np.array([np.concatenate([r.descriptor, r.scene()]) for r in features])
+    return np.array([one.descriptor for one in features])
 
 
 class Candidate(NamedTuple):
@@ -74,14 +77,14 @@ class Candidate(NamedTuple):
     ridge: Ridges
 
 
-class Training:
+class Design:
     """All that is learned from a set of clips before their labels are seen."""
 
-    def __init__(self, readings: Sequence[Reading]) -> None:
-        self.readings = readings
-        # Where others move too, the crop may be on the wrong one, so the scene gets a hearing.
-        mixes = ((1, 0), (0.5, 0.5), (0, 1)) if _is_crowded(readings) else ((1,),)
-        descriptors = _descriptors(readings, with_scene=len(mixes) > 1)
+    def __init__(self, features: Sequence[ClipFeatures]) -> None:
+        self.features = features
+        # Where others move too, the crop may be on the wrong one, so the scene is tried too.
+        mixes = ((1, 0), (0.5, 0.5), (0, 1)) if _is_crowded(features) else ((1,),)
+        descriptors = _descriptors(features, with_scene=len(mixes) > 1)
         self.mean, self.whitening = learn_whitening(descriptors)
         self.rows = whiten(descriptors, self.mean, self.whitening)
         self.centre = self.rows.mean(axis=0)
@@ -89,59 +92,74 @@ class Training:
         grams = [view @ view.T for view in np.hsplit(self.rows, len(mixes[0]))]
         self.candidates = []
         for mix in mixes:
-            features, to_dual = compress(np.tensordot(mix, grams, 1))
+            compressed, to_dual = compress(np.tensordot(mix, grams, 1))
             for penalty in PENALTIES:
-                ridge = Ridges.of(features[None], penalty)
-                self.candidates.append(Candidate(mix, features, to_dual, ridge))
-        self._sights: list[Sight] = []
+                ridge = Ridges.of(compressed[None], penalty)
+                self.candidates.append(Candidate(mix, compressed, to_dual, ridge))
+        self._stacks: list[Stack] = []
 
     @property
-    def sights(self) -> list[Sight]:
-        """The clips' moments, lined up."""
-        self._sights = self._sights or list(look([reading.moments for reading in self.readings]))
-        return self._sights
+    def stacks(self) -> list[Stack]:
+        """The clips' moments, registered."""
+        self._stacks = self._stacks or list(stack_moments([one.moments for one in self.features]))
+        return self._stacks
 
 
-def fit_model(
-    training: Training, labels: np.ndarray, n_classes: int, always_scan: bool = False
-) -> Model:
-    """Fit both judges to labels from 0 to `n_classes` - 1, and return arrays that describe them."""
-    targets, candidates = indicators(labels, n_classes), training.candidates
-    # A fold may lack a rare class, whose prior must still have a logarithm.
-    priors = np.maximum(np.bincount(labels, minlength=n_classes), 1e-3) / len(labels)
-    evidence = np.ravel([c.ridge.evidence(targets[:, None], n_classes - 1) for c in candidates])
-    votes = softmax(evidence / (TEMPERATURE * (n_classes - 1)))
-    each = [np.multiply.outer(c.mix, c.to_dual @ c.ridge.weights(targets)[0]) for c in candidates]
-    duals = np.tensordot(votes, each, 1).astype(np.float32)
-    views = np.hsplit(training.rows, len(duals))
-    weights = np.concatenate([view.T @ dual for view, dual in zip(views, duals, strict=True)])
-    model: Model = {
-        "priors": priors,
-        "mean": training.mean,
-        "whitening": training.whitening,
-        "weights": weights,
-        "bias": -training.centre @ weights,
-        "scan": None,
-        "scan_share": 0.0,
-    }
-    left_out = candidates[evidence.argmax()].ridge.left_out(targets)[0] + priors
-    is_sure = len(labels) >= PLENTY and np.mean(left_out.argmax(axis=1) == labels) >= SURE
-    needs_scan = not is_sure and len(labels) >= FEWEST_TO_SCAN * n_classes
-    if needs_scan or always_scan:
-        model["scan"] = fit_scan(training.sights, targets)
-    if needs_scan:
-        lead = model["scan"]["evidence"] - max(evidence.max(), HANDICAP * evidence.max())
-        model["scan_share"] = float(expit(lead / (TEMPERATURE * (n_classes - 1))))
-    return model
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """The fitted members of a :class:`MotionClassifier`.
 
+    Attributes
+    ----------
+    priors : ndarray of shape (n_classes,)
+    mean, whitening : ndarray
+        As in :class:`MotionFeatures`.
+    weights, bias : ndarray of shape (d, n_classes) and (n_classes,)
+        The ridge classifier on the whole motion.
+    scan : Scan or None
+    scan_share : float
+        The scan's share of the scores.
+    """
 
-def model_scores(model: Model, readings: Sequence[Reading]) -> tuple[np.ndarray, np.ndarray | None]:
-    """Return the centred class scores (n, C), and those of each moment (21, n, C) if it scanned."""
-    descriptors = _descriptors(readings, len(model["mean"]) > len(readings[0].descriptor))
-    rows = whiten(descriptors, model["mean"], model["whitening"])
-    scores = np.array([row @ model["weights"] for row in rows], float) + model["bias"]
-    if model["scan"] is None:
-        return scores, None
-    by_moment = moment_scores(model["scan"], [reading.moments for reading in readings])
-    share = model["scan_share"]
-    return (1 - share) * scores + share * pooled_scores(model["scan"], by_moment), by_moment
+    priors: np.ndarray
+    mean: np.ndarray
+    whitening: np.ndarray
+    weights: np.ndarray
+    bias: np.ndarray
+    scan: Scan | None
+    scan_share: float
+
+    @classmethod
+    def fit(
+        cls, design: Design, labels: np.ndarray, n_classes: int, always_scan: bool = False
+    ) -> Self:
+        """Fit the members to labels from 0 to `n_classes` - 1."""
+        targets, candidates = indicators(labels, n_classes), design.candidates
+        freedom = n_classes - 1
+        # A fold may lack a rare class, whose prior must still have a logarithm.
+        priors = np.maximum(np.bincount(labels, minlength=n_classes), 1e-3) / len(labels)
+        factors = np.ravel([r.log_bayes_factor(targets[:, None], freedom) for *_, r in candidates])
+        each = [np.multiply.outer(m, to @ r.weights(targets)[0]) for m, _, to, r in candidates]
+        duals = np.tensordot(softmax(factors / (TEMPERATURE * freedom)), each, 1).astype(np.float32)
+        views = np.hsplit(design.rows, len(duals))
+        weights = np.concatenate([view.T @ dual for view, dual in zip(views, duals, strict=True)])
+
+        left_out = candidates[factors.argmax()].ridge.left_out(targets)[0] + priors
+        is_sure = len(labels) >= PLENTY and np.mean(left_out.argmax(axis=1) == labels) >= SURE
+        needs_scan = not is_sure and len(labels) >= FEWEST_TO_SCAN * n_classes
+        scan, share = Scan.fit(design.stacks, targets) if needs_scan or always_scan else None, 0.0
+        if scan and needs_scan:
+            lead = scan.log_bayes_factor - max(factors.max(), HANDICAP * factors.max())
+            share = float(expit(lead / (TEMPERATURE * freedom)))
+        bias = -design.centre @ weights
+        return cls(priors, design.mean, design.whitening, weights, bias, scan, share)
+
+    def scores(self, features: Sequence[ClipFeatures]) -> tuple[np.ndarray, np.ndarray | None]:
+        """Return the centred class scores (n, C), and each moment's (21, n, C) if it scanned."""
+        descriptors = _descriptors(features, len(self.mean) > len(features[0].descriptor))
+        rows = whiten(descriptors, self.mean, self.whitening)
+        scores = np.array([row @ self.weights for row in rows], float) + self.bias
+        if self.scan is None:
+            return scores, None
+        moments = self.scan.scores([one.moments for one in features])
+        return (1 - self.scan_share) * scores + self.scan_share * self.scan.pool(moments), moments

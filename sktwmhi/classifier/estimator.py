@@ -1,45 +1,36 @@
 """The recommended classifier over clips."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
 
-from .._base.parallel import map_clips, progress
 from ..motion.masks import Masker, check_mask
-from ..validation.copies import group_copies
-from ..validation.folds import Folds, choose_folds
-from ..validation.labels import encode, encode_classes
-from ..video import Clip, Window, check_clips
-from ..video.clip import clip_items
+from ..validation.dataset import Dataset
+from ..validation.folds import Folds
+from ..video import Clip, Window
 from ..video.estimator import ClipEstimator
-from .calibration import calibrate, can_calibrate, fairly_tested, log_probabilities, usual_sharpness
-from .ensemble import (
-    Model,
-    Reading,
-    Training,
-    fit_model,
-    model_scores,
-    read_clip_for_model,
-    read_clips,
-)
+from .calibration import calibrate, log_probabilities, usual_sharpness
+from .ensemble import ClipFeatures, Design, Ensemble, features_of, read_features
+from .held_out import HeldOut, cross_validate
+
+FEWEST_TO_CALIBRATE = 3  # clips in the median class
 
 
-def distinct(readings: Sequence[Reading], labels: np.ndarray) -> np.ndarray:
-    """Return the indices of the clips that are left when each label keeps one of its copies."""
-    copies = group_copies([reading.summary for reading in readings])
-    return np.sort(np.unique(np.c_[copies, labels], axis=0, return_index=True)[1])
+def _can_calibrate(labels: np.ndarray) -> bool:
+    return bool(np.median(np.bincount(labels)) >= FEWEST_TO_CALIBRATE)
 
 
 class MotionClassifier(ClassifierMixin, ClipEstimator):
     """Classify clips by their motion, from as little as one clip per class, with nothing to tune.
 
-    Two judges are trained. One is a ridge classifier on :class:`MotionFeatures`, which tells
-    whole actions apart. The other scans each part of the picture at each of 21 moments for a
-    short, small difference. Each is heard as far as the training clips give evidence for it.
+    It is an ensemble of two members. A ridge classifier on :class:`MotionFeatures` tells whole
+    actions apart, and a scan of each part of the picture at each of 21 moments finds a short, small
+    difference. Each is weighted by its marginal likelihood [1]_, and the scores are calibrated by
+    temperature scaling [2]_. Of copies of a clip, one is used, or none if their labels differ.
 
     Parameters
     ----------
@@ -56,11 +47,18 @@ class MotionClassifier(ClassifierMixin, ClipEstimator):
         most classes, and two in at least two. Otherwise they only rank the classes.
     sharpness_ : float
         The factor from scores to log probabilities.
-    window_ : dict
-        The window, crop, rate and mirroring that the training clips share. A new clip that is a
-        bare path or array gets them all, and a :class:`Clip` gets the window if it has none.
-    model_ : dict of arrays
-        The weights of both judges. ``model_["scan_share"]`` is the scan's share of the vote.
+    window_ : Window
+        What the training clips share, which new clips get too.
+    ensemble_ : Ensemble
+        The fitted members. ``ensemble_.scan_share`` is the scan's share of the scores.
+    caution_ : str or None
+        Why :func:`find_tell` gave reason to doubt the model, if it did.
+
+    References
+    ----------
+    .. [1] D. J. C. MacKay, "Bayesian interpolation", Neural Computation 4(3), 1992.
+    .. [2] C. Guo, G. Pleiss, Y. Sun and K. Q. Weinberger, "On calibration of modern neural
+       networks", ICML 2017.
 
     Examples
     --------
@@ -91,70 +89,51 @@ class MotionClassifier(ClassifierMixin, ClipEstimator):
         -------
         self
         """
-        clips, mask = check_clips(X), check_mask(self.mask)
-        classes, labels = encode_classes(y, len(clips))
-        units = None if groups is None else encode(groups, len(clips), "groups")[1]
-        readings = read_clips(clips, mask, self.n_jobs)
-        kept = distinct(readings, labels)
-        readings, labels = [readings[i] for i in kept], labels[kept]
-        scores, folds = np.zeros((len(labels), len(classes))), []
-        if can_calibrate(labels):
-            folds = choose_folds(labels, [None if units is None else units[kept]])[0]
-        for train, test in progress(folds, "Calibrating"):
-            part = fit_model(Training([readings[i] for i in train]), labels[train], len(classes))
-            scores[test] = model_scores(part, [readings[i] for i in test])[0]
-        model = fit_model(Training(readings), labels, len(classes))
-        return self._adopt(model, clips, classes, labels, folds, scores)
-
-    def _adopt(
-        self,
-        model: Model,
-        clips: Sequence[Clip],
-        classes: np.ndarray,
-        labels: np.ndarray,
-        folds: Folds,
-        held_out_scores: np.ndarray,
-    ) -> Self:
-        """Take a fitted model. `find_tell` has one already, and the held-out scores too."""
-        self.classes_, self.window_, self.model_ = classes, Window.of(clips), model
-        fair = fairly_tested(labels, folds)
-        self.calibrated_ = can_calibrate(labels) and len(set(labels[fair])) > 1
-        self.sharpness_ = usual_sharpness(len(classes))
-        if self.calibrated_:
-            self.sharpness_ = calibrate(held_out_scores[fair], labels[fair], model["priors"])
+        data = Dataset.of(X, y, groups=groups)
+        features = read_features(data.clips, check_mask(self.mask), self.n_jobs)
+        kept = data.distinct([one.summary for one in features])
+        data = data.take(kept)
+        folds = data.folds()[0] if _can_calibrate(data.labels) else []
+        self._fit_folds(data, [features[i] for i in kept], folds, False, self.n_jobs)
         return self
 
+    def _fit_folds(
+        self,
+        data: Dataset,
+        features: Sequence[ClipFeatures],
+        folds: Folds,
+        by_moment: bool,
+        n_jobs: int | None,
+    ) -> tuple[HeldOut, Design]:
+        """Fit to distinct clips, and return the cross-validation, which `find_tell` builds on."""
+        held, design = cross_validate(features, data.labels, folds, by_moment, n_jobs)
+        self.ensemble_ = Ensemble.fit(design, data.labels, len(data.classes))
+        self.classes_, self.window_ = data.classes, Window.of(data.clips)
+        self.caution_: str | None = None
+        # The final model knows every class, so a fold that didn't says nothing of it.
+        scores, labels = held.scores[held.is_fair], data.labels[held.is_fair]
+        self.calibrated_ = _can_calibrate(data.labels) and len(set(labels)) > 1
+        self.sharpness_ = usual_sharpness(len(data.classes))
+        if self.calibrated_:
+            self.sharpness_ = calibrate(scores, labels, self.ensemble_.priors)
+        return held, design
+
+    def with_caution(self, caution: str | None) -> Self:
+        """Return a copy that carries a reason to doubt it, since its file travels alone."""
+        model = copy.copy(self)
+        model.caution_ = caution
+        return model
+
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the probability of each class.
+        """Return the probabilities, shape (n, n_classes), of a sequence of n clips."""
 
-        Parameters
-        ----------
-        X : sequence of n clips
+        def score(clip: Clip) -> np.ndarray:
+            return self.ensemble_.scores([features_of(clip, self.mask)])[0][0]
 
-        Returns
-        -------
-        ndarray of shape (n, n_classes)
-        """
-
-        def judge(item: Any) -> np.ndarray:
-            reading = read_clip_for_model(self.window_.apply(item), self.mask)
-            return model_scores(self.model_, [reading])[0][0]
-
-        check_is_fitted(self)
-        items = clip_items(X)
-        scores = np.array(map_clips(judge, items, self.n_jobs, "Judging clips"))
-        return np.exp(log_probabilities(scores, self.model_["priors"], self.sharpness_))
+        scores = np.array(self._map(score, X, "Classifying clips"))
+        return np.exp(log_probabilities(scores, self.ensemble_.priors, self.sharpness_))
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the most probable class.
-
-        Parameters
-        ----------
-        X : sequence of n clips
-
-        Returns
-        -------
-        ndarray of shape (n,)
-        """
+        """Return the most probable classes, shape (n,), of a sequence of n clips."""
         probabilities = self.predict_proba(X)
         return self.classes_[probabilities.argmax(axis=1)]

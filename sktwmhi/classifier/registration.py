@@ -1,4 +1,4 @@
-"""Lining up the moments of clips in which the athlete stands in different places.
+"""Registering the moments of clips in which the athlete stands in different places.
 
 No label is used, and a moment is placed by its own and earlier motion only. So a late difference
 between the classes can't show up at an early moment as a difference of place.
@@ -22,8 +22,8 @@ SMALLEST_BIN = 1.5  # canvas pixels
 BLUR = 0.5  # bins
 
 
-class View(NamedTuple):
-    """How the clips are seen at one moment."""
+class Registration(NamedTuple):
+    """How the clips are lined up and sampled at one moment."""
 
     reference: np.ndarray  #: (64, 64) the athlete's usual motion so far, which clips are matched to
     grid: np.ndarray  #: left, top, bin size, columns and rows of the picture cut from the canvas
@@ -67,7 +67,7 @@ def _mean(spectra: np.ndarray, shifts: np.ndarray) -> np.ndarray:
     return fft.irfft2((spectra * rows[:, :, None] * columns[:, None]).mean(axis=0))
 
 
-def _view(mean: np.ndarray) -> View:
+def _registration(mean: np.ndarray) -> Registration:
     usual = mean * (mean > max(0.15 * mean.max(), 1))
     left, top, width, height = find_box(usual)
     size = max(width, height)
@@ -80,17 +80,19 @@ def _view(mean: np.ndarray) -> View:
     left, top, width, height = cv2.boundingRect((mean > max(0.04 * mean.max(), 1)).view(np.uint8))
     columns, rows = (max(BINS // 2, int(COARSE * side / step) + 3) for side in (width, height))
     centre = COARSE * np.array([left + width / 2, top + height / 2])
-    return View(athlete, np.r_[centre - step * np.array([columns, rows]) / 2, step, columns, rows])
+    return Registration(
+        athlete, np.r_[centre - step * np.array([columns, rows]) / 2, step, columns, rows]
+    )
 
 
-def learn_views(clips: Sequence[Moments]) -> Iterator[tuple[View, np.ndarray]]:
-    """Yield each moment's view, and the shift (n, 2) of each clip."""
+def register(clips: Sequence[Moments]) -> Iterator[tuple[Registration, np.ndarray]]:
+    """Yield each moment's registration, and the shift (n, 2) of each clip."""
     shifts = np.zeros((len(clips), 2), np.float32)
     for trails in _trails(clips):
         spectra = fft.rfft2(trails)
-        view = _view(_mean(spectra, shifts - np.median(shifts, axis=0)))
-        shifts = _match(spectra, view.reference)
-        yield view, shifts
+        found = _registration(_mean(spectra, shifts - np.median(shifts, axis=0)))
+        shifts = _match(spectra, found.reference)
+        yield found, shifts
 
 
 def find_shifts(clips: Sequence[Moments], references: np.ndarray) -> Iterator[np.ndarray]:

@@ -1,8 +1,8 @@
-"""Ridge regression on class indicators, for many sets of features at once, with its evidence.
+"""Ridge regression on class indicators, for many sets of features at once.
 
-Read as a Bayesian model, ridge regression says how much better a set of features explains the
-labels than chance does, with overfitting already paid for. That log Bayes factor, the evidence,
-compares hundreds of places and moments without holding out a clip.
+Read as a Bayesian model, ridge regression has a marginal likelihood, in which overfitting is
+already paid for. Its ratio to that of no features, the Bayes factor, compares hundreds of places
+and moments without holding out a clip.
 """
 
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Ridges(NamedTuple):
 
     root: np.ndarray  #: (p, d, d) the inverse Cholesky factor of each penalised scatter
     basis: np.ndarray  #: (p, d, n) whose product with the targets is what the features explain
-    cost: np.ndarray  #: (p,) the price of each set's freedom, for one column of targets
+    cost: np.ndarray  #: (p,) each set's Occam penalty, for one column of targets
 
     @classmethod
     def of(cls, features: np.ndarray, penalty: float) -> "Ridges":
@@ -48,8 +48,8 @@ class Ridges(NamedTuple):
         """Return the weights (p, d, C) for centred targets (n, C)."""
         return self.root.mT @ (self.basis @ targets)
 
-    def evidence(self, targets: np.ndarray, freedom: int) -> np.ndarray:
-        """Return the evidence (p, B) for B sets of centred targets, shape (n, B, C).
+    def log_bayes_factor(self, targets: np.ndarray, freedom: int) -> np.ndarray:
+        """Return the log Bayes factors (p, B) for B sets of centred targets, shape (n, B, C).
 
         `freedom` is the number of independent columns: one fewer than the classes.
         """

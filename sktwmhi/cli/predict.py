@@ -184,8 +184,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise BadClipsError(problems)
     for problem in problems:
         print(f"Skipped {problem}", file=sys.stderr)
-    if "caution" in model.model_:
-        warnings.warn(str(model.model_["caution"]), stacklevel=1)
+    if model.caution_:
+        warnings.warn(model.caution_, stacklevel=1)
     if not model.calibrated_:
         warnings.warn(
             "the model had too few clips to calibrate its probabilities, so they only rank the "

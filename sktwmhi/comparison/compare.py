@@ -8,18 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._base.cache import cache_folder
 from .._base.checks import check_number
 from .._base.errors import InputError
 from .._base.parallel import progress
-from ..validation.copies import copy_groups
-from ..validation.labels import per_clip
-from ..video import Clip, check_clips
-from .design import Fold, Plan, can_split, plan_folds
-from .methods import Method, gather_methods, network_of
+from ..validation.dataset import Dataset
+from ..video import Clip
+from .design import Plan, can_split, plan_folds
+from .methods import SLOW, Method, gather_methods, networks_of
 from .resume import FoldStore
 from .scoreboard import OBSERVERS, make_scoreboard
 from .trial import Outcome, run_trial
@@ -45,6 +43,9 @@ def compare(
 ) -> pd.DataFrame:
     """Score methods on the same folds of your clips, and test their differences.
 
+    Of copies of a clip, one is used, or none if their labels differ. The paired test is Nadeau and
+    Bengio's [1]_, together with McNemar's [2]_.
+
     Parameters
     ----------
     X : sequence of n clips
@@ -57,7 +58,7 @@ def compare(
     groups : array-like of shape (n,), optional
         The athletes. Each is scored alone and the scores are averaged, as in the TW-MHI paper.
     recordings : array-like of shape (n,), optional
-        An athlete's clips from one recording stay on one side of each fold. So do copies.
+        An athlete's clips from one recording stay on one side of each fold.
     across_athletes : bool, default=False
         Leave one athlete out in turn instead.
     cv : int, default=5
@@ -79,7 +80,7 @@ def compare(
     n_jobs : int, optional
         Folds to run at once, through joblib's backend.
     verbose : bool, default=True
-        Print notes, and an estimate for each slow network, on standard error before starting.
+        Print notes on standard error before starting.
 
     Returns
     -------
@@ -97,6 +98,13 @@ def compare(
         Its ``attrs`` hold ``design``, ``n_clips``, ``chance``, ``notes``, ``observers``, the test
         of all ``pairs``, the ``folds``, and each method's ``scores`` on them.
 
+    References
+    ----------
+    .. [1] C. Nadeau and Y. Bengio, "Inference for the generalization error", Machine Learning 52,
+       2003.
+    .. [2] T. G. Dietterich, "Approximate statistical tests for comparing supervised classification
+       learning algorithms", Neural Computation 10(7), 1998.
+
     Examples
     --------
     >>> from sklearn.dummy import DummyClassifier
@@ -109,32 +117,29 @@ def compare(
     """
     check_number(cv, "cv", at_least=2, whole=True)
     check_number(random_state, "random_state", at_least=0, at_most=2**32 - 1, whole=True)
-    clips = check_clips(X)
-    y = per_clip(y, len(clips), "y")
-    check_classification_targets(y)
-    if groups is not None:
-        groups = per_clip(groups, len(clips), "groups")
-    if recordings is not None:
-        recordings = per_clip(recordings, len(clips), "recordings")
+    data = Dataset.of(X, y, groups=groups, recordings=recordings)
+    clips, y = data.clips, data.target
     people = _check_observers(observers)
     chosen = gather_methods(methods, importance=importance, weights=weights, device=device)
     if people and OBSERVERS in chosen:
         raise InputError(f"{OBSERVERS!r} is the observers' row; call that method something else.")
 
-    copies = copy_groups(clips, n_jobs=n_jobs)
-    plan = plan_folds(y, groups, recordings, copies, across_athletes, cv, random_state)
-    chosen = _feasible(chosen, plan, y)
-    folder = (cache_folder() / "folds" if resume else None) if isinstance(resume, bool) else resume
-    lines, stores, done = list(plan.notes), {}, {}
+    for method in chosen.values():
+        for network in networks_of(method.estimator):
+            network.check_weights()  # so that a fault shows now, and not after hours of other work
+    athletes = np.full(len(y), "") if groups is None else np.ravel(groups).astype(str)
+    kept = data.distinct(data.summaries(None, n_jobs))
+    plan = plan_folds(data, kept, athletes, across_athletes, cv, random_state)
+    chosen = _feasible(chosen, plan, data.labels)
     estimators = {name: _seeded(method.estimator, random_state) for name, method in chosen.items()}
-    for name, estimator in estimators.items():
-        stores[name] = store = FoldStore(folder, estimator, clips, y, resume is not True)
-        done[name] = {fold: outcome for fold in plan.folds if (outcome := store.load(fold))}
-        if left := [fold for fold in plan.folds if fold not in done[name]]:
-            lines += _estimate(name, chosen[name], left)
-    tasks = [(name, fold) for name in chosen for fold in plan.folds if fold not in done[name]]
-    if n_kept := (n_all := len(chosen) * len(plan.folds)) - len(tasks):
-        lines.append(f"Resuming: {n_kept} of {n_all} folds are already done.")
+    folder = (cache_folder() / "folds" if resume else None) if isinstance(resume, bool) else resume
+    store, lines = FoldStore(folder, estimators, clips, y, resume is not True), list(plan.notes)
+    done: dict[Any, Any] = {(n, fold): store.load(n, fold) for n in chosen for fold in plan.folds}
+    tasks = [task for task, outcome in done.items() if outcome is None]
+    if slow := [name for name in chosen if name in SLOW]:
+        lines.append(f"{', '.join(slow)} can take hours or days without a GPU.")
+    if len(tasks) < len(done):
+        lines.append(f"Resuming: {len(done) - len(tasks)} of {len(done)} folds are already done.")
     if verbose and lines:
         print(*lines, sep="\n", file=sys.stderr, flush=True)
 
@@ -147,15 +152,15 @@ def compare(
     )
     for index, outcome in progress(results, "Comparing", len(tasks)):
         name, fold = tasks[index]
-        stores[name].save(fold, outcome)
-        done[name][fold] = outcome
-    outcomes = {name: [done[name][fold] for fold in plan.folds] for name in chosen}
+        store.save(name, fold, outcome)
+        done[name, fold] = outcome
+    outcomes = {name: [done[name, fold] for fold in plan.folds] for name in chosen}
     return make_scoreboard(chosen, outcomes, plan, y, people)
 
 
-def _feasible(methods: dict[str, Method], plan: Plan, y: np.ndarray) -> dict[str, Method]:
+def _feasible(methods: dict[str, Method], plan: Plan, labels: np.ndarray) -> dict[str, Method]:
     """Return the methods that have enough clips to train on, and note the others in the plan."""
-    if all(can_split(y[fold.train], fold.groups) for fold in plan.folds):
+    if all(can_split(labels[fold.train]) for fold in plan.folds):
         return methods
     if hungry := [name for name, method in methods.items() if method.needs_repetitions]:
         problem = f"{', '.join(hungry)}: some folds have too few clips of each label to train on."
@@ -200,21 +205,3 @@ def _check_observers(observers: Any) -> dict[str, float]:
     for name, score in scores.items():
         check_number(score, f"The accuracy of {name}", at_least=0, at_most=1)
     return {name: float(score) for name, score in scores.items()}
-
-
-def _estimate(name: str, method: Method, folds: list[Fold]) -> list[str]:
-    """Load the method's weights, and return a line on its time if it is a slow one."""
-    if (network := network_of(method.estimator)) is None:
-        return []
-    from ..nets.cost import estimate_seconds
-
-    sizes = [len(fold.train) for fold in folds]
-    n_clips = len({index for fold in folds for index in (*fold.train, *fold.test)})
-    seconds = estimate_seconds(
-        network, sizes * method.n_trainings, n_clips + sum(sizes) * method.n_probes
-    )
-    if not (network.fine_tune or hasattr(network, "frames") or method.n_trainings > 1):
-        return []
-    units = (("days", 86400), ("hours", 3600), ("minutes", 60))
-    length = next((f"about {seconds / s:.0f} {unit}" for unit, s in units if seconds >= 2 * s), "")
-    return [f"Estimate for {name}: {length or 'under 2 minutes'} for {len(folds)} folds."]

@@ -27,8 +27,6 @@ SLOW = {
 METHODS = {**QUICK, **SLOW}
 NETWORKS = ("vgg", "c3d", "vivit")
 
-_GAMMA_PROBES, _INNER_FOLDS = 11, 5
-
 
 @dataclass(frozen=True)
 class Method:
@@ -37,8 +35,6 @@ class Method:
     estimator: Any
     description: str
     needs_repetitions: bool = False  # one training clip of each label is too few
-    n_probes: int = 0  # further templates of each training clip that its network sees in one fit
-    n_trainings: int = 1  # whole trainings of its network in one fit
 
 
 def named_method(
@@ -95,8 +91,7 @@ def named_method(
     )
     kind, size = name.partition("-vgg")[0], vgg.size
     if kind == "gamma-search":
-        search = AutoImportanceSearch(vgg, probe="gamma", cv=_INNER_FOLDS, size=size)
-        return Method(search, text, True, _GAMMA_PROBES + 1, _GAMMA_PROBES * (_INNER_FOLDS - 1) + 1)
+        return Method(AutoImportanceSearch(vgg, probe="gamma", size=size), text, True)
     if kind == "twmhi":
         importance = GammaImportance(12, 3) if importance is None else importance
         if isinstance(importance, GammaImportance):
@@ -149,15 +144,7 @@ def _label(method: Any) -> str:
     return " + ".join(type(step).__name__ for step in steps)
 
 
-def parts_of(estimator: Any) -> list[Any]:
-    """Return an estimator and every estimator inside it."""
-    inner = estimator.get_params().values()
-    return [estimator, *(part for part in inner if hasattr(part, "fit"))]
-
-
-def network_of(estimator: Any) -> Any:
-    """Return the first of this library's networks in an estimator, or None. It needs no torch."""
-    for part in parts_of(estimator):
-        if any(kind.__module__ == "sktwmhi.nets.base" for kind in type(part).__mro__):
-            return part
-    return None
+def networks_of(estimator: Any) -> list[Any]:
+    """Return the parts of an estimator that start from pretrained weights. It needs no torch."""
+    parts = [estimator, *estimator.get_params().values()]
+    return [part for part in parts if hasattr(part, "check_weights")]

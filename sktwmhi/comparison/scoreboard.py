@@ -22,7 +22,7 @@ def _accuracy(right: Sequence[np.ndarray], folds: Sequence[Fold]) -> float:
 
 def _balanced_accuracy(right: Sequence[np.ndarray], folds: Sequence[Fold], y: np.ndarray) -> float:
     scores = []
-    for study in studies_of(folds):
+    for study in studies_of(folds):  # an outcome keeps no predictions, so this is the mean recall
         labels = np.concatenate([y[folds[i].test] for i in study])
         hits = pd.Series(np.concatenate([right[i] for i in study]))
         scores.append(hits.groupby(labels).mean().mean())

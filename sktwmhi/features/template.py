@@ -60,6 +60,13 @@ class TemplateFeatures(TransformerMixin, BaseEstimator):
     n_channels_ : int
         The number of channels seen in `fit`.
 
+    References
+    ----------
+    .. [1] N. Dalal and B. Triggs, "Histograms of oriented gradients for human detection",
+       CVPR 2005.
+    .. [2] M.-K. Hu, "Visual pattern recognition by moment invariants", IRE Transactions on
+       Information Theory 8(2), 1962.
+
     Examples
     --------
     >>> from sktwmhi import MHI, TemplateFeatures, make_swings
@@ -73,32 +80,13 @@ class TemplateFeatures(TransformerMixin, BaseEstimator):
         self.weights = weights
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        """Check the parameters and the templates.
-
-        Parameters
-        ----------
-        X : array-like of shape (n, H, W) or (n, C, H, W)
-        y : ignored
-
-        Returns
-        -------
-        self
-        """
+        """Check the parameters, and templates of shape (n, H, W) or (n, C, H, W)."""
         check_choice(self.kind, "kind", [*KINDS, "vgg"])
         self.n_channels_ = check_templates(X).shape[1]
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        """Return each template's vector.
-
-        Parameters
-        ----------
-        X : array-like of shape (n, H, W) or (n, C, H, W)
-
-        Returns
-        -------
-        ndarray of shape (n, d), float32
-        """
+        """Return the vectors, float32 of shape (n, d), of n templates."""
         check_is_fitted(self)
         templates = check_templates(X, self.n_channels_)
         if self.kind == "vgg":

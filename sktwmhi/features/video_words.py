@@ -94,6 +94,13 @@ class BagOfVideoWords(TransformerMixin, ClipEstimator):
     window_ : Window
         What the training clips share, which new clips get too.
 
+    References
+    ----------
+    .. [1] P. Dollár, V. Rabaud, G. Cottrell and S. Belongie, "Behavior recognition via sparse
+       spatio-temporal features", VS-PETS 2005.
+    .. [2] Matsumoto, Mikami, Kawamura, Kijima and Kojima, "Support for motor learning by
+       visualizing the similarity of sports form", 2014.
+
     Examples
     --------
     >>> from sktwmhi import BagOfVideoWords, make_hip_circles

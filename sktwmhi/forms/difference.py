@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import ndimage
@@ -93,7 +94,7 @@ def phase_maps(motion: Motion) -> np.ndarray:
     return np.sqrt(maps / max(maps.sum(), 1))
 
 
-def loners(maps: np.ndarray) -> tuple[np.ndarray, float]:
+def outliers(maps: np.ndarray) -> tuple[np.ndarray, float]:
     """Return which clips' `phase_maps` are far from all the others, and how far that is."""
     if len(maps) < 5:
         return np.zeros(len(maps), bool), np.inf
@@ -104,30 +105,41 @@ def loners(maps: np.ndarray) -> tuple[np.ndarray, float]:
     return distances[:, 1] > far, far
 
 
-def summarise(maps: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the groups' mean maps, the members' spread in each cell, and the groups' limits.
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """The `phase_maps` of the mapped clips and of their groups."""
 
-    A limit is a multiple of the distance from the mean at which a new member would usually lie.
-    """
-    sizes = np.bincount(groups)
-    means = np.array([maps[groups == group].mean(axis=0) for group in range(len(sizes))])
-    residuals = maps - means[groups]
-    spread = np.sqrt((residuals**2).sum(axis=0) / max(1, len(maps) - len(sizes)))
-    has_mates = sizes[groups] > 1
-    distances = np.linalg.norm(residuals.reshape(len(maps), -1), axis=1)[has_mates]
-    distances *= np.sqrt(sizes / np.maximum(sizes - 1, 1))[groups[has_mates]]
-    usual = np.median(distances) if has_mates.any() else _TYPICAL_RADIUS
-    # A small group's own distances are few, so it borrows from the others.
-    radii = [
-        np.median([*distances[groups[has_mates] == g], *[usual] * 3]) for g in range(len(sizes))
-    ]
-    return means, spread, UNLIKE_RATIO * np.maximum(radii, _LEAST_RADIUS) * np.sqrt(1 + 1 / sizes)
+    maps: np.ndarray  #: (n, 20, 16, 16, 4)
+    far: float  #: the distance from every clip at which one is an outlier
+    means: np.ndarray  #: (n_groups, 20, 16, 16, 4)
+    spread: np.ndarray  #: (20, 16, 16, 4) of the members about their mean
+    limits: np.ndarray  #: (n_groups,) a multiple of a new member's usual distance from the mean
 
+    @classmethod
+    def of(cls, maps: np.ndarray, groups: np.ndarray, far: float) -> Self:
+        """Summarise the groups."""
+        sizes = np.bincount(groups)
+        means = np.array([maps[groups == group].mean(axis=0) for group in range(len(sizes))])
+        residuals = maps - means[groups]
+        spread = np.sqrt((residuals**2).sum(axis=0) / max(1, len(maps) - len(sizes)))
+        has_mates = sizes[groups] > 1
+        distances = np.linalg.norm(residuals.reshape(len(maps), -1), axis=1)[has_mates]
+        distances *= np.sqrt(sizes / np.maximum(sizes - 1, 1))[groups[has_mates]]
+        usual = np.median(distances) if has_mates.any() else _TYPICAL_RADIUS
+        # A small group's own distances are few, so it borrows from the others.
+        radii = [
+            np.median([*distances[groups[has_mates] == g], *[usual] * 3]) for g in range(len(sizes))
+        ]
+        limits = UNLIKE_RATIO * np.maximum(radii, _LEAST_RADIUS) * np.sqrt(1 + 1 / sizes)
+        return cls(maps, far, means, spread, limits)
 
-def is_outside(maps: np.ndarray, centres: np.ndarray, limits: np.ndarray | float) -> bool:
-    """Tell whether one clip's `phase_maps` lie beyond the limit of every centre."""
-    distances = euclidean_distances(maps.reshape(1, -1), centres.reshape(len(centres), -1))
-    return bool((distances > limits).all())
+    def is_unlike(self, maps: np.ndarray) -> bool:
+        """Tell whether one clip's maps lie beyond every group, or far from every clip."""
+        # A group that joins several forms has a wide limit, so the single clips are asked too.
+        return any(
+            (euclidean_distances(maps.reshape(1, -1), them.reshape(len(them), -1)) > limit).all()
+            for them, limit in ((self.means, self.limits), (self.maps, self.far))
+        )
 
 
 def _shifted(maps: np.ndarray, down: float, across: float) -> np.ndarray:

@@ -1,14 +1,14 @@
 """The map of forms of Matsumoto et al. (2014): features, similarity, groups and a picture."""
 
+import copy
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import eigh
 from sklearn.base import ClusterMixin, TransformerMixin, clone
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.pairwise import euclidean_distances
-from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -18,25 +18,19 @@ from .._base.parallel import map_clips
 from ..features.motion import MotionFeatures, descriptor_of
 from ..motion.record import Motion, motion_of
 from ..video import Clip, Window, check_clips
-from ..video.clip import clip_items
 from ..video.estimator import ClipEstimator
-from .difference import (
-    Difference,
-    is_outside,
-    largest_difference,
-    loners,
-    phase_maps,
-    summarise,
-)
+from .difference import Difference, Profiles, largest_difference, outliers, phase_maps
 from .graph import choose_n_groups, count_distinct, silhouette
-from .groups import INTERCEPT, RIDGE, find_groups, within_group_whitening
+from .groups import find_groups
 from .labels import UNLIKE, encode_labels, name_groups
 from .layout import N_NEIGHBORS, Placement, lay_out, position_among
+from .space import FormSpace
 
 MAX_CLIPS = 3000
 _DISTINCT = 0.12  # the silhouette; cutting one uniform cloud of clips gives less
 
 
+@dataclass(repr=False, eq=False)
 class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
     """Group clips by their form and lay them out on a map, with no labels, a few, or all.
 
@@ -80,7 +74,14 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
     window_ : Window
         What the mapped clips share, and new ones get, as in :class:`MotionClassifier`.
     notes_ : dict
-        Empty after `fit`, and saved with the map. ``sktwmhi map`` keeps names and advice here.
+        Empty after `fit`, and saved with the map: see `with_notes`.
+
+    References
+    ----------
+    .. [1] Matsumoto, Mikami, Kawamura, Kijima and Kojima, "Support for motor learning by
+       visualizing the similarity of sports form", 2014.
+    .. [2] A. Y. Ng, M. I. Jordan and Y. Weiss, "On spectral clustering", NIPS 2001.
+    .. [3] L. van der Maaten and G. Hinton, "Visualizing data using t-SNE", JMLR 9, 2008.
 
     Examples
     --------
@@ -93,20 +94,12 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
     (5,)
     """
 
-    def __init__(
-        self,
-        n_groups: int | None = None,
-        n_components: int = 2,
-        *,
-        features: Any = None,
-        random_state: int | np.random.RandomState | None = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_groups = n_groups
-        self.n_components = n_components
-        self.features = features
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_groups: int | None = None
+    n_components: int = 2
+    _: KW_ONLY
+    features: Any = None
+    random_state: int | np.random.RandomState | None = 0
+    n_jobs: int | None = None
 
     def _check(self, n_clips: int, n_named: int) -> None:
         check_number(self.n_components, "n_components", at_least=1, at_most=3, whole=True)
@@ -158,9 +151,12 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         maps = np.array(
             map_clips(lambda c: phase_maps(self._motion(c)), clips, self.n_jobs, "Reading clips")
         )
-        points = self._learn_space(clips)
+        features = MotionFeatures(n_jobs=self.n_jobs) if self.features is None else self.features
+        self.features_ = clone(features).fit(clips)
+        space = FormSpace.of(np.array([self._vector(clip) for clip in clips]))
+        points = space.points
 
-        is_far, self._far = loners(maps)
+        is_far, far = outliers(maps)
         self.unlike_ = is_far & (labels < 0)
         if (self.n_groups or 0) > np.sum(~self.unlike_):
             self.unlike_[:] = False
@@ -175,40 +171,24 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         found = find_groups(points[core], n_groups, labels[core], earlier[core], seed)
         self.groups_, groups = np.unique(name_groups(named, found), return_inverse=True)
         self.distinct_ = silhouette(points[core], groups) >= _DISTINCT
-        self._maps = maps[core]
-        self._means, self._spread, self._limits = summarise(self._maps, groups)
-
-        unit = normalize(points[core])
-        gram = unit @ unit.T + INTERCEPT + RIDGE * np.eye(len(unit))
-        dual = np.linalg.solve(gram, np.eye(len(self.groups_))[groups])
-        self._weights, self._offsets = unit.T @ dual, INTERCEPT * dual.sum(axis=0)
-        self._metric = np.eye(points.shape[1])
-        if (labels >= 0).any():
-            self._metric = within_group_whitening(points[core], groups)
-        self._points = points @ self._metric
-        self.labels_ = self.groups_[(normalize(points) @ self._weights + self._offsets).argmax(1)]
+        self._profiles = Profiles.of(maps[core], groups, far)
+        self._space = space.with_groups(core, groups, learn_metric=bool((labels >= 0).any()))
+        self.labels_ = self.groups_[self._space.classify(points)]
         self.labels_[core] = self.groups_[groups]
         self._arrange(seed)
         self.window_ = Window.of(clips)
         self.notes_: dict[str, Any] = {}
         return self
 
-    def _learn_space(self, clips: list[Clip]) -> np.ndarray:
-        """Fit the features, and return the clips' centred coordinates, shape (n, at most n)."""
-        features = MotionFeatures(n_jobs=self.n_jobs) if self.features is None else self.features
-        self.features_ = clone(features).fit(clips)
-        vectors = np.array([self._vector(clip) for clip in clips])
-        self._centre = vectors.mean(axis=0)
-        self._vectors = np.subtract(vectors, self._centre, out=vectors)
-        variances, axes = eigh((vectors @ vectors.T).astype(float))
-        kept = variances >= 1e-6 * variances[-1]
-        lengths = np.sqrt(variances[kept]) + 1e-12
-        self._basis = axes[:, kept] / lengths
-        return axes[:, kept] * lengths
+    def with_notes(self, notes: dict[str, Any]) -> Self:
+        """Return a copy whose `notes_` are these, such as the groups' names and advice."""
+        form_map = copy.copy(self)
+        form_map.notes_ = notes
+        return form_map
 
     def _arrange(self, seed: int) -> None:
         """Find the neighbours, the typical clips and the layout, by the learned similarity."""
-        distances, core = euclidean_distances(self._points), ~self.unlike_
+        distances, core = euclidean_distances(self._space.points), ~self.unlike_
         order = (distances - np.eye(len(distances))).argsort(axis=1, kind="stable")
         self.neighbors_ = order[:, 1 : N_NEIGHBORS + 1]
         mates = (self.labels_[:, None] == self.labels_) & core
@@ -216,7 +196,7 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         members = (self.groups_[:, None] == self.labels_) & core
         self.typical_ = np.where(members, self.centrality_, -np.inf).argmax(axis=1)
         self.embedding_ = np.zeros((len(distances), self.n_components))
-        self.embedding_[core] = lay_out(self._points[core], self.n_components, seed)
+        self.embedding_[core] = lay_out(self._space.points[core], self.n_components, seed)
         for clip in np.flatnonzero(self.unlike_):
             self.embedding_[clip] = self._position(distances[clip], self.labels_[clip], True)
 
@@ -224,26 +204,19 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         members = (self.labels_ == group) & ~self.unlike_
         return position_among(self.embedding_[members], distances[members], unlike)
 
-    def _locate(self, item: Any) -> tuple[np.ndarray, Any, bool, np.ndarray]:
+    def _locate(self, clip: Clip) -> tuple[np.ndarray, Any, bool, np.ndarray]:
         """Return a clip's position, nearest group, whether it is unlike all, and its neighbours."""
-        clip = self.window_.apply(item)
-        vector = self._vector(clip) - self._centre
-        point = (self._vectors @ vector) @ self._basis
-        distances = np.linalg.norm(self._points - point @ self._metric, axis=1)
+        space = self._space
+        vector = self._vector(clip) - space.centre
+        point = (space.vectors @ vector) @ space.basis
+        distances = np.linalg.norm(space.points - point @ space.metric, axis=1)
         neighbors = np.argsort(distances, kind="stable")[:N_NEIGHBORS]
         twin = neighbors[0]
-        if np.linalg.norm(vector - self._vectors[twin]) <= 1e-3 * np.linalg.norm(vector):
+        if np.linalg.norm(vector - space.vectors[twin]) <= 1e-3 * np.linalg.norm(vector):
             return self.embedding_[twin].copy(), self.labels_[twin], self.unlike_[twin], neighbors
-        group = self.groups_[(normalize(point[None]) @ self._weights + self._offsets).argmax()]
-        maps = phase_maps(self._motion(clip))
-        # A group that joins several forms has a wide limit, so the single clips are asked too.
-        unlike = is_outside(maps, self._means, self._limits)
-        unlike = unlike or is_outside(maps, self._maps, self._far)
+        group = self.groups_[space.classify(point[None])[0]]
+        unlike = self._profiles.is_unlike(phase_maps(self._motion(clip)))
         return self._position(distances, group, unlike), group, unlike, neighbors
-
-    def _locate_all(self, X: Any) -> list[tuple[np.ndarray, Any, bool, np.ndarray]]:
-        check_is_fitted(self, "embedding_")
-        return map_clips(self._locate, clip_items(X), self.n_jobs, "Placing clips")
 
     def fit_transform(self, X: Any, y: Any = None, previous: Any = None) -> np.ndarray:
         """Fit, and return `embedding_`."""
@@ -255,11 +228,11 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         """Return the clips' places, of shape (n, n_components). A mapped clip keeps its own."""
-        return np.array([position for position, *_ in self._locate_all(X)])
+        return np.array([position for position, *_ in self._map(self._locate, X, "Placing clips")])
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the clips' groups. One unlike any is -1 or, among text, "unlike any group"."""
-        located = self._locate_all(X)
+        located = self._map(self._locate, X, "Placing clips")
         outside = UNLIKE if self.groups_.dtype.kind == "U" else -1
         return np.array([outside if unlike else group for _, group, unlike, _ in located])
 
@@ -289,13 +262,13 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         check_is_fitted(self, "embedding_")
         groups = self.groups_.tolist()
         if np.isscalar(against) and against in groups:
-            reference = self._means[groups.index(against)]
+            reference = self._profiles.means[groups.index(against)]
         elif np.isscalar(against) and not (isinstance(against, str) and Path(against).exists()):
             raise InputError(f"{against!r} is neither a file nor one of the groups {groups}.")
         else:
             reference = phase_maps(self._motion(self.window_.apply(against)))
         motion = self._motion(self.window_.apply(clip))
-        return largest_difference(motion, reference, self._spread)
+        return largest_difference(motion, reference, self._profiles.spread)
 
     def place(self, X: Any, against: Any = None) -> list[Placement]:
         """Return all that the map can say of each clip.
@@ -311,11 +284,11 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         list of n Placement
             With ``position``, ``group``, ``nearest_group``, ``neighbors`` and ``difference``.
         """
-        clips, placements = clip_items(X), []
-        for clip, located in zip(clips, self._locate_all(clips), strict=True):
-            position, group, unlike, neighbors = located
+
+        def place(clip: Clip) -> Placement:
+            position, group, unlike, neighbors = self._locate(clip)
             label = group.item()
             difference = self.difference(clip, label if against is None else against)
-            own = None if unlike else label
-            placements.append(Placement(position, own, label, neighbors, difference))
-        return placements
+            return Placement(position, None if unlike else label, label, neighbors, difference)
+
+        return self._map(place, X, "Placing clips")

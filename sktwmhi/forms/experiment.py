@@ -6,16 +6,12 @@ from typing import Any
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import confusion_matrix
-from sklearn.model_selection import LeaveOneGroupOut, check_cv
+from sklearn.model_selection import LeaveOneGroupOut
 
-from .._base.errors import InputError
 from ..classifier.estimator import MotionClassifier
 from ..features.video_words import BagOfVideoWords
 from ..templates import MHI
-from ..validation.copies import copy_groups
-from ..validation.folds import Folds, make_folds, merge_groups
-from ..validation.labels import encode, encode_classes
-from ..video import Clip, check_clips
+from ..validation.dataset import Dataset
 
 _WINDOWS = {"BoVW": None, "BoVW, split window": "split", "BoVW, sliding window": "sliding"}
 _MHI_SIDE = 32  # so that the MHI has about as many features as the bags
@@ -37,23 +33,16 @@ class FormComparison:
 
     @property
     def accuracy(self) -> dict[str, float]:
-        """The share of clips that each method judged rightly."""
+        """The share of clips that each method got right."""
         return {name: float(m.trace() / m.sum()) for name, m in self.matrices.items()}
 
 
-def _judge(features: np.ndarray, y: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+def _predict(
+    features: np.ndarray, y: np.ndarray, train: np.ndarray, test: np.ndarray
+) -> np.ndarray:
     # Features outnumber clips, so the covariance needs shrinkage.
     lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
     return lda.fit(features[train], y[train]).predict(features[test])
-
-
-def _default_folds(
-    clips: list[Clip], y: np.ndarray, groups: np.ndarray | None, n_jobs: int | None
-) -> Folds:
-    copies = copy_groups(clips, n_jobs)
-    if groups is None:
-        return make_folds(y, copies)
-    return list(LeaveOneGroupOut().split(y, y, merge_groups(groups, copies)))
 
 
 def compare_form_features(
@@ -70,7 +59,7 @@ def compare_form_features(
         The people, where some have several clips.
     cv : int or splitter, optional
         The default leaves one group out, or makes 5 shuffled, stratified folds without groups.
-        It keeps copies of a clip on one side.
+        Of copies of a clip, one is used, or none if their labels differ.
     n_jobs : int, optional
         The threads that read clips.
 
@@ -79,6 +68,11 @@ def compare_form_features(
     FormComparison
         With ``classes``, ``matrices`` and ``accuracy``.
 
+    References
+    ----------
+    .. [1] Matsumoto, Mikami, Kawamura, Kijima and Kojima, "Support for motor learning by
+       visualizing the similarity of sports form", 2014.
+
     Examples
     --------
     >>> from sktwmhi import compare_form_features, make_hip_circles
@@ -86,27 +80,25 @@ def compare_form_features(
     >>> list(compare_form_features(data.clips, data.success, cv=2).accuracy)
     ['MHI', 'BoVW', 'BoVW, split window', 'BoVW, sliding window', 'MotionClassifier']
     """
-    clips = check_clips(X)
-    classes, labels = encode_classes(y, len(clips))
-    y = classes[labels]
-    if groups is not None:
-        groups = encode(groups, len(clips), "groups")[1]
-        if isinstance(cv, int):
-            raise InputError("With groups, cv must be a splitter that keeps them apart, or None.")
+    data = Dataset.of(X, y, groups=groups)
+    clips, classes, y, groups = data.clips, data.classes, data.target, data.groups
     if cv is None:
-        cv = _default_folds(clips, y, groups, n_jobs)
+        cv = 5 if groups is None else LeaveOneGroupOut()
+    folds = data.folds(cv, among=data.distinct(data.summaries(None, n_jobs)))[0]
     templates = MHI(size=_MHI_SIDE, n_jobs=n_jobs).fit_transform(clips).reshape(len(clips), -1)
     matrices: dict[str, np.ndarray] = {}
-    for train, test in check_cv(cv, y, classifier=True).split(templates, y, groups):
+    for train, test in folds:
         seen = [clips[i] for i in train]
-        judged = {"MHI": _judge(templates, y, train, test)}
+        predicted = {"MHI": _predict(templates, y, train, test)}
         words = BagOfVideoWords(n_jobs=n_jobs).fit(seen)  # the windows share one vocabulary
         for name, window in _WINDOWS.items():
-            judged[name] = _judge(words.set_params(window=window).transform(clips), y, train, test)
+            predicted[name] = _predict(
+                words.set_params(window=window).transform(clips), y, train, test
+            )
         classifier = MotionClassifier(n_jobs=n_jobs)
         classifier.fit(seen, y[train], groups=None if groups is None else groups[train])
-        judged["MotionClassifier"] = classifier.predict([clips[i] for i in test])
-        for name, guesses in judged.items():
+        predicted["MotionClassifier"] = classifier.predict([clips[i] for i in test])
+        for name, guesses in predicted.items():
             counts = confusion_matrix(y[test], guesses, labels=classes)
             matrices[name] = matrices.get(name, 0) + counts
     return FormComparison(classes, matrices)

@@ -17,7 +17,7 @@ INTERCEPT = 10.0  # added to the kernel
 _LABEL_WEIGHT = 3.0
 _INERTIA = 3.0  # the corrections that an earlier group's untouched clips are worth together
 # Scores run from about 0, for a clip that is foreign to a group, to 1.
-_LOYALTY = 0.35  # what a clip must gain to leave its earlier group
+_SWITCH_COST = 0.35  # what a clip must gain to leave its earlier group
 _LEVELLING = 0.1  # the most by which a small group is favoured, or a large one held back
 _SOFTNESS = 0.06
 
@@ -35,8 +35,8 @@ def within_group_whitening(points: np.ndarray, groups: np.ndarray) -> np.ndarray
     return directions / np.sqrt(1 + variances.clip(0) / (variances.mean() + 1e-12))
 
 
-class _Jury:
-    """Judges each clip by a ridge classifier that is trained on the groups of the others."""
+class _LeaveOutRidge:
+    """Predicts each clip by a ridge classifier that is trained on the groups of the others."""
 
     def __init__(self, points: np.ndarray, labels: np.ndarray, n_groups: int) -> None:
         unit = normalize(points)
@@ -48,41 +48,43 @@ class _Jury:
         np.fill_diagonal(closeness, 0.3)
         self.closeness = normalize(closeness, "l1")
 
-    def _votes(self, groups: np.ndarray) -> np.ndarray:
+    def _influence(self, groups: np.ndarray) -> np.ndarray:
         """Return the weights (n, n) of the other clips' groups in each clip's scores.
 
         A clip's closest neighbours are left out with it. They are often the same person's other
         attempts, which would only confirm whatever group they have.
         """
-        votes = np.zeros_like(self.precision)
+        influence = np.zeros_like(self.precision)
         for clip, size in enumerate(np.bincount(groups)[groups]):
             out = self.nearest[clip, : np.clip(size // 3, 1, 6)]
-            votes[clip] = -np.linalg.solve(self.precision[np.ix_(out, out)], self.precision[out])[0]
-            votes[clip, out] = 0
-        return votes
+            influence[clip] = -np.linalg.solve(
+                self.precision[np.ix_(out, out)], self.precision[out]
+            )[0]
+            influence[clip, out] = 0
+        return influence
 
     def agreement(self, groups: np.ndarray) -> float:
         """Return how well the groups can be predicted, less a little if one swallows others."""
         members = _members(groups, self.n_groups)
-        own = (self._votes(groups) @ members * members).sum(axis=1)
+        own = (self._influence(groups) @ members * members).sum(axis=1)
         # Nothing else keeps a group that has no label from dwindling.
         weight = 0.2 if self.labels.max() + 1 == self.n_groups else 1.5
         return float(own.mean() + weight * np.log1p(members.sum(axis=0)).mean())
 
     def name(self, clusters: np.ndarray) -> np.ndarray:
         """Give each cluster the label whose clips the others would put there."""
-        scores = self.closeness @ self._votes(clusters) @ _members(clusters, self.n_groups)
+        scores = self.closeness @ self._influence(clusters) @ _members(clusters, self.n_groups)
         fit = scores.T @ _members(self.labels, self.n_groups)
         return linear_sum_assignment(-fit)[1][clusters]
 
-    def refine(self, groups: np.ndarray, loyalty: np.ndarray | float = 0) -> np.ndarray:
+    def refine(self, groups: np.ndarray, cost: np.ndarray | float = 0) -> np.ndarray:
         """Return the groups after moving each unlabelled clip to where the others put it."""
-        votes, shares = self._votes(groups), _members(groups, self.n_groups)
+        influence, shares = self._influence(groups), _members(groups, self.n_groups)
         is_sure, sure = (self.labels >= 0)[:, None], _members(self.labels, self.n_groups)
-        bonus = np.reshape(loyalty, (-1, 1)) * shares
+        bonus = np.reshape(cost, (-1, 1)) * shares
         for _ in range(12):
             scores = (
-                self.closeness @ np.where(is_sure, _LABEL_WEIGHT * sure, votes @ shares) + bonus
+                self.closeness @ np.where(is_sure, _LABEL_WEIGHT * sure, influence @ shares) + bonus
             )
             # Doubtful clips go to the smaller groups, or a large one would swallow its neighbours.
             favour = np.zeros(self.n_groups)
@@ -125,22 +127,22 @@ def _extrapolate(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def _learn_from_labels(
-    points: np.ndarray, labels: np.ndarray, jury: _Jury, clusters: np.ndarray, seed: int
+    points: np.ndarray, labels: np.ndarray, ridge: _LeaveOutRidge, clusters: np.ndarray, seed: int
 ) -> np.ndarray:
-    """Refine several first guesses, and return the one that the jury agrees with most."""
-    n_groups, sure = jury.n_groups, np.flatnonzero(labels >= 0)
+    """Refine several first guesses, and return the one that is predicted best."""
+    n_groups, sure = ridge.n_groups, np.flatnonzero(labels >= 0)
     # The labels may be corrections of the unaided groups, or examples of quite other ones.
-    results = [_correct(points, labels, jury.name(clusters), jury, seed)]
+    results = [_correct(points, labels, ridge.name(clusters), ridge, seed)]
     if labels.max() + 1 == n_groups:
-        results.append(jury.refine(_extrapolate(points, labels)))
+        results.append(ridge.refine(_extrapolate(points, labels)))
     space = points
     for _ in range(3):
         graph = graph_of(ranks_of(normalize(space)), REACH * len(points) / n_groups)
         graph[np.ix_(sure, sure)] = _LABEL_WEIGHT * (labels[sure, None] == labels[sure]) + 1e-9
         clusters = spectral_groups(graph, n_groups, seed, n_init=3)
-        results.append(jury.refine(_name_clusters(clusters, labels, n_groups)))
-        results.append(jury.refine(_spread_labels(space, labels, n_groups, clusters)))
-        results = [max(results, key=jury.agreement)]
+        results.append(ridge.refine(_name_clusters(clusters, labels, n_groups)))
+        results.append(ridge.refine(_spread_labels(space, labels, n_groups, clusters)))
+        results = [max(results, key=ridge.agreement)]
         space = points @ within_group_whitening(points, results[0])
     return results[0]
 
@@ -159,18 +161,18 @@ def _follow(points: np.ndarray, labels: np.ndarray, previous: np.ndarray, k: int
 
 
 def _correct(
-    points: np.ndarray, labels: np.ndarray, previous: np.ndarray, jury: _Jury, seed: int
+    points: np.ndarray, labels: np.ndarray, previous: np.ndarray, ridge: _LeaveOutRidge, seed: int
 ) -> np.ndarray:
     """Return the earlier groups after the corrections, with newcomers and any further groups."""
-    followed = _follow(points, labels, previous, jury.n_groups)
+    followed = _follow(points, labels, previous, ridge.n_groups)
     groups = _spread_labels(points, followed, followed.max() + 1, followed)
-    for new in range(max(labels.max(), previous.max()) + 1, jury.n_groups):
+    for new in range(max(labels.max(), previous.max()) + 1, ridge.n_groups):
         largest = np.bincount(groups[labels < 0], minlength=1).argmax()
         if len(free := np.flatnonzero((groups == largest) & (labels < 0))) > 1:
             halves = cluster(points[free], 2, seed)
             groups[free[halves != np.bincount(halves).argmax()]] = new
     is_corrected = ((labels >= 0) & (labels != previous)).any()
-    return jury.refine(groups, (previous >= 0) * (_LOYALTY if is_corrected else 1e3))
+    return ridge.refine(groups, (previous >= 0) * (_SWITCH_COST if is_corrected else 1e3))
 
 
 def find_groups(
@@ -191,12 +193,12 @@ def find_groups(
     """
     if (labels >= 0).all() or n_groups == 1:
         return labels.clip(0)
-    jury = _Jury(points, labels, n_groups)
+    ridge = _LeaveOutRidge(points, labels, n_groups)
     if (previous >= 0).any():
-        return _correct(points, labels, previous, jury, seed)
-    unaided = _Jury(points, np.full(len(points), -1), n_groups).refine(
+        return _correct(points, labels, previous, ridge, seed)
+    unaided = _LeaveOutRidge(points, np.full(len(points), -1), n_groups).refine(
         cluster(points, n_groups, seed)
     )
     return (
-        _learn_from_labels(points, labels, jury, unaided, seed) if (labels >= 0).any() else unaided
+        _learn_from_labels(points, labels, ridge, unaided, seed) if (labels >= 0).any() else unaided
     )

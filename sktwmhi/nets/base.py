@@ -1,6 +1,7 @@
 """What the network classifiers share: a trunk that is frozen or fine-tuned, and a head."""
 
 import copy
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,24 +23,21 @@ from .trunk import RANDOM, Runner, Trunk, frozen_features
 FINE_TUNING_RATE = 1e-4
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class NetworkClassifier(ClassifierMixin, BaseEstimator):
     """A classifier made of a trunk and a head. Subclasses supply the samples and the trunk."""
 
-    fine_tune: bool
-    max_epochs: int
-    learning_rate: float | None
-    batch_size: int
-    mixed_precision: bool
-    device: str
-    random_state: Any
+    max_epochs: int = 30
+    learning_rate: float | None = None
+    batch_size: int = 16
+    device: str = "auto"
+    random_state: Any = 0
 
+    fine_tune, mixed_precision = False, True  # a subclass may make parameters of these
     _least: ClassVar[dict[str, int]] = {}
 
     def _samples(self, X: Any, reset: bool) -> np.ndarray:
         """Return what the trunk takes: a stack of pictures for each sample."""
-        raise NotImplementedError
-
-    def _sample_shape(self) -> tuple[int, ...]:
         raise NotImplementedError
 
     def _trunk(self) -> Trunk:
@@ -57,20 +55,14 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
         if self.learning_rate is not None:
             check_number(self.learning_rate, "learning_rate", above=0)
 
+    def check_weights(self) -> None:
+        """Load the starting weights, which later fits share, or raise an InputError."""
+        self._check_parameters()
+        pick_device(self.device)
+        self._trunk()
+
     def fit(self, X: Any, y: Any) -> Self:
-        """Train the network, always from its starting weights.
-
-        Parameters
-        ----------
-        X : sequence of length n
-            The samples, as the class describes them.
-        y : array-like of shape (n,)
-            Labels, as numbers or text.
-
-        Returns
-        -------
-        self
-        """
+        """Train on n samples and their labels, shape (n,), always from the starting weights."""
         self._check_parameters()
         device = pick_device(self.device)
         y = column_or_1d(y, warn=True)
@@ -113,18 +105,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the network's softmax output, which is not calibrated.
-
-        Parameters
-        ----------
-        X : sequence of length n
-            The samples, as the class describes them.
-
-        Returns
-        -------
-        ndarray of shape (n, n_classes)
-            In the order of ``classes_``.
-        """
+        """Return the softmax output, shape (n, n_classes), of n samples. It is not calibrated."""
         check_is_fitted(self, "module_")
         try:
             device = pick_device(self.device)
@@ -137,17 +118,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
         return softmax(np.array([runner(sample) for sample in samples], dtype=float), axis=1)
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the likeliest label of each sample.
-
-        Parameters
-        ----------
-        X : sequence of length n
-            The samples, as the class describes them.
-
-        Returns
-        -------
-        ndarray of shape (n,)
-        """
+        """Return the likeliest labels, shape (n,), of n samples."""
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 

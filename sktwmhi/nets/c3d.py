@@ -1,8 +1,9 @@
 """The baseline of Tran et al.: C3D, a network of 3x3x3 convolutions."""
 
 import math
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import torch
 from torch import nn
@@ -68,6 +69,7 @@ def _build(weights: Weights, n_frames: int, size: int, width: float) -> tuple[nn
     return network, f"file {Path(weights).name}"
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class C3DClassifier(ClipNetwork):
     """C3D on RGB frames (Tran et al., 2015): eight 3-D convolutions and two dense layers.
 
@@ -100,6 +102,11 @@ class C3DClassifier(ClipNetwork):
     classes_, weights_, loss_curve_, module_, device_, precision_
         As for :class:`VGGClassifier`.
 
+    References
+    ----------
+    .. [1] D. Tran, L. Bourdev, R. Fergus, L. Torresani and M. Paluri, "Learning spatiotemporal
+       features with 3D convolutional networks", ICCV 2015.
+
     Examples
     --------
     >>> from sktwmhi import C3DClassifier, make_swings
@@ -110,35 +117,12 @@ class C3DClassifier(ClipNetwork):
     """
 
     _least: ClassVar = {"n_frames": 2, "size": 16}
-
-    def __init__(
-        self,
-        *,
-        weights: Weights | None = None,
-        n_frames: int = 16,
-        size: int = 112,
-        crop: str = "motion",
-        width: float = 1.0,
-        fine_tune: bool = True,
-        max_epochs: int = 30,
-        learning_rate: float | None = None,
-        batch_size: int = 8,
-        mixed_precision: bool = True,
-        device: str = "auto",
-        random_state: Any = 0,
-    ) -> None:
-        self.weights = weights
-        self.n_frames = n_frames
-        self.size = size
-        self.crop = crop
-        self.width = width
-        self.fine_tune = fine_tune
-        self.max_epochs = max_epochs
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.mixed_precision = mixed_precision
-        self.device = device
-        self.random_state = random_state
+    weights: Weights | None = None
+    size: int = 112
+    width: float = 1.0
+    fine_tune: bool = True
+    batch_size: int = 8
+    mixed_precision: bool = True
 
     def _trains_in_bfloat16(self, device: torch.device) -> bool:
         # On a CPU, torch 2.14 gives garbage as the bfloat16 gradient of a padded convolution over

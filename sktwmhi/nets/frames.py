@@ -1,5 +1,6 @@
 """The base of the networks that take RGB frames."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -32,25 +33,16 @@ def _sampled(clip: Clip, n_frames: int, size: int, crop: str) -> Arrays:
     return {"frames": np.rint([cut(frame, box, size) for frame in frames]).astype(np.uint8)}
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class ClipNetwork(NetworkClassifier, ClipEstimator):
     """A network over `n_frames` evenly spaced RGB frames of each clip, `size` pixels square."""
 
-    n_frames: int
-    size: int
-    crop: str
+    n_frames: int = 16
+    size: int = 224
+    crop: str = "motion"
 
     def frames(self, X: Any) -> np.ndarray:
-        """Return the frames that the network sees.
-
-        Parameters
-        ----------
-        X : sequence of n clips
-            In any form that :func:`~sktwmhi.check_clips` takes.
-
-        Returns
-        -------
-        ndarray of shape (n, n_frames, size, size, 3), uint8
-        """
+        """Return what the network sees of n clips: uint8 of shape (n, n_frames, size, size, 3)."""
         self._check_parameters()
         if hasattr(self, "window_"):
             return np.stack(self._map(self._frames, X, "Frames"))
@@ -67,6 +59,3 @@ class ClipNetwork(NetworkClassifier, ClipEstimator):
         if reset:
             self.window_ = Window.of(check_clips(X))
         return self.frames(X)
-
-    def _sample_shape(self) -> tuple[int, ...]:
-        return self.n_frames, self.size, self.size, 3

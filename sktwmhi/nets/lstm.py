@@ -1,6 +1,7 @@
 """The baseline of Ullah et al.: an LSTM over each frame's VGG16 features."""
 
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -28,6 +29,7 @@ class _Sequence(nn.Module):
         return self.output(torch.cat([forwards, backwards], dim=1))
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class VGGLSTMClassifier(ClipNetwork):
     """A bidirectional LSTM over frozen VGG16 features of RGB frames, after Ullah et al. (2018).
 
@@ -62,6 +64,11 @@ class VGGLSTMClassifier(ClipNetwork):
     classes_, weights_, loss_curve_, module_, device_, precision_
         As for :class:`VGGClassifier`.
 
+    References
+    ----------
+    .. [1] A. Ullah, J. Ahmad, K. Muhammad, M. Sajjad and S. W. Baik, "Action recognition in video
+       sequences using deep bi-directional LSTM with CNN features", IEEE Access 6, 2018.
+
     Examples
     --------
     >>> from sktwmhi import VGGLSTMClassifier, make_swings
@@ -73,35 +80,11 @@ class VGGLSTMClassifier(ClipNetwork):
     (4, 2)
     """
 
-    fine_tune = False
     _least: ClassVar = {"n_frames": 2, "size": SMALLEST_SIZE, "hidden_size": 1}
-
-    def __init__(
-        self,
-        *,
-        weights: Weights = "imagenet",
-        layer: str = "fc7",
-        n_frames: int = 16,
-        size: int = 224,
-        crop: str = "motion",
-        hidden_size: int = 256,
-        max_epochs: int = 50,
-        learning_rate: float | None = None,
-        batch_size: int = 16,
-        device: str = "auto",
-        random_state: Any = 0,
-    ) -> None:
-        self.weights = weights
-        self.layer = layer
-        self.n_frames = n_frames
-        self.size = size
-        self.crop = crop
-        self.hidden_size = hidden_size
-        self.max_epochs = max_epochs
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.device = device
-        self.random_state = random_state
+    weights: Weights = "imagenet"
+    layer: str = "fc7"
+    hidden_size: int = 256
+    max_epochs: int = 50
 
     def _trunk(self) -> Trunk:
         return vgg_trunk(self.weights, self.layer, self.size)

@@ -1,5 +1,6 @@
 """VGG16 on templates: its frozen features, and the TW-MHI paper's classifier."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -154,6 +155,7 @@ def vgg_features(
     return frozen_features(vgg_trunk(weights, layer, size), pictures, pick_device(device))
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class VGGClassifier(NetworkClassifier):
     """VGG16 as a classifier of templates.
 
@@ -200,6 +202,11 @@ class VGGClassifier(NetworkClassifier):
     device_, precision_ : str
         Where training ran, and in ``"float32"`` or ``"bfloat16"``.
 
+    References
+    ----------
+    .. [1] K. Simonyan and A. Zisserman, "Very deep convolutional networks for large-scale image
+       recognition", ICLR 2015.
+
     Examples
     --------
     >>> import numpy as np
@@ -212,32 +219,11 @@ class VGGClassifier(NetworkClassifier):
     (['left', 'right'], 'random')
     """
 
-    n_channels_: int
-
-    def __init__(
-        self,
-        *,
-        weights: Weights = "imagenet",
-        layer: str = "pool3",
-        size: int = 96,
-        fine_tune: bool = False,
-        max_epochs: int = 30,
-        learning_rate: float | None = None,
-        batch_size: int = 16,
-        mixed_precision: bool = True,
-        device: str = "auto",
-        random_state: Any = 0,
-    ) -> None:
-        self.weights = weights
-        self.layer = layer
-        self.size = size
-        self.fine_tune = fine_tune
-        self.max_epochs = max_epochs
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.mixed_precision = mixed_precision
-        self.device = device
-        self.random_state = random_state
+    weights: Weights = "imagenet"
+    layer: str = "pool3"
+    size: int = 96
+    fine_tune: bool = False
+    mixed_precision: bool = True
 
     @classmethod
     def paper_recipe(cls, **changes: Any) -> Self:
@@ -264,11 +250,8 @@ class VGGClassifier(NetworkClassifier):
     def _trunk(self) -> Trunk:
         return vgg_trunk(self.weights, self.layer, self.size)
 
-    def _sample_shape(self) -> tuple[int, ...]:
-        return 1, self.size, self.size, 3
-
     def _samples(self, X: Any, reset: bool) -> np.ndarray:
-        stack = check_templates(X, None if reset else self.n_channels_)
         if reset:
-            self.n_channels_ = stack.shape[1]
+            self.n_channels_ = check_templates(X).shape[1]
+        stack = check_templates(X, self.n_channels_)
         return _as_pictures(stack)

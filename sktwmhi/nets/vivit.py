@@ -1,6 +1,7 @@
 """The baseline of Arnab et al.: ViViT, a transformer over tubelets of video."""
 
 import json
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
@@ -105,6 +106,7 @@ def _build(weights: Weights, n_frames: int, size: int, settings: str) -> tuple[n
     return network, origin
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class ViViTClassifier(ClipNetwork):
     """The video vision transformer on RGB frames (Arnab et al., 2021).
 
@@ -137,6 +139,11 @@ class ViViTClassifier(ClipNetwork):
     classes_, weights_, loss_curve_, module_, device_, precision_
         As for :class:`VGGClassifier`.
 
+    References
+    ----------
+    .. [1] A. Arnab, M. Dehghani, G. Heigold, C. Sun, M. Lučić and C. Schmid, "ViViT: a video vision
+       transformer", ICCV 2021.
+
     Examples
     --------
     >>> from sktwmhi import ViViTClassifier, make_swings
@@ -150,35 +157,12 @@ class ViViTClassifier(ClipNetwork):
     """
 
     _least: ClassVar = {"n_frames": 2, "size": 16}
-
-    def __init__(
-        self,
-        *,
-        weights: Weights = KINETICS,
-        architecture: dict[str, Any] | None = None,
-        n_frames: int = 32,
-        size: int = 224,
-        crop: str = "motion",
-        fine_tune: bool = True,
-        max_epochs: int = 30,
-        learning_rate: float | None = None,
-        batch_size: int = 2,
-        mixed_precision: bool = True,
-        device: str = "auto",
-        random_state: Any = 0,
-    ) -> None:
-        self.weights = weights
-        self.architecture = architecture
-        self.n_frames = n_frames
-        self.size = size
-        self.crop = crop
-        self.fine_tune = fine_tune
-        self.max_epochs = max_epochs
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.mixed_precision = mixed_precision
-        self.device = device
-        self.random_state = random_state
+    weights: Weights = KINETICS
+    architecture: dict[str, Any] | None = None
+    n_frames: int = 32
+    fine_tune: bool = True
+    batch_size: int = 2
+    mixed_precision: bool = True
 
     def _trunk(self) -> Trunk:
         if find_spec("transformers") is None:

@@ -1,11 +1,12 @@
 """Model files: a zip of JSON and arrays, which can be opened without running any of it."""
 
-import importlib
+import inspect
 import io
 import json
 import math
 import zipfile
 import zlib
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,26 +19,12 @@ from sklearn.utils.validation import check_is_fitted
 from .. import __version__
 from .._base.errors import InputError
 from .._base.files import atomic_path
-from ..video import Window
+from .model_schema import FORMAT_VERSION, SCHEMA, build, class_named, from_version_1
 
 FORMAT = "sktwmhi-model"
-FORMAT_VERSION = 1
 MANIFEST = "model.json"
 MAX_BYTES = 2**30
 MAX_MANIFEST_BYTES = 2**24
-
-# A file names a class by its key here and never by a module, so classes may move between releases.
-_MODULES = {
-    "MotionClassifier": "classifier.estimator",
-    "FormMap": "forms.estimator",
-    "MotionFeatures": "features.motion",
-    "BagOfVideoWords": "features.video_words",
-    "FrameDifference": "motion.masks",
-    "BackgroundSubtraction": "motion.masks",
-    "GammaImportance": "importance",
-    "WindowImportance": "importance",
-    "InterpolatedImportance": "importance",
-}
 MODELS = ("MotionClassifier", "FormMap")
 
 _ARRAY_KINDS = "biufU"
@@ -55,20 +42,9 @@ _DAMAGE = (
 )
 
 
-def _estimator_class(name: str) -> type[BaseEstimator]:
-    return getattr(importlib.import_module(f"..{_MODULES[name]}", __package__), name)
-
-
 def _is_listed(value: object) -> bool:
     name = type(value).__name__
-    return name in _MODULES and type(value) is _estimator_class(name)
-
-
-def _is_state(name: str, kind: type) -> bool:
-    """Tell whether an attribute's name is that of fitted state, and shadows no method."""
-    is_fitted = name.endswith("_") or name.startswith("_")
-    is_foreign = name.startswith(("__", "_skl", "_metadata_request"))
-    return is_fitted and not is_foreign and not hasattr(kind, name)
+    return name in SCHEMA and type(value) is class_named(name)
 
 
 def _encode(value: Any, where: str, members: dict[str, bytes]) -> Any:
@@ -92,15 +68,10 @@ def _encode(value: Any, where: str, members: dict[str, bytes]) -> Any:
         return {"type": "dict", "items": _encode(pairs, where, members)}
     if isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1:
         return {"type": "objects", "items": _encode(list(value), where, members)}  # pandas's labels
-    if isinstance(value, Window):
-        return {"type": "window", "items": _encode(vars(value), where, members)}
     if _is_listed(value):
-        params = value.get_params(deep=False)
-        state = {
-            name: item
-            for name, item in vars(value).items()
-            if name not in params and _is_state(name, type(value))
-        }
+        params = value.get_params(deep=False) if isinstance(value, BaseEstimator) else {}
+        attributes = SCHEMA[type(value).__name__].attributes.items()
+        state = {key: getattr(value, name) for key, name in attributes if hasattr(value, name)}
         return {
             "type": "estimator",
             "class": type(value).__name__,
@@ -109,14 +80,15 @@ def _encode(value: Any, where: str, members: dict[str, bytes]) -> Any:
         }
     raise InputError(
         f"{where} holds a {type(value).__name__}, which a model file cannot store. It stores "
-        f"numbers, text, arrays and {', '.join(_MODULES)}."
+        "numbers, text, arrays and sktwmhi's masks, importances and features of clips."
     )
 
 
-def _decode(value: Any, members: dict[str, bytes]) -> Any:
+def _decode(value: Any, members: dict[str, bytes], version: int) -> Any:
     """Undo `_encode`. Each array is used once, so the result is no larger than the file says."""
+    decode = partial(_decode, members=members, version=version)
     if isinstance(value, list):
-        return [_decode(item, members) for item in value]
+        return list(map(decode, value))
     if not isinstance(value, dict):
         return value
     match value["type"]:
@@ -129,33 +101,25 @@ def _decode(value: Any, members: dict[str, bytes]) -> Any:
         case "float":
             return float(value["text"])
         case "tuple":
-            return tuple(_decode(value["items"], members))
+            return tuple(decode(value["items"]))
         case "dict":
-            return dict(_decode(value["items"], members))
-        case "window":
-            return Window(**_decode(value["items"], members))
+            return dict(decode(value["items"]))
         case "objects":
-            return np.fromiter(_decode(value["items"], members), dtype=object)
+            return np.fromiter(decode(value["items"]), dtype=object)
         case "estimator":
-            return _decode_estimator(value, members)
+            if (name := value["class"]) not in SCHEMA:
+                raise InputError(f"it names {name!r}, which is not allowed in a model file.")
+            params, fitted = (
+                {key: decode(item) for key, item in value[part].items()}
+                for part in ("params", "fitted")
+            )
+            if unknown := params.keys() - inspect.signature(class_named(name)).parameters.keys():
+                raise InputError(
+                    f"it sets {min(unknown)!r}, which {name} lacks in sktwmhi {__version__}. "
+                    "Upgrade sktwmhi."
+                )
+            return build(name, params, from_version_1(name, fitted) if version == 1 else fitted)
     raise ValueError(f"a value has the unknown type {value['type']!r}")
-
-
-def _decode_estimator(value: dict[str, Any], members: dict[str, bytes]) -> BaseEstimator:
-    if value["class"] not in _MODULES:
-        raise InputError(f"it names {value['class']!r}, which is not allowed in a model file.")
-    kind = _estimator_class(value["class"])
-    if unknown := value["params"].keys() - kind().get_params(deep=False).keys():
-        raise InputError(
-            f"it sets {min(unknown)!r}, which {kind.__name__} lacks in sktwmhi {__version__}. "
-            "Upgrade sktwmhi."
-        )
-    estimator = kind(**{name: _decode(item, members) for name, item in value["params"].items()})
-    for name, item in value["fitted"].items():
-        if not _is_state(name, kind):
-            raise ValueError(f"{name!r} is not a fitted attribute")
-        vars(estimator)[name] = _decode(item, members)
-    return estimator
 
 
 def _check_size(total: int, manifest: int) -> None:
@@ -201,7 +165,9 @@ def save_model(estimator: BaseEstimator, path: str | PathLike[str]) -> None:
         )
     if Path(path).is_dir():
         raise InputError(f"{path}: this is a folder. Name a file, such as model.sktwmhi in it.")
-    check_is_fitted(estimator, msg="This %(name)s is not fitted. Call fit before save_model.")
+    check_is_fitted(
+        estimator, "window_", msg="This %(name)s is not fitted. Call fit before save_model."
+    )
     members: dict[str, bytes] = {}
     manifest = {
         "format": FORMAT,
@@ -285,7 +251,7 @@ def _read(file: io.BufferedReader) -> BaseEstimator:
                 f"up to {FORMAT_VERSION}. Upgrade sktwmhi."
             )
         members = {entry.filename: _unpack(archive, entry) for entry in entries}
-    model = _decode(manifest["model"], members)
+    model = _decode(manifest["model"], members, manifest["version"])
     if type(model).__name__ not in MODELS:
         raise InputError(f"it holds a {type(model).__name__}, not a {' or a '.join(MODELS)}.")
     check_is_fitted(model)

@@ -1,6 +1,5 @@
 """The report: one offline page, its numbers as JSON, its pictures and its models."""
 
-import copy
 import html
 import io
 import json
@@ -18,10 +17,10 @@ from .. import __version__
 from .._base.errors import InputError
 from ..plotting.confusion import plot_confusion
 from ..plotting.tell import warn_if_confounded
-from ..tell.athletes import Analysis, Finding
+from ..tell.athletes import Analysis
 from ..tell.pictures import mean_templates, n_averaged
 from ..tell.result import Tell
-from ..tell.verdict import caution, name_clue, percent
+from ..tell.verdict import name_clue, percent
 from .folder import OutputFolder, file_names
 from .model_file import save_model
 from .page import render_page
@@ -42,14 +41,6 @@ def _png(picture: np.ndarray) -> bytes:
 
 def _p_value(value: float) -> str:
     return f"{value:.2g}" if value < 0.01 else f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
-
-
-def _with_caution(finding: Finding) -> Any:
-    """Return the model with any reason to doubt it, since its file travels without the page."""
-    model: Any = copy.copy(finding.classifier)
-    if finding.tell is not None and (text := caution(finding.tell)):
-        model.model_ = model.model_ | {"caution": np.array(text)}  # a new fit drops it
-    return model
 
 
 class Report:
@@ -177,7 +168,7 @@ class Report:
         for finding, name in zip(self.analysis.findings, self.model_names, strict=True):
             if name is not None:
                 with tempfile.TemporaryDirectory() as scratch:
-                    save_model(_with_caution(finding), path := Path(scratch, MODEL))
+                    save_model(finding.classifier, path := Path(scratch, MODEL))
                     files[name] = path.read_bytes()
         for number, tell in zip(self._templates, self.analysis.tells, strict=True):
             athlete = f"{self._athletes[number]}." if self._athletes[number] else ""

@@ -86,7 +86,7 @@ def plot_form_comparison(comparison: "FormComparison", figure: Figure | None = N
     Examples
     --------
     >>> import numpy as np
-    >>> from sktwmhi.forms.experiment import FormComparison
+    >>> from sktwmhi import FormComparison
     >>> from sktwmhi.plotting import plot_form_comparison
     >>> result = FormComparison(np.array(["a", "b"]), {"MHI": np.array([[3, 1], [0, 4]])})
     >>> plot_form_comparison(result).axes[0].get_title()

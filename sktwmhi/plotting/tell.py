@@ -12,7 +12,8 @@ from ._style import BLUE, GREY, ORANGE, axes
 
 if TYPE_CHECKING:
     from ..tell.confounds import Confound
-    from ..tell.result import Curve, Tell
+    from ..tell.measurements import Curve
+    from ..tell.result import Tell
 
 PALE = "#a9b1bd"
 WARNING = "Confounded: this may not come from the motion"

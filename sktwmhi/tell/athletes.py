@@ -12,7 +12,7 @@ from ..classifier.estimator import MotionClassifier
 from ..datasets.loading import select_clips
 from .find import check_settings, find_tell
 from .result import Tell
-from .verdict import team_verdict
+from .verdict import is_about_a_tell, percent, rivals
 
 _OPTIONAL = ("target", "groups", "recordings", "order", "order_source")
 
@@ -121,7 +121,7 @@ class Analysis:
 
     @property
     def verdict(self) -> str:  # noqa: D102
-        return self.findings[0].verdict if len(self.findings) == 1 else team_verdict(self)
+        return self.findings[0].verdict if len(self.findings) == 1 else _team_verdict(self)
 
     def to_dict(self) -> dict[str, Any]:
         """Return every number and name, as JSON values."""
@@ -138,6 +138,34 @@ class Analysis:
 
     def __repr__(self) -> str:
         return f"<Analysis: {self.verdict}>"
+
+
+def _team_verdict(analysis: Analysis) -> str:
+    """Return, in two sentences, who shows a difference and how well the athletes are read."""
+    tells = analysis.tells
+    if analysis.accuracy is None or analysis.majority is None:
+        return "No athlete has clips enough to be scored. Film each class several times."
+    clear, doubtful, confounded = 0, 0, 0
+    for finding in analysis.findings:
+        if finding.tell is not None and rivals(finding.tell):
+            confounded += 1
+        elif finding.tell is not None and finding.tell.found:
+            clear, doubtful = clear + finding.confirmed, doubtful + (not finding.confirmed)
+    thing = "tell" if all(map(is_about_a_tell, tells)) else "difference between the classes"
+    total = len(analysis.findings)
+    first = f"A {thing} was found for {clear} of {total} athletes"
+    if not clear:
+        first = f"No trustworthy {thing} was found for any of the {total} athletes"
+    others = {
+        f"{doubtful} may have one, or may be a false alarm": doubtful,
+        f"the clips of {confounded} are confounded": confounded,
+        f"{total - len(tells)} could not be scored": total - len(tells),
+    }
+    first = "; ".join([first, *(text for text, count in others.items() if count)])
+    return (
+        f"{first}. On average, {percent(analysis.accuracy)} of an athlete's unseen clips were "
+        f"judged rightly, where guessing gets {percent(analysis.majority)}."
+    )
 
 
 def _labelled(data: Bunch) -> Bunch:
@@ -183,7 +211,12 @@ def _examine(data: Bunch, athlete: str | None, across: bool, settings: dict[str,
             if across or isinstance(error, ClipError):
                 raise
             reason = str(error)
-    classifier = MotionClassifier(n_jobs=settings["n_jobs"]).fit(data.clips, data.target)
+    try:
+        classifier = MotionClassifier(n_jobs=settings["n_jobs"]).fit(data.clips, data.target)
+    except ClipError:
+        raise
+    except InputError as error:  # one athlete's copies must not end the others' analysis
+        return Finding(athlete, n_clips, None, None, str(error))
     return Finding(athlete, n_clips, None, classifier.set_params(n_jobs=None), reason)
 
 
@@ -225,6 +258,11 @@ def analyze(
     -------
     Analysis
 
+    References
+    ----------
+    .. [1] Y. Hochberg, "A sharper Bonferroni procedure for multiple tests of significance",
+       Biometrika 75(4), 1988.
+
     Examples
     --------
     >>> from sktwmhi import analyze, make_swings
@@ -235,14 +273,8 @@ def analyze(
     """
     # Checked here too, or a bad setting would pass for a reason not to score an athlete.
     check_settings(reaction, n_permutations, alpha, cv)
-    settings = {
-        "reaction": reaction,
-        "n_permutations": n_permutations,
-        "alpha": alpha,
-        "cv": cv,
-        "random_state": random_state,
-        "n_jobs": n_jobs,
-    }
+    settings: dict[str, Any] = {"reaction": reaction, "n_permutations": n_permutations}
+    settings.update(alpha=alpha, cv=cv, random_state=random_state, n_jobs=n_jobs)
     data = _labelled(data)
     athletes = [] if data.groups is None else list(dict.fromkeys(data.groups.tolist()))
     if across_athletes and len(athletes) < 2:
@@ -258,9 +290,10 @@ def analyze(
             own = select_clips(data, np.flatnonzero(data.groups == athlete).tolist())
             findings.append(_examine(own, str(athlete), False, settings))
     if all(finding.classifier is None for finding in findings):
+        n_pairs = len(athletes and set(zip(data.groups, data.target, strict=True)))
         raise InputError(
             findings[0].reason
-            if len(findings) == 1
+            if len(findings) == 1 or n_pairs > len(athletes)
             else "Each athlete has clips of only one class, so there is nothing to tell apart. "
             "To compare between athletes, use --across-athletes (across_athletes= in Python)."
         )

@@ -8,13 +8,14 @@ import numpy as np
 from scipy.ndimage import binary_dilation
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import binom, rankdata
+from sklearn.metrics import balanced_accuracy_score
 
-from ..classifier.calibration import log_probabilities, usual_sharpness
-from ..classifier.ensemble import Training
+from ..classifier.calibration import most_probable
+from ..classifier.ensemble import Design
 from ..classifier.ridge import Ridges, indicators
 from ..motion.summary import Summary
 from ..validation.folds import Folds
-from .statistics import balanced_accuracy, either, shuffle_within
+from .statistics import either, shuffle_within
 
 N_CHECKS = 5  # the level of the test is shared between them
 MATERIAL = 0.5  # a confound matters if it gets this share of the motion's lead over chance
@@ -113,7 +114,7 @@ def drifts(
     order: np.ndarray,
     cells: np.ndarray,
     scores: np.ndarray,
-    training: Training,
+    design: Design,
     n_shuffles: int,
     rng: np.random.RandomState,
 ) -> bool:
@@ -128,11 +129,10 @@ def drifts(
     if not within.any():
         return False
     times = within[shuffle_within(cells, n_shuffles, rng)]
-    whole = training.candidates[1]  # the athlete alone, under the middle penalty
+    whole = design.candidates[1]  # the athlete alone, under the middle penalty
     trend = np.square(times @ scores).sum(axis=1)
-    p_value = either(
-        trend / max(trend.mean(), 1e-12), whole.ridge.evidence(times.T[..., None], 1)[0]
-    )
+    factors = whole.ridge.log_bayes_factor(times.T[..., None], 1)[0]
+    p_value = either(trend / max(trend.mean(), 1e-12), factors)
     carried = max(_carried(v, cells, within, between) for v in (scores, whole.features))
     return any(p_value <= max(level, 1 / len(times)) and carried >= share for level, share in DRIFT)
 
@@ -155,7 +155,7 @@ def check_confounds(
     labels, n_classes = shuffles[0], shuffles.max() + 1
     targets = indicators(shuffles, n_classes).transpose(1, 0, 2)
     priors, chance = np.bincount(labels) / len(labels), 1 / n_classes
-    lead = max(balanced_accuracy(labels, motion) - chance, 0.1)
+    lead = max(balanced_accuracy_score(labels, motion) - chance, 0.1)
     clues = _clues(summaries)
     clues["order"] = (np.arange(len(labels)) if order is None else rankdata(order), 0)
     results = {}
@@ -168,8 +168,8 @@ def check_confounds(
             rng.normal(values, slight), {"scene": 1, "still": 1, "order": 0.2}.get(name, 0.6)
         )
         scores = ridge.held_out(targets[:, 0], [test for _, test in folds])
-        guesses = log_probabilities(scores, priors, usual_sharpness(n_classes)).argmax(axis=1)
-        p_value = either(ridge.evidence(targets, n_classes - 1)[0])
+        guesses = most_probable(scores, priors)
+        p_value = either(ridge.log_bayes_factor(targets, n_classes - 1)[0])
         # Motion that only echoes the clue would fail on the same clips.
         missed = guesses != labels
         luck = np.bincount(motion, minlength=n_classes)[labels[missed]].sum() / len(labels)
@@ -177,7 +177,7 @@ def check_confounds(
         adds = missed.any() and binom.sf(rescued - 1, missed.sum(), luck / missed.sum()) <= alpha
         confounds = bool(
             p_value <= max(alpha / N_CHECKS, 1 / len(shuffles))
-            and balanced_accuracy(labels, guesses) - chance >= MATERIAL * lead
+            and balanced_accuracy_score(labels, guesses) - chance >= MATERIAL * lead
         )
         accuracy = float(1 - missed.mean())
         results[name] = Confound(name, description, accuracy, p_value, confounds, bool(adds))

@@ -1,30 +1,35 @@
 """Finding whether, when and where an athlete gives the outcome away."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import confusion_matrix
+from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 from sklearn.utils import check_random_state
 
 from .._base.checks import check_number
 from .._base.errors import InputError
-from ..classifier.ensemble import Training, fit_model
+from ..classifier.ensemble import ClipFeatures, Design, read_features
 from ..classifier.estimator import MotionClassifier
+from ..classifier.held_out import HeldOut
 from ..features.moments import STEPS
 from ..importance import InterpolatedImportance
 from ..motion.masks import FrameDifference, check_mask
 from ..motion.record import LAST_STEP
-from ..video import Clip, probe
+from ..validation.dataset import Dataset
+from ..validation.folds import CLIPS
+from ..validation.labels import combine
+from ..video import probe
 from . import locate
 from .confounds import check_confounds, drifts, recording_confound
-from .dataset import Sample, combine, read_sample
-from .held_out import HeldOut, hold_out
-from .permutation import Evidence, weigh_evidence
-from .result import Curve, Tell
-from .statistics import balanced_accuracy, detectable, wilson
-from .time_axis import Clock
+from .measurements import Curve
+from .permutation import PermutationTest, permutation_test
+from .result import Tell
+from .statistics import detectable, exchangeable, n_independent, shuffle_labels, wilson
+from .time_axis import TimeAxis
+from .verdict import caution
 
 
 def check_settings(reaction: float, n_permutations: int, alpha: float, cv: int) -> None:
@@ -36,51 +41,46 @@ def check_settings(reaction: float, n_permutations: int, alpha: float, cv: int) 
 
 
 def _curve(steps: np.ndarray, right: np.ndarray, p_values: np.ndarray) -> Curve:
-    accuracy = right.mean(axis=1)
-    low, high = wilson(accuracy, right.shape[1])
-    return Curve(steps.astype(float), accuracy, low, high, p_values)
+    low, high = np.transpose([wilson(row) for row in right])
+    return Curve(steps.astype(float), right.mean(axis=1), low, high, p_values)
 
 
-def _frame_shape(clip: Clip) -> tuple[int, int]:
-    info = probe(clip)
-    left, top, width, height = clip.roi or (0, 0, info.width, info.height)
-    return min(height, info.height - top), min(width, info.width - left)
-
-
-def _how_accurate(sample: Sample, held: HeldOut, alpha: float) -> dict[str, Any]:
+def _how_accurate(data: Dataset, held: HeldOut, alpha: float) -> dict[str, Any]:
     """Return the fields of a `Tell` that the held-out predictions decide."""
-    labels = sample.labels
+    labels = data.labels
     accuracy = float(np.mean(held.labels == labels))
     majority = float(np.bincount(labels).max() / len(labels))
     return {
         "accuracy": accuracy,
-        "balanced_accuracy": balanced_accuracy(labels, held.labels),
-        "interval": tuple(wilson(accuracy, len(labels)).tolist()),
+        "balanced_accuracy": balanced_accuracy_score(labels, held.labels),
+        "interval": wilson(held.labels == labels),
         "majority": majority,
-        "detectable": detectable(sample.n_independent, majority, alpha),
-        "target": sample.classes[labels],
-        "predictions": sample.classes[held.labels],
+        "detectable": detectable(n_independent(data), majority, alpha),
+        "target": data.target,
+        "predictions": data.classes[held.labels],
         "fold": held.fold,
         "confusion": confusion_matrix(labels, held.labels),
     }
 
 
 def _when_and_where(
-    sample: Sample, held: HeldOut, training: Training, evidence: Evidence, shown: np.ndarray
+    data: Dataset, held: HeldOut, design: Design, test: PermutationTest, shown: np.ndarray
 ) -> dict[str, Any]:
     """Return the fields that place the tell, given the moments (21,) at which one is `shown`."""
-    labels = sample.labels
-    curve = locate.strength_curve(evidence.best, evidence.luck)
+    labels = data.labels
+    curve = locate.strength_curve(test.best, test.null_median)
     peaks = locate.find_tells(curve, shown)
-    typical = locate.typical_clips(training.rows, labels, held.scores)
+    typical = locate.typical_clips(design.rows, labels, held.scores)
     importance, heatmap = InterpolatedImportance(), None
     if peaks:
         weights = (curve / curve.max()).tolist()
         importance = InterpolatedImportance(list(range(LAST_STEP + 1)), weights)
-        clip, shape = typical[0], _frame_shape(sample.clips[typical[0]])
-        heatmap = locate.heat_map(training.sights, evidence.cells, labels, peaks[0], clip, shape)
+        clip = data.clips[typical[0]]
+        info = probe(clip)
+        shape = (clip.roi[3], clip.roi[2]) if clip.roi else (info.height, info.width)
+        heatmap = locate.heat_map(design.stacks, test.cells, labels, peaks[0], typical[0], shape)
     return {
-        "when": _curve(STEPS, held.around == labels, evidence.p_values),
+        "when": _curve(STEPS, held.around == labels, test.p_values),
         "peaks": peaks,
         "importance": importance,
         "heatmap": heatmap,
@@ -89,16 +89,20 @@ def _when_and_where(
 
 
 def _how_early(
-    sample: Sample, held: HeldOut, evidence: Evidence, shown: np.ndarray
+    data: Dataset,
+    features: Sequence[ClipFeatures],
+    held: HeldOut,
+    test: PermutationTest,
+    shown: np.ndarray,
 ) -> dict[str, Any]:
     """Return the fields that say how soon the class can be read."""
-    horizons = np.max([reading.moments.horizons for reading in sample.readings], axis=0)
+    horizons = np.max([one.moments.horizons for one in features], axis=0)
     last = np.flatnonzero(np.diff(horizons, append=np.inf) > 0)  # moments that end together are one
-    p_values, guesses = np.minimum.accumulate(evidence.p_values)[last], held.until[last]
-    balanced = np.array([balanced_accuracy(sample.labels, row) for row in guesses])
-    is_read = np.logical_or.accumulate(shown)[last] & (balanced > 1 / len(sample.classes))
+    p_values, guesses = np.minimum.accumulate(test.p_values)[last], held.until[last]
+    balanced = np.array([balanced_accuracy_score(data.labels, row) for row in guesses])
+    is_read = np.logical_or.accumulate(shown)[last] & (balanced > 1 / len(data.classes))
     return {
-        "early": _curve(horizons[last], guesses == sample.labels, p_values),
+        "early": _curve(horizons[last], guesses == data.labels, p_values),
         "earliest": float(horizons[last][is_read][0]) if is_read.any() else None,
     }
 
@@ -122,9 +126,9 @@ def find_tell(
     """Find whether the class can be read from the motion, when, how early and where.
 
     :class:`MotionClassifier` is cross-validated, with every choice made inside each fold. A
-    permutation test on the strongest of all moments and places says whether the result could be
+    max-statistic permutation test [1]_ over all moments and places says whether the result could be
     luck. Other clues, such as the still picture, are tried too. Of copies of a clip, one is used,
-    or none if their labels differ.
+    or none if their labels differ. Intervals are Wilson's [2]_.
 
     Parameters
     ----------
@@ -161,6 +165,13 @@ def find_tell(
     -------
     Tell
 
+    References
+    ----------
+    .. [1] T. E. Nichols and A. P. Holmes, "Nonparametric permutation tests for functional
+       neuroimaging: a primer with examples", Human Brain Mapping 15(1), 2002.
+    .. [2] E. B. Wilson, "Probable inference, the law of succession, and statistical inference",
+       Journal of the American Statistical Association 22, 1927.
+
     Examples
     --------
     >>> from sktwmhi import find_tell, make_swings
@@ -176,43 +187,44 @@ def find_tell(
             "would make a tell seem earlier than it is."
         )
     rng = check_random_state(random_state)
-    sample = read_sample(X, y, groups, recordings, order, names, mask, n_jobs)
-    clips, classes, labels, summaries = (
-        sample.clips,
-        sample.classes,
-        sample.labels,
-        sample.summaries,
-    )
+    given = Dataset.of(X, y, names, groups=groups, recordings=recordings, order=order)
+    features = read_features(given.clips, mask, n_jobs)
+    kept = given.distinct([one.summary for one in features])
+    data, features = given.take(kept), [features[i] for i in kept]
+    labels, ranks, summaries = data.labels, data.order, [one.summary for one in features]
 
-    folds, held_out = sample.folds(cv, int(rng.randint(2**31)))
-    held, training = hold_out(sample.readings, labels, folds, n_jobs)
-    shuffles = sample.shuffles(n_permutations, rng)
-    evidence = weigh_evidence(training, shuffles, n_jobs)
-    beats_chance = balanced_accuracy(labels, held.labels) > 1 / len(classes)
-    significant = bool(evidence.p_value <= alpha and beats_chance)
-    shown = (evidence.p_values <= alpha) & significant
+    folds, held_out = data.folds(cv, int(rng.randint(2**31)))
+    if data.groups is not None and np.ptp(data.groups) and held_out != "athletes":
+        raise InputError(
+            "Athletes can't be held out, because too many classes come from one athlete alone."
+        )
+    classifier = MotionClassifier(mask)
+    held, design = classifier._fit_folds(data, features, folds, True, n_jobs)
+    shuffles = shuffle_labels(labels, *exchangeable(data), n_permutations, rng)
+    test = permutation_test(design, shuffles, n_jobs)
+    beats_chance = balanced_accuracy_score(labels, held.labels) > 1 / len(data.classes)
+    significant = bool(test.p_value <= alpha and beats_chance)
+    shown = (test.p_values <= alpha) & significant
 
-    ranks, blocks = sample.order, combine(labels, sample.strata)
-    listed = np.arange(len(clips)) if ranks is None else ranks
-    drift = drifts(listed, blocks, held.scores, training, n_permutations, rng)
+    listed = np.arange(len(labels)) if ranks is None else ranks
+    drift = drifts(listed, combine(labels, data.strata), held.scores, design, n_permutations, rng)
     confounds = check_confounds(summaries, shuffles, folds, held.labels, ranks, drift, alpha, rng)
     if recordings is not None:
-        confounds.append(recording_confound(labels, sample.strata, held_out != "clips"))
+        confounds.append(recording_confound(labels, data.strata, held_out != CLIPS))
 
-    model = fit_model(training, labels, len(classes))
-    return Tell(
+    tell = Tell(
         significant=significant,
-        p_value=evidence.p_value,
-        **_how_accurate(sample, held, alpha),
-        **_when_and_where(sample, held, training, evidence, shown),
-        **_how_early(sample, held, evidence, shown),
+        p_value=test.p_value,
+        **_how_accurate(data, held, alpha),
+        **_when_and_where(data, held, design, test, shown),
+        **_how_early(data, features, held, test, shown),
         confounds=confounds,
-        clock=Clock.of(clips, summaries),
-        classes=classes,
-        clips=clips,
-        names=sample.names,
-        copies=sample.copies,
-        classifier=MotionClassifier(mask)._adopt(model, clips, classes, labels, folds, held.scores),
+        clock=TimeAxis.of(data.clips, summaries),
+        classes=data.classes,
+        clips=data.clips,
+        names=data.names,
+        copies=np.delete(given.names, kept).tolist(),
+        classifier=classifier,
         settings={
             "reaction": float(reaction),
             "alpha": float(alpha),
@@ -223,3 +235,4 @@ def find_tell(
             "mask": repr(check_mask(mask)),
         },
     )
+    return replace(tell, classifier=classifier.with_caution(caution(tell)))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
-from ..classifier.scan import CELL, TEMPERATURE, Sight
+from ..classifier.scan import CELL, TEMPERATURE, Stack
 from ..features.moments import CANVAS, STEPS
 from ..motion.record import LAST_STEP
 
@@ -18,9 +18,9 @@ APART = 9  # and if they lie this many steps apart
 REACH = 4  # steps either side of a peak that belong to it
 
 
-def strength_curve(evidence: np.ndarray, floor: float) -> np.ndarray:
-    """Return a smooth curve over steps 0 to 40 from each moment's best evidence above `floor`."""
-    excess = np.interp(np.arange(LAST_STEP + 1), STEPS, (evidence - floor).clip(0))
+def strength_curve(factors: np.ndarray, floor: float) -> np.ndarray:
+    """Return each moment's best log Bayes factor above `floor`, smoothed over steps 0 to 40."""
+    excess = np.interp(np.arange(LAST_STEP + 1), STEPS, (factors - floor).clip(0))
     return gaussian_filter1d(excess, SMOOTHING, mode="mirror")
 
 
@@ -54,8 +54,8 @@ def _separation(pictures: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def heat_map(
-    sights: Sequence[Sight],
-    evidence: Sequence[np.ndarray],
+    stacks: Sequence[Stack],
+    factors: Sequence[np.ndarray],
     labels: np.ndarray,
     peak: float,
     clip: int,
@@ -63,18 +63,18 @@ def heat_map(
 ) -> np.ndarray:
     """Return where the classes differ near `peak`, from 0 to 1, over one clip's frame."""
     moments = np.flatnonzero(np.abs(STEPS - peak) <= REACH).tolist()
-    best, heat = max(evidence[m].max() for m in moments), np.zeros((CANVAS, CANVAS), np.float32)
+    best, heat = max(factors[m].max() for m in moments), np.zeros((CANVAS, CANVAS), np.float32)
     for moment in moments:
-        sight = sights[moment]
-        votes = np.exp((evidence[moment] - best) / (TEMPERATURE * labels.max()) / 2)
-        trust = np.zeros(sight.pictures.shape[1:3], np.float32)
-        for (row, column), vote in zip(sight.corners, votes, strict=True):
+        stack = stacks[moment]
+        weights = np.exp((factors[moment] - best) / (TEMPERATURE * labels.max()) / 2)
+        trust = np.zeros(stack.pictures.shape[1:3], np.float32)
+        for (row, column), weight in zip(stack.corners, weights, strict=True):
             cell = trust[row : row + CELL, column : column + CELL]
-            np.maximum(cell, vote, out=cell)
-        left, top, step = sight.view.grid[:3]
-        x, y = (left, top) + sight.shifts[clip] + step / 2 - 0.5
+            np.maximum(cell, weight, out=cell)
+        left, top, step = stack.registration.grid[:3]
+        x, y = (left, top) + stack.shifts[clip] + step / 2 - 0.5
         placed = cv2.warpAffine(
-            trust * _separation(sight.pictures, labels),
+            trust * _separation(stack.pictures, labels),
             np.array([[step, 0, x], [0, step, y]]),
             (CANVAS, CANVAS),
         )

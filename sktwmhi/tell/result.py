@@ -5,36 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..classifier.estimator import MotionClassifier
-from ..importance import InterpolatedImportance
-from ..video import Clip
-from .confounds import Confound
-from .time_axis import Clock
+from .measurements import Measurements
 from .verdict import verdict
 
 
 @dataclass(frozen=True, repr=False)
-class Curve:
-    """Accuracy on held-out clips at each of m moments.
-
-    Attributes
-    ----------
-    steps : ndarray of shape (m,)
-    accuracy, low, high : ndarray of shape (m,)
-        The accuracy, and its 95% interval.
-    p_values : ndarray of shape (m,)
-        Corrected for every moment and place that was tried.
-    """
-
-    steps: np.ndarray
-    accuracy: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    p_values: np.ndarray
-
-
-@dataclass(frozen=True, repr=False)
-class Tell:
+class Tell(Measurements):
     """Whether, when and where the motion gives the class away. :func:`find_tell` makes it.
 
     Attributes
@@ -79,7 +55,7 @@ class Tell:
     typical : list of int
         For each class, the index in `clips` of a typical one.
     confounds : list of Confound
-    clock : Clock
+    clock : TimeAxis
         Turns steps into seconds and words.
     classes : ndarray of shape (n_classes,)
     clips, names, target, predictions, fold : sequences of length n
@@ -101,64 +77,9 @@ class Tell:
     (False, None, 0.5)
     """
 
-    significant: bool
-    p_value: float
-    accuracy: float
-    balanced_accuracy: float
-    interval: tuple[float, float]
-    majority: float
-    detectable: float | None
-    peaks: list[float]
-    importance: InterpolatedImportance
-    when: Curve
-    early: Curve
-    earliest: float | None
-    heatmap: np.ndarray | None
-    typical: list[int]
-    confounds: list[Confound]
-    clock: Clock
-    classes: np.ndarray
-    clips: list[Clip]
-    names: list[str]
-    target: np.ndarray
-    predictions: np.ndarray
-    fold: np.ndarray
-    confusion: np.ndarray
-    copies: list[str]
-    classifier: MotionClassifier
-    settings: dict[str, Any]
-
-    @property
-    def confounded(self) -> bool:  # noqa: D102
-        return any(check.confounds and not check.posture for check in self.confounds)
-
-    @property
-    def found(self) -> bool:  # noqa: D102
-        return self.significant and all(c.motion_adds for c in self.confounds if c.confounds)
-
     @property
     def verdict(self) -> str:  # noqa: D102
         return " ".join(verdict(self))
-
-    @property
-    def peak(self) -> float | None:  # noqa: D102
-        return self.peaks[0] if self.peaks else None
-
-    @property
-    def heatmap_clip(self) -> Clip | None:  # noqa: D102
-        return None if self.heatmap is None else self.clips[self.typical[0]]
-
-    def _in_time(self, steps: Any) -> np.ndarray:
-        return self.clock.seconds(steps) >= self.settings["reaction"] - 1e-9
-
-    @property
-    def usable(self) -> bool:  # noqa: D102
-        return self.earliest is not None and bool(self._in_time(self.earliest))
-
-    @property
-    def early_accuracy(self) -> float | None:  # noqa: D102
-        in_time = self.early.accuracy[self._in_time(self.early.steps)]
-        return float(in_time[-1]) if len(in_time) else None
 
     def to_dict(self) -> dict[str, Any]:
         """Return every number and name, as JSON values."""

@@ -1,7 +1,10 @@
 """Shuffles, p-values, intervals and power."""
 
 import numpy as np
-from scipy.stats import binom, norm
+from scipy.stats import binom, binomtest
+
+from ..validation.dataset import Dataset
+from ..validation.labels import combine, has_one_class
 
 INDEPENDENT_LOOKS = 80  # the scan's overlapping cells behave like about this many separate tests
 
@@ -12,6 +15,22 @@ def shuffle_within(strata: np.ndarray, n_shuffles: int, rng: np.random.RandomSta
     rows[:, np.argsort(strata, kind="stable")] = np.argsort(strata + rng.random_sample(rows.shape))
     rows[0] = np.arange(len(strata))
     return rows
+
+
+def exchangeable(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """Return the strata and the pools of `shuffle_labels`."""
+    athletes = combine(np.zeros_like(data.labels), data.groups)
+    # An athlete with one class, such as an expert among novices, is a single piece of evidence
+    # however often filmed, and can only trade places with another such athlete.
+    is_whole = has_one_class(athletes, data.labels)
+    strata = combine(athletes, np.where(is_whole, 0, data.strata))
+    return strata, np.where(is_whole, 0, 1 + athletes)
+
+
+def n_independent(data: Dataset) -> int:
+    """Return the number of clips or, if no stratum mixes the classes, of strata."""
+    strata = exchangeable(data)[0]
+    return int(strata.max()) + 1 if has_one_class(strata, data.labels).all() else len(strata)
 
 
 def shuffle_labels(
@@ -50,16 +69,10 @@ def either(*statistics: np.ndarray) -> float:
     return float(np.mean(best <= best[0]))
 
 
-def wilson(share: np.ndarray | float, n: int, level: float = 0.95) -> np.ndarray:
-    """Return Wilson's interval, shape (2, ...), for a share of `n` clips."""
-    z2, share = norm.isf((1 - level) / 2) ** 2, np.asarray(share)
-    half = np.sqrt(z2 * (share * (1 - share) / n + z2 / (4 * n**2)))
-    return ((share + z2 / (2 * n) + np.array([-half, half])) / (1 + z2 / n)).clip(0, 1)
-
-
-def balanced_accuracy(labels: np.ndarray, predictions: np.ndarray) -> float:
-    """Return the mean over the classes of the share that is judged rightly."""
-    return float(np.mean(np.bincount(labels, labels == predictions) / np.bincount(labels)))
+def wilson(is_right: np.ndarray) -> tuple[float, float]:
+    """Return Wilson's 95% interval for the share of clips that are right."""
+    low, high = binomtest(int(is_right.sum()), len(is_right)).proportion_ci(method="wilson")
+    return float(low), float(high)
 
 
 def detectable(n: int, majority: float, alpha: float, power: float = 0.8) -> float | None:

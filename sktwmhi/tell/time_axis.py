@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +17,7 @@ ROUND_TIMES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 
 
 @dataclass(frozen=True)
-class Clock:
+class TimeAxis:
     """The time axis of a set of clips.
 
     Attributes
@@ -40,8 +41,8 @@ class Clock:
     even: bool
 
     @classmethod
-    def of(cls, clips: Sequence[Clip], summaries: Sequence[Summary]) -> "Clock":
-        """Return the clock that these clips share."""
+    def of(cls, clips: Sequence[Clip], summaries: Sequence[Summary]) -> Self:
+        """Return the axis that these clips share."""
         low, duration, high = np.quantile([s.duration for s in summaries], [0.1, 0.5, 0.9])
         fps = float(np.median([summary.rate for summary in summaries]))
         return cls(

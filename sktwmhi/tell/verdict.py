@@ -1,11 +1,7 @@
 """The answer in two plain sentences."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from .athletes import Analysis
-    from .confounds import Confound
-    from .result import Tell
+from .confounds import Confound
+from .measurements import Measurements
 
 THROUGHOUT = 0.6  # if this share of the moments shows a difference, no single one is the tell
 EVERYWHERE = 0.9  # the same, where there are several peaks
@@ -21,7 +17,7 @@ def percent(share: float) -> str:
     return f"{min(share, 0.99) if share < 1 - 1e-9 else share:.0%}"
 
 
-def differs_throughout(tell: "Tell") -> bool:
+def differs_throughout(tell: Measurements) -> bool:
     """Tell whether the classes are different motions, and not one motion with a mannerism."""
     differs = tell.when.p_values <= tell.settings["alpha"]
     if tell.clock.even and len(tell.peaks) > 1:
@@ -31,7 +27,7 @@ def differs_throughout(tell: "Tell") -> bool:
     return bool(differs.mean() >= THROUGHOUT)
 
 
-def is_about_a_tell(tell: "Tell") -> bool:
+def is_about_a_tell(tell: Measurements) -> bool:
     """Tell whether "tell" and "opponent" are the right words for these clips.
 
     They are wrong for plainly different actions, and for windows of any length, which lead up to
@@ -40,29 +36,29 @@ def is_about_a_tell(tell: "Tell") -> bool:
     return tell.clock.even and not (tell.significant and differs_throughout(tell))
 
 
-def rivals(tell: "Tell") -> list["Confound"]:
+def rivals(tell: Measurements) -> list[Confound]:
     """Return the confounds to warn of, strongest first. The athlete's own stance is not one."""
     clues = [clue for clue in tell.confounds if clue.confounds and not clue.posture]
     return sorted(clues, key=lambda clue: (_is_only_listed(tell, clue), -(clue.accuracy or 0)))
 
 
-def _is_only_listed(tell: "Tell", clue: "Confound") -> bool:
+def _is_only_listed(tell: Measurements, clue: Confound) -> bool:
     return clue.name == "order" and not tell.settings["order_known"]
 
 
-def name_clue(tell: "Tell", clue: "Confound") -> str:
+def name_clue(tell: Measurements, clue: Confound) -> str:
     """Return a clue in words, with its accuracy."""
     if _is_only_listed(tell, clue):  # class folders make that order's accuracy perfect, and empty
         return "a drift along the order in which the clips are listed"
     return f"{clue.description} ({percent(clue.accuracy or 0)} right)"
 
 
-def stance(tell: "Tell") -> "Confound | None":
+def stance(tell: Measurements) -> Confound | None:
     """Return the check of the still picture, if the athlete's stance alone gives the class away."""
     return next((clue for clue in tell.confounds if clue.confounds and clue.posture), None)
 
 
-def _score(tell: "Tell") -> str:
+def _score(tell: Measurements) -> str:
     clips = "unseen athletes' clips" if tell.settings["held_out"] == "athletes" else "unseen clips"
     return (
         f"{percent(tell.accuracy)} of {clips} were judged rightly, "
@@ -70,7 +66,7 @@ def _score(tell: "Tell") -> str:
     )
 
 
-def _when(tell: "Tell") -> str:
+def _when(tell: Measurements) -> str:
     if not tell.peaks:
         return "The difference is spread over the whole motion"
     if differs_throughout(tell):
@@ -84,7 +80,7 @@ def _when(tell: "Tell") -> str:
     return f"{subject} shows at {len(tell.peaks)} separate moments, {moments}"
 
 
-def _use(tell: "Tell") -> str:
+def _use(tell: Measurements) -> str:
     """Return the end of the sentence that `_when` opens: whether there is time to react."""
     reaction, clock = f"{tell.settings['reaction']:g} s", tell.clock
     if not is_about_a_tell(tell):
@@ -108,7 +104,7 @@ def _use(tell: "Tell") -> str:
     )
 
 
-def _confounded(tell: "Tell") -> tuple[str, str]:
+def _confounded(tell: Measurements) -> tuple[str, str]:
     clues = rivals(tell)
     named = _join([name_clue(tell, clue) for clue in clues])
     first = f"These clips are confounded: the class can be told without any motion, from {named}."
@@ -127,7 +123,7 @@ def _confounded(tell: "Tell") -> tuple[str, str]:
     return first, f"They give no evidence of a difference in the motion: {remedy}."
 
 
-def verdict(tell: "Tell") -> tuple[str, str]:
+def verdict(tell: Measurements) -> tuple[str, str]:
     """Return whether there is a tell, and what follows from that."""
     if rivals(tell):
         return _confounded(tell)
@@ -160,7 +156,7 @@ def verdict(tell: "Tell") -> tuple[str, str]:
     )
 
 
-def caution(tell: "Tell") -> str | None:
+def caution(tell: Measurements) -> str | None:
     """Return what anyone who uses the model must know, if there is a reason to doubt it."""
     if clues := rivals(tell):
         return (
@@ -174,31 +170,3 @@ def caution(tell: "Tell") -> str | None:
             "no better than guesses."
         )
     return None
-
-
-def team_verdict(analysis: "Analysis") -> str:
-    """Return, in two sentences, who shows a difference and how well the athletes are read."""
-    tells = analysis.tells
-    if analysis.accuracy is None or analysis.majority is None:
-        return "No athlete has clips enough to be scored. Film each class several times."
-    clear, doubtful, confounded = 0, 0, 0
-    for finding in analysis.findings:
-        if finding.tell is not None and rivals(finding.tell):
-            confounded += 1
-        elif finding.tell is not None and finding.tell.found:
-            clear, doubtful = clear + finding.confirmed, doubtful + (not finding.confirmed)
-    thing = "tell" if all(map(is_about_a_tell, tells)) else "difference between the classes"
-    total = len(analysis.findings)
-    first = f"A {thing} was found for {clear} of {total} athletes"
-    if not clear:
-        first = f"No trustworthy {thing} was found for any of the {total} athletes"
-    others = {
-        f"{doubtful} may have one, or may be a false alarm": doubtful,
-        f"the clips of {confounded} are confounded": confounded,
-        f"{total - len(tells)} could not be scored": total - len(tells),
-    }
-    first = "; ".join([first, *(text for text, count in others.items() if count)])
-    return (
-        f"{first}. On average, {percent(analysis.accuracy)} of an athlete's unseen clips were "
-        f"judged rightly, where guessing gets {percent(analysis.majority)}."
-    )

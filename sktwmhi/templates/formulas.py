@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -42,20 +41,7 @@ def time_weighted_history(masks: ArrayLike, weights: ArrayLike) -> np.ndarray:
     masks, weights = _check_masks(masks), np.asarray(weights, np.float32)
     if weights.shape != masks.shape[:1] or not np.all(np.isfinite(weights) & (weights >= 0)):
         raise InputError(f"Expected {len(masks)} finite weights, none negative, got {weights!r}.")
-    # Each pixel keeps the rank of its heaviest frame. One byte holds that exactly, and a maximum
-    # over bytes is several times faster than one over floats.
-    history = None
-    order = np.argsort(weights)
-    for frames in np.split(order, range(255, len(order), 255)):
-        rank, layer = np.zeros((2, *masks.shape[1:]), np.uint8)
-        for number, t in enumerate(frames, start=1):
-            cv2.threshold(masks[t].view(np.uint8), 0, number, cv2.THRESH_BINARY, dst=layer)
-            np.maximum(rank, layer, out=rank)
-        table = np.zeros(256, np.float32)
-        table[1 : len(frames) + 1] = weights[frames]
-        part = cv2.LUT(rank, table)
-        history = part if history is None else np.maximum(history, part)
-    return np.asarray(history)
+    return listed_history([np.flatnonzero(mask) for mask in masks], weights, masks.shape[1:])
 
 
 def listed_history(

@@ -34,6 +34,11 @@ class MHI(Template):
         What a pixel loses with each step.
     {shared}
 
+    References
+    ----------
+    .. [1] A. F. Bobick and J. W. Davis, "The recognition of human movement using temporal
+       templates", IEEE TPAMI 23(3), 2001.
+
     Examples
     --------
     >>> from sktwmhi import MHI, make_swings
@@ -65,6 +70,11 @@ class TWMHI(Template):
         steps 0 to 40; both are scaled to peak at 1. The default is the paper's for tennis,
         ``GammaImportance(12, 3)``.
     {shared}
+
+    References
+    ----------
+    .. [1] "Time-weighted motion history image for human activity classification in sports",
+       Sports Engineering, 2023, doi:10.1007/s12283-023-00437-1.
 
     Examples
     --------
@@ -140,6 +150,11 @@ class MotionEnergyImage(Template):
     ----------
     {shared}
 
+    References
+    ----------
+    .. [1] A. F. Bobick and J. W. Davis, "The recognition of human movement using temporal
+       templates", IEEE TPAMI 23(3), 2001.
+
     Examples
     --------
     >>> from sktwmhi import MotionEnergyImage, make_swings
@@ -169,6 +184,11 @@ class DynamicImage(Template):
     Parameters
     ----------
     {shared}
+
+    References
+    ----------
+    .. [1] H. Bilen, B. Fernando, E. Gavves, A. Vedaldi and S. Gould, "Dynamic image networks for
+       action recognition", CVPR 2016.
 
     Examples
     --------

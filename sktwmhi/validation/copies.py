@@ -1,4 +1,4 @@
-"""Finding copies of one clip, so that they never sit on both sides of a split."""
+"""Finding copies of one clip, which would sit on both sides of a split."""
 
 from collections.abc import Sequence
 
@@ -6,13 +6,11 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import euclidean_distances
 
-from .._base.parallel import map_clips
-from ..motion.masks import Masker
-from ..motion.summary import Summary, summary_of
-from ..video import Clip
+from ..motion.summary import Summary
 
 SUSPECTS = 4  # each clip is compared frame by frame with this many that look most like it
 MOST_COPIES = 20  # and with more, up to a quarter of the set, while they all might be copies
+COMPARED = 256  # frames of the shorter clip, at most, so that memory grows only with length
 IDENTICAL, DIFFERENT = 0.02, 0.2  # mismatches that settle the question
 CLOSER = 0.5  # between those, a copy is this much closer than real repetitions are
 
@@ -25,12 +23,12 @@ def _mismatch(one: np.ndarray, other: np.ndarray) -> float:
     short, long = sorted((one, other), key=len)
     origin = short.mean(axis=0)
     short, long = short - origin, long - origin
-    squares = (short**2).sum(axis=1)
-    distances = squares[:, None] + (long**2).sum(axis=1) - 2 * short @ long.T
-    frames = np.arange(len(short))
+    frames = np.unique(np.linspace(0, len(short) - 1, COMPARED).round().astype(int))
     paths = frames + np.arange(len(long) - len(short) + 1)[:, None]
-    stretched = np.minimum(frames * len(long) // len(short), len(long) - 1)
-    best = distances[frames, np.vstack([paths, stretched])].mean(axis=1).min()
+    stretched = frames * len(long) // len(short)
+    squares = (short[frames] ** 2).sum(axis=1)
+    distances = squares[:, None] + (long**2).sum(axis=1) - 2 * short[frames] @ long.T
+    best = distances[np.arange(len(frames)), np.vstack([paths, stretched])].mean(axis=1).min()
     return float(np.sqrt(max(best, 0) / max(squares.mean(), 1e-9)))
 
 
@@ -60,10 +58,3 @@ def group_copies(summaries: Sequence[Summary]) -> np.ndarray:
         limit = np.clip(CLOSER * max(mismatches), IDENTICAL, DIFFERENT)
         links[clip, suspects[: len(mismatches)]] = np.array(mismatches) <= limit
     return connected_components(links, directed=False)[1]
-
-
-def copy_groups(
-    clips: Sequence[Clip], n_jobs: int | None = None, mask: Masker | None = None
-) -> np.ndarray:
-    """Read the clips, and return `group_copies` of them."""
-    return group_copies(map_clips(lambda c: summary_of(c, mask), clips, n_jobs, "Reading clips"))

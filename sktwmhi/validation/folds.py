@@ -1,69 +1,72 @@
 """Cross-validation folds that suit a few dozen clips."""
 
 import warnings
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from sklearn.model_selection import LeaveOneGroupOut, StratifiedGroupKFold, StratifiedKFold
+from sklearn.model_selection import (
+    LeaveOneGroupOut,
+    StratifiedGroupKFold,
+    StratifiedKFold,
+    check_cv,
+)
 
 from .._base.errors import InputError
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
 
+CLIPS = "clips"  # what is held out where no grouping can be
+COVERED = 0.75  # share of the clips whose class must occur in a second group
 
-def merge_groups(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Return groups that keep together what either of two rows of group numbers does."""
-    links = (np.ones(len(one)), (one, one.max() + 1 + other))
-    graph = coo_array(links, shape=(one.max() + other.max() + 2,) * 2)
-    return connected_components(graph, directed=False)[1][one]
+
+def groups_per_class(labels: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    """Return in how many groups each class occurs. Without groups, each clip is one."""
+    return np.bincount(labels if groups is None else np.unique([labels, groups], axis=1)[0])
+
+
+def _splitter(spread: np.ndarray, groups: np.ndarray | None, n_splits: int, seed: int) -> Any:
+    if groups is not None and spread[spread > 0].min() == len(set(groups)) <= 2 * n_splits:
+        return LeaveOneGroupOut()
+    is_grouped = groups is not None and len(set(groups)) < len(groups)
+    kind = StratifiedGroupKFold if is_grouped else StratifiedKFold
+    return kind(min(n_splits, spread.max()), shuffle=True, random_state=seed)
 
 
 def make_folds(
-    y: ArrayLike, groups: ArrayLike | None = None, n_splits: int = 5, random_state: int | None = 0
-) -> Folds:
-    """Return shuffled, stratified (train, test) indices that keep each group on one side.
+    labels: np.ndarray,
+    groupings: Mapping[str, np.ndarray | None],
+    cv: Any = 5,
+    seed: int = 0,
+    among: np.ndarray | None = None,
+) -> tuple[Folds, str]:
+    """Return (train, test) indices, and the name of the grouping that they hold out, or "clips".
 
-    Few clips or groups mean fewer folds. Every clip is tested once.
+    A number `cv` gives that many shuffled, stratified folds, or fewer for few clips. They hold out
+    the first of the `groupings` that leaves most classes in training, which one day for each class
+    doesn't. Up to twice as many groups that each have every class are held out one at a time.
+    Any other `cv` is used as it is, with the first grouping. Only the clips `among` take part.
     """
-    labels = np.unique(np.asarray(y), return_inverse=True)[1]
-    units = np.arange(len(labels))
-    if groups is not None:
-        units = np.unique(np.asarray(groups), return_inverse=True)[1]
-    most = max(len(set(units[labels == label])) for label in range(labels.max() + 1))
-    if most < 2:
+    among = np.arange(len(labels)) if among is None else among
+    options: list[tuple[str, Any]] = [item for item in groupings.items() if item[1] is not None]
+    options.append((CLIPS, None))
+    if not isinstance(cv, Integral):
+        name, groups = options[0]
+        splits = check_cv(cv, labels, classifier=True).split(labels, labels, groups)
+        folds = [(np.intersect1d(a, among), np.intersect1d(b, among)) for a, b in splits]
+        return [(train, test) for train, test in folds if len(test)], name
+    labels = labels[among]
+    for name, groups in options:  # noqa: B007
+        groups = None if groups is None else groups[among]
+        spread = groups_per_class(labels, groups)
+        if np.mean(spread[labels] >= 2) > COVERED:
+            break
+    if spread.max() < 2:
         raise InputError(
             "No class has two separate clips, so none is left to test on. Add more clips."
         )
-    is_grouped = units.max() + 1 < len(labels)
-    kind = StratifiedGroupKFold if is_grouped else StratifiedKFold
-    splitter = kind(min(n_splits, most), shuffle=True, random_state=random_state)
-    with warnings.catch_warnings():
-        # A rare class is absent from some test folds, which pooled predictions don't mind.
-        warnings.filterwarnings("ignore", "The least populated class")
-        folds = splitter.split(labels, labels, units if is_grouped else None)
-        return [(train, test) for train, test in folds if len(test)]
-
-
-def choose_folds(
-    labels: np.ndarray,
-    groupings: list[np.ndarray | None],
-    n_splits: int = 5,
-    random_state: int | None = 0,
-) -> tuple[Folds, int | None]:
-    """Return folds by the first grouping that allows them, and its place in `groupings`.
-
-    A grouping is of no use if holding a group out often takes a whole class from training, as
-    when each class was filmed on one day. The last resort is folds of single clips, and None.
-    """
-    for place, groups in enumerate(groupings):
-        if groups is None:
-            continue
-        spread = np.array([len(set(groups[labels == label])) for label in range(labels.max() + 1)])
-        if np.mean(spread[labels] >= 2) > 0.75:
-            n_groups = len(set(groups))
-            if n_groups <= 2 * n_splits and spread.min() == n_groups:
-                return list(LeaveOneGroupOut().split(labels, labels, groups)), place
-            return make_folds(labels, groups, n_splits, random_state), place
-    return make_folds(labels, None, n_splits, random_state), None
+    # A rare class is absent from some test folds, which pooled predictions don't mind.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        splits = _splitter(spread, groups, int(cv), seed).split(labels, labels, groups)
+        return [(among[train], among[test]) for train, test in splits if len(test)], name

@@ -43,3 +43,15 @@ def encode_classes(y: Any, n_clips: int) -> tuple[np.ndarray, np.ndarray]:
     if len(classes) < 2:
         raise InputError(f"Expected at least two classes, but every clip is {str(classes[0])!r}.")
     return classes, labels
+
+
+def combine(*codes: np.ndarray | None) -> np.ndarray:
+    """Return a code for each distinct combination of those codes that are known."""
+    known = [code for code in codes if code is not None]
+    return np.unique(known, axis=1, return_inverse=True)[1]
+
+
+def has_one_class(codes: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Tell, for each clip, whether all the clips that share its code share its label."""
+    pairs = combine(codes, labels)
+    return np.bincount(pairs)[pairs] == np.bincount(codes)[codes]

@@ -8,7 +8,7 @@ from sklearn.utils import Bunch
 
 from .._base.errors import BadClipsError, ClipError, InputError
 from .._base.parallel import try_clips
-from ..classifier.ensemble import read_clip_for_model
+from ..classifier.ensemble import features_of
 from ..datasets.loading import load_clips, select_clips
 
 
@@ -42,9 +42,7 @@ def load_usable_clips(
     if align:
         data = _aligned(data, after, n_jobs)
     if screen:
-        results = try_clips(
-            partial(read_clip_for_model, mask=mask), data.clips, n_jobs, "Reading clips"
-        )
+        results = try_clips(partial(features_of, mask=mask), data.clips, n_jobs, "Reading clips")
         data = _without(
             data, {i: str(r) for i, r in enumerate(results) if isinstance(r, ClipError)}
         )

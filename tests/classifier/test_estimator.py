@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import sklearn
@@ -5,8 +7,8 @@ from blocks import figure, figures
 from sklearn.model_selection import GroupKFold, LeaveOneGroupOut, cross_val_score
 
 from sktwmhi import InputError, MotionClassifier, load_clips, make_swings
-from sktwmhi.classifier import estimator as classifier
 from sktwmhi.classifier.calibration import calibrate
+from sktwmhi.validation import dataset
 
 
 def test_one_clip_of_each_class_is_enough():
@@ -17,7 +19,7 @@ def test_one_clip_of_each_class_is_enough():
 
     model = MotionClassifier().fit(actions(), ["down", "up", "left"])
     assert model.predict(actions()).tolist() == ["down", "up", "left"]
-    assert not model.calibrated_ and model.model_["scan"] is None
+    assert not model.calibrated_ and model.ensemble_.scan is None
 
 
 def test_a_class_of_one_clip_beside_a_large_one_is_recognised():
@@ -32,9 +34,9 @@ def test_the_scan_finds_a_subtle_tell_that_the_whole_motion_hides():
     swings = make_swings(60, tell=14, strength=14, position=0.04, size=96, random_state=0)
     X, y = swings.clips, swings.target
     model = MotionClassifier().fit(X[:36], y[:36])
-    assert model.calibrated_ and model.model_["scan_share"] > 0.5
+    assert model.calibrated_ and model.ensemble_.scan_share > 0.5
     with_scan = model.score(X[36:], y[36:])
-    model.model_["scan"] = None
+    model.ensemble_ = replace(model.ensemble_, scan=None)
     assert with_scan >= 0.9 and with_scan > model.score(X[36:], y[36:])
 
 
@@ -50,7 +52,7 @@ def test_the_whole_picture_is_used_when_the_crop_is_on_the_wrong_player():
 
     clips = [scene(label) for label in labels]
     model = MotionClassifier().fit(clips[:8], labels[:8])  # too few for the scan
-    assert model.model_["scan"] is None
+    assert model.ensemble_.scan is None
     assert model.score(clips[8:], labels[8:]) == 1
 
 
@@ -72,8 +74,10 @@ def test_calibration_recovers_the_true_sharpness():
 
 @pytest.mark.parametrize("routing", [False, True])
 def test_groups_reach_the_calibration(routing, monkeypatch):
-    seen, choose = [], classifier.choose_folds
-    monkeypatch.setattr(classifier, "choose_folds", lambda y, g: seen.append(g[0]) or choose(y, g))
+    seen, make = [], dataset.make_folds
+    monkeypatch.setattr(
+        dataset, "make_folds", lambda y, g, *rest: seen.append(g["athletes"]) or make(y, g, *rest)
+    )
     clips, labels = figures(12, finish=14)
     groups = np.repeat([0, 1, 2], 4)
     given = {"params": {"groups": groups}} | ({} if routing else {"groups": groups})

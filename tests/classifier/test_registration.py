@@ -3,7 +3,7 @@ import pytest
 from blocks import figure
 
 from sktwmhi import Clip
-from sktwmhi.classifier.registration import learn_views, pictures
+from sktwmhi.classifier.registration import pictures, register
 from sktwmhi.features.moments import CANVAS, moments_of
 
 PLACES = np.array([(0, 0), (9, 3), (-12, -3), (21, 0), (-3, 3)])
@@ -11,7 +11,7 @@ PLACES = np.array([(0, 0), (9, 3), (-12, -3), (21, 0), (-3, 3)])
 
 def test_athletes_in_different_places_are_lined_up():
     clips = [moments_of(Clip(figure(np.random.default_rng(0), shift=place))) for place in PLACES]
-    view, shifts = list(learn_views(clips))[10]
+    view, shifts = list(register(clips))[10]
     assert (shifts - shifts[0]) * 96 / CANVAS == pytest.approx(PLACES, abs=0.6)
     seen = pictures(clips, 10, view.grid, shifts).reshape(len(clips), -1)
     assert np.corrcoef(seen).min() > 0.95

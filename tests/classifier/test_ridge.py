@@ -25,11 +25,11 @@ def test_held_out_predictions_match_refitting():
     assert RIDGES.held_out(Y, tests) == pytest.approx(refitted, abs=1e-4)
 
 
-def test_evidence_is_the_marginal_likelihood_against_noise():
+def test_the_bayes_factor_is_the_marginal_likelihood_against_noise():
     covariance = np.eye(12) + X @ X.T / ALPHA
     fit = np.trace(Y.T @ np.linalg.solve(covariance, Y)) / np.square(Y).sum()
     expected = -2 * (11 / 2 * np.log(fit) + np.linalg.slogdet(covariance)[1] / 2)
-    assert RIDGES.evidence(Y[:, None], 2).item() == pytest.approx(expected, abs=1e-3)
+    assert RIDGES.log_bayes_factor(Y[:, None], 2).item() == pytest.approx(expected, abs=1e-3)
 
 
 def test_compressing_changes_no_weight():

@@ -119,7 +119,7 @@ def test_a_model_carries_its_reports_doubts(predict, tmp_path, make, warning):
     write_video(tmp_path / "new.mp4", swings().clips[0].source, 120)
     status, out, err = predict(tmp_path, tmp_path / "new.mp4", "--format", "json")
     assert (status, len(json.loads(out)), bool(err)) == (0, 1, bool(warning)) and warning in err
-    assert "caution" not in tell.classifier.model_
+    assert bool(tell.classifier.caution_) == bool(warning)
 
 
 def test_the_imports_run_without_the_garbage_collector_and_it_comes_back(folder):

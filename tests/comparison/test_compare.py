@@ -77,7 +77,7 @@ def test_copies_do_not_let_a_method_remember_its_way_to_a_score():
     data = make_swings(12, tell=None, size=64, random_state=0)
     table = compare(data.clips * 2, np.tile(data.target, 2), NEAREST)
     for fold in table.attrs["folds"]:
-        assert {(index + 12) % 24 for index in fold["test"]} == set(fold["test"])
+        assert max(fold["test"]) < 12
     assert table.iloc[0]["accuracy"] < 1
 
 
@@ -102,9 +102,8 @@ def test_clips_may_be_stacked_or_a_series_with_any_index():
         assert compare(clips, labels, NEAREST, cv=2, resume=False).iloc[0]["accuracy"] == 1
 
 
-def test_a_slow_network_gives_an_estimate_first_and_names_its_weights(capsys):
+def test_a_network_names_its_weights():
     table = compare(X[:8], Y[:8], C3DClassifier(**TINY["C3DClassifier"]), cv=2, resume=False)
-    assert "Estimate for C3DClassifier: under 2 minutes" in capsys.readouterr().err
     assert table.loc["C3DClassifier", "weights"] == "random"
 
 

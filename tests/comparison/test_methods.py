@@ -2,13 +2,13 @@ import pytest
 from toy_clips import sliding_bars
 
 from sktwmhi import GammaImportance, InputError, compare
-from sktwmhi.comparison.methods import QUICK, SLOW, gather_methods, named_method, network_of
+from sktwmhi.comparison.methods import QUICK, SLOW, gather_methods, named_method, networks_of
 
 
 def test_every_quick_method_runs_and_says_what_it_started_from():
     methods = {name: m.estimator for name, m in gather_methods(None).items()}
     for estimator in methods.values():
-        if network := network_of(estimator):
+        for network in networks_of(estimator):
             network.set_params(weights="random", layer="pool1", size=32, max_epochs=10)
     methods["auto-twmhi-vgg"].set_params(autoimportancesearch__step=20)
     table = compare(*sliding_bars(12), methods, cv=2)
@@ -28,7 +28,7 @@ def test_with_two_clips_a_label_the_methods_that_need_more_are_left_out_by_name(
 @pytest.mark.parametrize("name", SLOW)
 def test_weights_and_device_reach_each_slow_methods_network(name):
     weights = {"vgg": "v.pth", "c3d": "c.pth", "vivit": "folder"}
-    network = network_of(named_method(name, weights=weights, device="cpu").estimator)
+    (network,) = networks_of(named_method(name, weights=weights, device="cpu").estimator)
     assert (network.weights, network.device) == (weights.get(name, "v.pth"), "cpu")
     assert (network.max_epochs == 100) == name.endswith("-full")
 

@@ -10,10 +10,9 @@ from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
-from tiny_nets import TINY
 from toy_clips import sliding_bars
 
-from sktwmhi import MHI, C3DClassifier, Clip, ClipError, VGGClassifier, compare
+from sktwmhi import MHI, Clip, ClipError, VGGClassifier, compare
 from sktwmhi.comparison import compare as comparison
 from sktwmhi.comparison import resume
 from sktwmhi.nets.vgg import vgg_trunk
@@ -72,7 +71,7 @@ def test_whatever_decides_a_result_is_in_its_key(trials, monkeypatch):
     assert trials(cv=4) == 4
     monkeypatch.setattr(resume, "code_version", lambda sources: "edited")
     assert trials() == 2
-    monkeypatch.setattr(resume, "version", lambda library: "upgraded")
+    monkeypatch.setattr(resume, "distributions", list)
     assert trials() == 2
 
 
@@ -97,16 +96,6 @@ def test_replaced_weights_are_noticed(trials, tmp_path):
     assert [trials(make_pipeline(MHI(), vgg)) for _ in range(2)] == [2, 0]
     torch.save({name: -tensor for name, tensor in state.items()}, path)
     assert trials(make_pipeline(MHI(), vgg)) == 2
-
-
-def test_a_networks_folds_outlive_a_change_to_other_code(trials, monkeypatch):
-    net, code_version = C3DClassifier(**TINY["C3DClassifier"]), resume.code_version
-    assert (trials(net), trials()) == (2, 2)
-    monkeypatch.setattr(
-        resume, "code_version", lambda s: code_version(s) + "!" * ("classifier" in s)
-    )
-    assert (trials(net), trials()) == (0, 2)
-    assert trials(net, X=[X[0] // 2, *X[1:]]) == 2
 
 
 def test_a_frozen_estimators_fitted_state_counts(trials):
@@ -135,11 +124,11 @@ def test_own_code_is_kept_only_in_a_named_folder_and_until_it_is_edited(
     assert trials(method()) == 2
 
 
-def test_closures_differ_by_what_they_capture(trials):
+def test_a_closure_is_never_kept(trials):
     def scaled(factor):
         return make_pipeline(MHI(), FunctionTransformer(lambda X: X * factor), GUESS)
 
-    assert [trials(scaled(factor)) for factor in (1, 1, 2)] == [2, 0, 2]
+    assert [trials(scaled(factor)) for factor in (1, 1, 2)] == [2, 2, 2]
 
 
 def test_a_damaged_record_is_worked_out_again(trials, tmp_path):

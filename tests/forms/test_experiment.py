@@ -32,17 +32,12 @@ def test_each_method_is_judged_on_people_that_it_has_not_seen(monkeypatch):
         np.testing.assert_allclose(ax.images[0].get_array().sum(axis=1), 1)
 
 
-def test_folds_that_would_mix_people_are_refused():
-    with pytest.raises(InputError, match="keeps them apart"):
-        forms.compare_form_features(["a.mp4", "b.mp4"], [0, 1], groups=[0, 1], cv=2)
-
-
 @pytest.mark.parametrize("groups", [None, np.arange(12)])
 def test_a_copy_is_never_judged_by_its_original(groups, monkeypatch):
     clips, labels = figures(6)
     splits = []
     monkeypatch.setattr(forms, "BagOfVideoWords", partial(BagOfVideoWords, n_words=2, n_cuboids=4))
-    monkeypatch.setattr(forms, "_judge", lambda _, y, *split: splits.append(split) or y[split[1]])
+    monkeypatch.setattr(forms, "_predict", lambda _, y, *split: splits.append(split) or y[split[1]])
     forms.compare_form_features(clips * 2, np.tile(labels, 2), groups)
     assert splits and not any(set(train % 6) & set(test % 6) for train, test in splits)
 

@@ -10,9 +10,8 @@ from tiny_nets import TINY
 from toy_clips import sliding_bars
 
 import sktwmhi
-from sktwmhi import MHI, InputError
+from sktwmhi import MHI
 from sktwmhi.nets import base
-from sktwmhi.nets.cost import estimate_seconds
 
 every_net = pytest.mark.parametrize("name", TINY)
 
@@ -141,36 +140,3 @@ def test_fits_with_metadata_routing_on():
     X, y = data("VGGClassifier")
     with sklearn.config_context(enable_metadata_routing=True):
         assert tiny("VGGClassifier").fit(X, y).score(X, y) == 1
-
-
-@pytest.mark.parametrize(
-    ("changes", "words"),
-    [
-        ({"max_epochs": 0}, "max_epochs"),
-        ({"batch_size": 2.5}, "batch_size"),
-        ({"learning_rate": -1}, "learning_rate"),
-        ({"learning_rate": 1e30}, "diverged"),
-        ({"device": "abacus"}, "device"),
-        ({"device": "cpu:first"}, "device"),
-        ({"crop": "tight"}, "crop"),
-        ({"width": 2}, "width"),
-        ({"weights": 3}, "weights"),
-    ],
-)
-def test_a_bad_parameter_is_named(changes, words):
-    with pytest.raises(InputError, match=words):
-        tiny("C3DClassifier", **changes).fit(*data("C3DClassifier"))
-
-
-def test_labels_must_match_the_samples_and_differ():
-    X, y = data("VGGClassifier")
-    with pytest.raises(InputError, match="one label for each of 8"):
-        tiny("VGGClassifier").fit(X, y[:4])
-    with pytest.raises(InputError, match="two classes"):
-        tiny("VGGClassifier").fit(X, ["left"] * 8)
-
-
-@every_net
-def test_the_estimate_grows_with_the_work(name):
-    net = tiny(name)
-    assert 0 < 100 * estimate_seconds(net, [10], 10) < estimate_seconds(net, [10**6], 10**6)

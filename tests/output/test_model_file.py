@@ -4,9 +4,11 @@ import pickle
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
+from blocks import figures
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
@@ -14,6 +16,11 @@ from sklearn.pipeline import make_pipeline
 import sktwmhi
 from sktwmhi import FrameDifference, InputError, load_model, make_swings, save_model
 from sktwmhi.output import model_file
+from sktwmhi.output.model_schema import SCHEMA
+
+VERSION_1 = Path(__file__).parent / "version_1"
+EXPECTED = json.loads((VERSION_1 / "expected.json").read_bytes())
+BLANK = dict.fromkeys(SCHEMA["MotionClassifier"].attributes)
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +46,7 @@ def npy(array):
     return buffer.getvalue()
 
 
-def handwritten(path, fitted, members=(), version=1, **model):
+def handwritten(path, fitted, members=(), version=2, **model):
     """Write a file from the documented format alone."""
     model = {"type": "estimator", "class": "MotionClassifier", "params": {}, **model}
     manifest = {"format": "sktwmhi-model", "version": version, "model": {**model, "fitted": fitted}}
@@ -67,16 +74,50 @@ def test_a_form_map_comes_back_whole(swings, tmp_path):
     assert (loaded.predict(swings.clips) == form_map.predict(swings.clips)).all()
 
 
-@pytest.mark.parametrize("name", [*model_file._MODULES])
-def test_every_listed_class_can_be_stored(name, tmp_path):
-    model = sktwmhi.MotionClassifier()
-    model.classes_, model.part_ = ["a"], getattr(sktwmhi, name)()
-    save_model(model, tmp_path / "model")
-    part = load_model(tmp_path / "model").part_
-    assert (type(part), part.get_params()) == (type(model.part_), model.part_.get_params())
+def test_the_schema_holds_all_fitted_state(classifier, swings):
+    words = sktwmhi.BagOfVideoWords(n_words=4, n_components=2, n_cuboids=10)
+    parts = [classifier, classifier.mask, sktwmhi.MotionClassifier().fit(*figures(12))]
+    parts += [sktwmhi.FormMap(2, features=kind).fit(swings.clips) for kind in (None, words)]
+    for part in parts:
+        params = part.get_params(deep=False) if hasattr(part, "get_params") else {}
+        state = {name: value for name, value in vars(part).items() if name not in params}
+        assert state.keys() == set(SCHEMA[type(part).__name__].attributes.values())
+        parts += [value for value in state.values() if type(value).__name__ in SCHEMA]
+    assert {name for name in SCHEMA if SCHEMA[name].attributes} <= {type(p).__name__ for p in parts}
 
 
-def test_the_first_format_stays_readable(tmp_path):
+def test_an_attribute_can_be_renamed_without_changing_the_format(saved, monkeypatch):
+    monkeypatch.setitem(SCHEMA["MotionClassifier"].attributes, "sharpness_", "_renamed")
+    model = load_model(saved)
+    assert model._renamed > 0 and not hasattr(model, "sharpness_")
+    save_model(model, saved.with_name("again"))
+    assert saved.with_name("again").read_bytes() == saved.read_bytes()
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_version_1_files_predict_as_they_did_also_when_saved_again(name, tmp_path):
+    clips, expected = figures(2, seed=9, twitch=[12])[0], EXPECTED[name]
+    save_model(load_model(VERSION_1 / name), tmp_path / name)
+    for model in map(load_model, (VERSION_1 / name, tmp_path / name)):
+        assert model.predict(clips).tolist() == expected["labels"]
+        values = (model.transform if "differences" in expected else model.predict_proba)(clips)
+        np.testing.assert_allclose(values, expected["values"], atol=1e-4)
+        if "differences" in expected:
+            sizes = [placement.difference.size for placement in model.place(clips)]
+            assert sizes == pytest.approx(expected["differences"], rel=1e-3)
+
+
+def test_version_1_files_keep_their_window_caution_and_advice():
+    scan, doubted = (load_model(VERSION_1 / f"{name}.sktwmhi") for name in ("scan", "doubted"))
+    assert scan.window_ == sktwmhi.Window(1.2, has_event=True, mirror=True, from_files=False)
+    assert (scan.caution_, scan.mask.threshold) == (None, 18)
+    assert doubted.caution_.startswith("no difference was found")
+    assert doubted.window_.duration == pytest.approx(40 / 30)
+    groups = load_model(VERSION_1 / "class.sktwmhi").notes_["groups"]
+    assert [group["advice"] for group in groups] == ["Chin in.", "Kick up."]
+
+
+def test_every_kind_of_value_is_read_as_documented(tmp_path):
     items = [
         {"type": "array", "file": "arrays/0.npy"},
         {"type": "scalar", "file": "arrays/1.npy"},
@@ -86,7 +127,7 @@ def test_the_first_format_stays_readable(tmp_path):
         {"type": "estimator", "class": "GammaImportance", "params": {"alpha": 8}, "fitted": {}},
     ]
     members = [("arrays/0.npy", npy(["é"])), ("arrays/1.npy", npy(np.float32(2)))]
-    fitted = {"classes_": ["a"], "all_": {"type": "tuple", "items": items}}
+    fitted = BLANK | {"classes_": {"type": "tuple", "items": items}}
     model = load_model(handwritten(tmp_path / "model", fitted, members))
     expected = (
         np.array(["é"]),
@@ -96,9 +137,9 @@ def test_the_first_format_stays_readable(tmp_path):
         -np.inf,
         sktwmhi.GammaImportance(alpha=8),
     )
-    assert repr(model.all_) == repr(expected)
+    assert repr(model.classes_) == repr(expected)
     save_model(model, tmp_path / "again")
-    assert repr(load_model(tmp_path / "again").all_) == repr(expected)
+    assert repr(load_model(tmp_path / "again").classes_) == repr(expected)
 
 
 def test_only_fitted_models_of_the_listed_kinds_are_saved(classifier, tmp_path):
@@ -129,13 +170,14 @@ def test_a_failed_save_keeps_the_old_file(saved, monkeypatch):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "format version is 2.*Upgrade"),
+        ({"version": 3}, "format version is 3.*Upgrade"),
         ({"params": {"novelty": 1}}, "sets 'novelty'.*Upgrade"),
         ({"class": "collections.Counter"}, "not allowed"),
-        ({"class": "FrameDifference"}, "holds a FrameDifference, not a"),
+        ({"class": "FrameDifference", "fitted": {}}, "holds a FrameDifference, not a"),
         ({"fitted": {}}, "not fitted"),
-        ({"fitted": {"predict": 1, "classes_": 1}}, "damaged"),
-        ({"fitted": {"__class__": 1, "classes_": 1}}, "damaged"),
+        ({"fitted": BLANK | {"predict": 1}}, "damaged"),
+        ({"fitted": BLANK | {"__class__": 1}}, "damaged"),
+        ({"fitted": {"classes_": 1}}, "damaged"),
         ({"members": [("x", npy(np.array([{}])))]}, "damaged"),
         (
             {"members": [("x", npy([1]).replace(b"(1,), }" + b" " * 15, b"(%d,), }" % 10**15))]},
@@ -145,7 +187,7 @@ def test_a_failed_save_keeps_the_old_file(saved, monkeypatch):
     ],
 )
 def test_a_file_outside_the_format_is_refused(tmp_path, changes, message):
-    fitted = {"classes_": {"type": "array", "file": "x"}}
+    fitted = BLANK | {"classes_": {"type": "array", "file": "x"}}
     sound = {"fitted": fitted, "members": [("x", npy([1]))]}
     assert load_model(handwritten(tmp_path / "model", **sound)).classes_ == [1]
     with pytest.raises(InputError, match=f"model: .*{message}"):

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest
 
 from sktwmhi.tell.statistics import detectable, either, shuffle_labels, tail, wilson
 
@@ -31,9 +30,8 @@ def test_the_better_of_two_statistics_keeps_its_level():
     assert 0.03 < np.mean([either(*pair) <= 0.05 for pair in draws]) < 0.06
 
 
-@pytest.mark.parametrize(("right", "n"), [(0, 10), (7, 10), (54, 60), (60, 60)])
-def test_wilson_matches_scipy(right, n):
-    assert wilson(right / n, n) == pytest.approx(binomtest(right, n).proportion_ci(method="wilson"))
+def test_the_interval_is_the_one_in_the_manual():
+    assert wilson(np.arange(20) < 16) == pytest.approx((0.584, 0.919), abs=1e-3)
 
 
 def test_more_clips_show_weaker_tells():

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from tells import clear_tell, confounded_tell, no_tell
 
-from sktwmhi.tell.time_axis import Clock
+from sktwmhi.tell.time_axis import TimeAxis
 from sktwmhi.tell.verdict import percent
 
 
@@ -77,7 +77,7 @@ def test_only_perfection_is_a_hundred_percent():
 
 
 def test_times_are_no_finer_than_a_frame():
-    clock = Clock(duration=1, after=0, fps=15, has_event=True, even=True)
+    clock = TimeAxis(duration=1, after=0, fps=15, has_event=True, even=True)
     assert clock.say(13) == "0.7 s before the event"
     assert clock.say(13, cautious=True) == "0.6 s before the event"
     assert clock.say(40) == "at the event"

@@ -2,8 +2,13 @@ import cv2
 import numpy as np
 
 from sktwmhi import Clip, check_clips, make_swings
-from sktwmhi.validation.copies import copy_groups
+from sktwmhi.motion.summary import summary_of
+from sktwmhi.validation.copies import group_copies
 from sktwmhi.video import write_video
+
+
+def copy_groups(clips):
+    return group_copies([summary_of(clip) for clip in clips])
 
 
 def test_repetitions_are_not_copies():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sktwmhi import InputError
-from sktwmhi.validation.folds import choose_folds, make_folds, merge_groups
+from sktwmhi.validation.folds import make_folds
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -10,24 +10,34 @@ def test_every_clip_is_tested_once_and_no_group_is_split(seed):
     rng = np.random.default_rng(seed)
     n = rng.integers(8, 30)
     y, groups = rng.integers(0, 3, n), rng.integers(0, rng.integers(3, 12), n)
-    folds = make_folds(y, groups)
+    folds, held_out = make_folds(y, {"days": groups})
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(n))
-    assert all(not set(groups[train]) & set(groups[test]) for train, test in folds)
+    is_split = any(set(groups[train]) & set(groups[test]) for train, test in folds)
+    assert held_out == "clips" or not is_split
 
 
 def test_few_clips_mean_fewer_folds():
-    assert [len(make_folds(list("ab") * n)) for n in (2, 3, 9)] == [2, 3, 5]
+    assert [len(make_folds(np.tile([0, 1], n), {})[0]) for n in (2, 3, 9)] == [2, 3, 5]
     with pytest.raises(InputError, match="Add more clips"):
-        make_folds(list("abc"))
+        make_folds(np.arange(3), {})
 
 
 def test_a_grouping_that_holds_out_whole_classes_is_passed_over():
     labels, athletes = np.repeat([0, 1], 6), np.arange(12) % 3
-    folds, place = choose_folds(labels, [None, labels, athletes])
-    assert place == 2 and [set(athletes[test]) for _, test in folds] == [{0}, {1}, {2}]
-    assert choose_folds(labels, [labels])[1] is None
+    folds, name = make_folds(labels, {"unknown": None, "days": labels, "athletes": athletes})
+    assert name == "athletes" and [set(athletes[test]) for _, test in folds] == [{0}, {1}, {2}]
+    assert make_folds(labels, {"days": labels})[1] == "clips"
 
 
-def test_a_copy_joins_two_groups():
-    merged = merge_groups(np.array([0, 0, 1, 1, 2]), np.array([0, 1, 1, 2, 3]))
-    assert merged.tolist() == [0, 0, 0, 0, 1]
+def test_many_groups_share_folds_and_stay_whole():
+    groups = np.arange(48) // 4
+    folds, name = make_folds(np.tile([0, 1], 24), {"days": groups})
+    assert (len(folds), name) == (5, "days")
+    assert not any(set(groups[train]) & set(groups[test]) for train, test in folds)
+
+
+@pytest.mark.parametrize("cv", [2, [(range(5), range(5, 10)), (range(5, 10), range(5))]])
+def test_only_the_chosen_clips_take_part(cv):
+    among = np.array([0, 1, 3, 4, 6, 9])
+    for train, test in make_folds(np.tile([0, 1], 5), {}, cv, among=among)[0]:
+        assert sorted([*train, *test]) == among.tolist()

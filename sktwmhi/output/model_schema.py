@@ -1,0 +1,88 @@
+"""What a model file stores of each class, and how earlier versions become the present one."""
+
+import importlib
+from typing import Any, NamedTuple
+
+from ..video import Window
+
+FORMAT_VERSION = 2
+
+
+class Entry(NamedTuple):
+    """Where a class lives, and the attribute that each of the file's keys stands for."""
+
+    module: str
+    attributes: dict[str, str]
+
+
+def _entry(module: str, same: str = "", **renamed: str) -> Entry:
+    return Entry(module, {name: name for name in same.split()} | renamed)
+
+
+# The keys are the format. To rename an attribute or move a class, change only what they point to.
+SCHEMA = {
+    "MotionClassifier": _entry(
+        "classifier.estimator", "classes_ window_ ensemble_ calibrated_ sharpness_ caution_"
+    ),
+    "Ensemble": _entry("classifier.ensemble", "priors mean whitening weights bias scan scan_share"),
+    "Scan": _entry(
+        "classifier.scan", "references grids filters biases log_weights log_bayes_factor"
+    ),
+    "FormMap": _entry(
+        "forms.estimator",
+        "embedding_ labels_ groups_ typical_ centrality_ neighbors_ unlike_ distinct_ features_ "
+        "window_ notes_",
+        space="_space",
+        profiles="_profiles",
+    ),
+    "FormSpace": _entry("forms.space", "centre vectors basis metric points weights offsets"),
+    "Profiles": _entry("forms.difference", "maps far means spread limits"),
+    "Window": _entry(
+        "video", "before after has_event fixed roi fps mirror from_files whole duration"
+    ),
+    "MotionFeatures": _entry("features.motion", "mean_ whitening_ window_"),
+    "BagOfVideoWords": _entry("features.video_words", "mean_ components_ vocabulary_ window_"),
+    "FrameDifference": _entry("motion.masks"),
+    "BackgroundSubtraction": _entry("motion.masks"),
+    "GammaImportance": _entry("importance"),
+    "WindowImportance": _entry("importance"),
+    "InterpolatedImportance": _entry("importance"),
+}
+
+
+def class_named(name: str) -> Any:
+    """Return one of the schema's classes, importing no other."""
+    return getattr(importlib.import_module(f"..{SCHEMA[name].module}", __package__), name)
+
+
+def build(name: str, params: dict[str, Any], fitted: dict[str, Any]) -> Any:
+    """Return an estimator or a part of one from its stored values, which are all there or none."""
+    kind, attributes = class_named(name), SCHEMA[name].attributes
+    if fitted and fitted.keys() != attributes.keys():
+        raise ValueError(f"{name} has the keys {list(fitted)}")
+    state = {attributes[key]: value for key, value in fitted.items()}
+    if not hasattr(kind, "get_params"):
+        return kind(**state)
+    vars(estimator := kind(**params)).update(state)
+    return estimator
+
+
+def from_version_1(name: str, fitted: dict[str, Any]) -> dict[str, Any]:
+    """Return an estimator's state in version 2. Version 1 stored dicts and private attributes."""
+    if isinstance(window := fitted.get("window_"), dict):
+        window["has_event"], window["from_files"] = window.pop("event"), window.pop("files")
+        fitted["window_"] = Window(**window)
+    elif "window_" in fitted:  # the features of a map, which gives them its own window
+        fitted["window_"] = Window()
+    if name == "MotionClassifier" and fitted:
+        model = fitted.pop("model_")
+        fitted["caution_"] = str(model.pop("caution", "")) or None
+        if scan := model["scan"]:
+            scan["log_weights"], scan["log_bayes_factor"] = scan.pop("votes"), scan.pop("evidence")
+            model["scan"] = build("Scan", {}, scan)
+        fitted["ensemble_"] = build("Ensemble", {}, model)
+    if name == "FormMap" and fitted:
+        for key, part in (("space", "FormSpace"), ("profiles", "Profiles")):
+            fitted[key] = build(part, {}, {k: fitted.pop(f"_{k}") for k in SCHEMA[part].attributes})
+    # Version 1 also kept whatever else looked like fitted state, such as scikit-learn's own.
+    return {key: value for key, value in fitted.items() if key in SCHEMA[name].attributes}

@@ -1,0 +1,92 @@
+"""What `find_tell` measures, before it is put into words."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..classifier.estimator import MotionClassifier
+from ..importance import InterpolatedImportance
+from ..video import Clip
+from .confounds import Confound
+from .time_axis import TimeAxis
+
+
+@dataclass(frozen=True, repr=False)
+class Curve:
+    """Accuracy on held-out clips at each of m moments.
+
+    Attributes
+    ----------
+    steps : ndarray of shape (m,)
+    accuracy, low, high : ndarray of shape (m,)
+        The accuracy, and its 95% interval.
+    p_values : ndarray of shape (m,)
+        Corrected for every moment and place that was tried.
+    """
+
+    steps: np.ndarray
+    accuracy: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    p_values: np.ndarray
+
+
+@dataclass(frozen=True, repr=False)
+class Measurements:
+    """The numbers of a :class:`Tell`, which documents them."""
+
+    significant: bool
+    p_value: float
+    accuracy: float
+    balanced_accuracy: float
+    interval: tuple[float, float]
+    majority: float
+    detectable: float | None
+    peaks: list[float]
+    importance: InterpolatedImportance
+    when: Curve
+    early: Curve
+    earliest: float | None
+    heatmap: np.ndarray | None
+    typical: list[int]
+    confounds: list[Confound]
+    clock: TimeAxis
+    classes: np.ndarray
+    clips: list[Clip]
+    names: list[str]
+    target: np.ndarray
+    predictions: np.ndarray
+    fold: np.ndarray
+    confusion: np.ndarray
+    copies: list[str]
+    classifier: MotionClassifier
+    settings: dict[str, Any]
+
+    @property
+    def confounded(self) -> bool:  # noqa: D102
+        return any(check.confounds and not check.posture for check in self.confounds)
+
+    @property
+    def found(self) -> bool:  # noqa: D102
+        return self.significant and all(c.motion_adds for c in self.confounds if c.confounds)
+
+    @property
+    def peak(self) -> float | None:  # noqa: D102
+        return self.peaks[0] if self.peaks else None
+
+    @property
+    def heatmap_clip(self) -> Clip | None:  # noqa: D102
+        return None if self.heatmap is None else self.clips[self.typical[0]]
+
+    def _in_time(self, steps: Any) -> np.ndarray:
+        return self.clock.seconds(steps) >= self.settings["reaction"] - 1e-9
+
+    @property
+    def usable(self) -> bool:  # noqa: D102
+        return self.earliest is not None and bool(self._in_time(self.earliest))
+
+    @property
+    def early_accuracy(self) -> float | None:  # noqa: D102
+        in_time = self.early.accuracy[self._in_time(self.early.steps)]
+        return float(in_time[-1]) if len(in_time) else None

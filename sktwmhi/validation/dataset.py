@@ -1,0 +1,89 @@
+"""Labelled clips, checked, and which of them count as separate evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from .._base.errors import InputError
+from .._base.parallel import map_clips
+from ..motion.masks import Masker
+from ..motion.summary import Summary, summary_of
+from ..video import Clip, check_clips
+from .copies import group_copies
+from .folds import Folds, make_folds
+from .labels import combine, encode, encode_classes, has_one_class, per_clip
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Clips, and a code for each one's class and, where known, athlete, recording and order."""
+
+    clips: list[Clip]
+    names: list[str]
+    classes: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray | None
+    recordings: np.ndarray | None
+    order: np.ndarray | None
+
+    @classmethod
+    def of(cls, X: Any, y: Any, names: Any = None, **columns: Any) -> Self:
+        """Check the clips, their labels and any `groups`, `recordings` and `order`."""
+        clips = check_clips(X)
+        classes, labels = encode_classes(y, len(clips))
+        if names is None:
+            names = [clip.name if clip.path else f"clip {i}" for i, clip in enumerate(clips)]
+        codes = (
+            None if columns.get(name) is None else encode(columns[name], len(clips), name)[1]
+            for name in ("groups", "recordings", "order")
+        )
+        names = list(map(str, per_clip(names, len(clips), "names")))
+        return cls(clips, names, classes, labels, *codes)
+
+    @property
+    def target(self) -> np.ndarray:
+        """Each clip's class."""
+        return self.classes[self.labels]
+
+    @property
+    def strata(self) -> np.ndarray:
+        """A code for each recording of each athlete."""
+        return combine(np.zeros_like(self.labels), self.groups, self.recordings)
+
+    def take(self, indices: np.ndarray) -> Self:
+        """Return the clips at `indices`."""
+        codes = {name: getattr(self, name) for name in ("labels", "groups", "recordings", "order")}
+        return replace(
+            self,
+            clips=[self.clips[i] for i in indices],
+            names=[self.names[i] for i in indices],
+            **{name: code[indices] for name, code in codes.items() if code is not None},
+        )
+
+    def summaries(self, mask: Masker | None, n_jobs: int | None) -> list[Summary]:
+        """Read the clips, for `distinct`."""
+        return map_clips(lambda clip: summary_of(clip, mask), self.clips, n_jobs, "Reading clips")
+
+    def distinct(self, summaries: Sequence[Summary]) -> np.ndarray:
+        """Return the index of the first of each set of copies whose labels agree."""
+        copies, labels = group_copies(summaries), self.labels
+        firsts = np.sort(np.unique(copies, return_index=True)[1])
+        # Nothing says which of two labels is right, and keeping the first would favour one class.
+        kept = firsts[has_one_class(copies, labels)[firsts]]
+        if (lost := np.flatnonzero(~np.isin(labels, labels[kept]))).size:
+            twin = np.argmax((copies == copies[lost[0]]) & (labels != labels[lost[0]]))
+            raise InputError(
+                f"{self.names[lost[0]]} is a copy of {self.names[twin]} under another label, and "
+                "its class has no clip of its own."
+            )
+        return kept
+
+    def folds(
+        self, cv: Any = 5, seed: int = 0, among: np.ndarray | None = None
+    ) -> tuple[Folds, str]:
+        """Return `make_folds`, and whether they hold out "athletes", "recordings" or "clips"."""
+        recordings = None if self.recordings is None else self.strata
+        groupings = {"athletes": self.groups, "recordings": recordings}
+        return make_folds(self.labels, groupings, cv, seed, among)
