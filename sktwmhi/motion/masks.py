@@ -86,7 +86,7 @@ class Masker(TransformerMixin, ClipEstimator):
         noise = min(max(_noise_level(smooth, reference), 1.1 * noise / side[0]), MAX_THRESHOLD)
         return _above(clear, least) & _above(smooth, max(least / 2, noise))
 
-    def compare(self, frames: np.ndarray, times: np.ndarray) -> tuple[Iterator[Change], float]:
+    def _changes(self, frames: np.ndarray, times: np.ndarray) -> tuple[Iterator[Change], float]:
         """Return each frame's `Change`, and how many pixels the camera moved at most."""
         shifts = np.zeros(len(frames))
         if self.stabilize:
@@ -116,7 +116,7 @@ class Masker(TransformerMixin, ClipEstimator):
         def masks(clip: Clip) -> np.ndarray:
             video = read_shot(clip)
             result = np.empty(video.frames.shape, bool)
-            for t, change in enumerate(self.compare(video.frames, video.times)[0]):
+            for t, change in enumerate(self._changes(video.frames, video.times)[0]):
                 result[t] = change.mask
             return result
 

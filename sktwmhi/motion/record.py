@@ -95,7 +95,7 @@ def _record(clip: Clip, mask: Masker) -> Arrays:
         height, width = (max(1, round(side * factor)) for side in frames.shape[1:])
         frames, scale = _shrink(frames, (width, height)), scale * factor
     shape = frames.shape[1:]
-    changes, travel = mask.compare(frames, video.times)
+    changes, travel = mask._changes(frames, video.times)
     rows = [(c.since, *_describe(c.frame, c.reference, c.mask)) for c in changes]
     since, pixels, change, heading = zip(*rows, strict=True)
     counts = np.array([len(pixel) for pixel in pixels])

@@ -170,7 +170,7 @@ class MotionEnergyImage(Template):
 def _pooled(clip: Clip, mask: Masker) -> Arrays:
     height, width = motion_of(clip, mask).shape.tolist()
     video = read_shot(clip, max_side=2 * max(height, width))
-    frames = np.array([change.frame for change in mask.compare(video.frames, video.times)[0]])
+    frames = np.array([change.frame for change in mask._changes(video.frames, video.times)[0]])
     pooled = cv2.resize(dynamic_image(frames), (width, height), interpolation=cv2.INTER_AREA)
     return {"image": pooled}
 

@@ -157,10 +157,10 @@ WATCHED = """
 from sktwmhi import FrameDifference
 
 class Watched(FrameDifference):
-    def compare(self, frames, times):
+    def _changes(self, frames, times):
         with open("decoded", "a") as log:
             print(frames.sum(), file=log)
-        return super().compare(frames, times)
+        return super()._changes(frames, times)
 """
 
 
