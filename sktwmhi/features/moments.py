@@ -53,7 +53,9 @@ def _moments(clip: Clip, mask: Masker) -> Arrays:
     distance = (motion.mid_steps - STEPS[:, None]) / np.maximum(
         WIDTH, np.diff(steps, prepend=0) / 2
     )
-    weights = np.exp(-0.5 * distance**2) * (np.abs(distance) <= 2)
+    # In a very short window no frame's middle comes near the last step, so the nearest serves.
+    reach = np.maximum(2, np.abs(distance).min(axis=1, keepdims=True))
+    weights = np.exp(-0.5 * distance**2) * (np.abs(distance) <= reach)
     maps = np.zeros((len(STEPS), height * width * CHANNELS), np.uint8)
     horizons = np.zeros(len(STEPS))
     for moment, k in enumerate(weights):
@@ -69,7 +71,8 @@ def _moments(clip: Clip, mask: Masker) -> Arrays:
     if height < canvas[0] or width < canvas[1]:
         maps = maps[:, np.arange(canvas[0]) * height // canvas[0]]
         maps = maps[:, :, np.arange(canvas[1]) * width // canvas[1]]
-    y, x = np.nonzero(maps.max(axis=0).any(axis=2))
+    moving = maps.max(axis=0).any(axis=2)
+    y, x = np.nonzero(moving | ~moving.any())  # a brief motion in a long clip may round to nothing
     # Corners stay on a grid of 4 pixels, so that shrinking gives the same result wherever they are.
     corner = np.maximum(np.array([x.min(), y.min()]) // 4 * 4 - 4, 0)
     maps = np.ascontiguousarray(maps[:, corner[1] : y.max() + 5, corner[0] : x.max() + 5])

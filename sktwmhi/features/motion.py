@@ -30,6 +30,17 @@ def _windows(progress: np.ndarray) -> np.ndarray:
     return (np.exp(-2 * distance**2) * (np.abs(distance) < 2.5)).astype(np.float32)
 
 
+def _smooth(values: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Return each frame's values under a Gaussian in time. Blocks keep the cost linear."""
+    parts = []
+    for block in np.array_split(times, 1 + len(times) // 512):
+        near = slice(*np.searchsorted(times, block[[0, -1]] + [-4 * FLICKER, 4 * FLICKER]))
+        apart = np.abs(block[:, None] - times[near]) / FLICKER
+        weights = (np.exp(-0.5 * apart**2) * (apart < 3)).astype(np.float32)
+        parts.append(np.tensordot(weights / weights.sum(axis=1, keepdims=True), values[near], 1))
+    return np.concatenate(parts)
+
+
 def _describe(motion: Motion, cropped: bool) -> np.ndarray:
     left, top, width, height = motion.box if cropped else (0, 0, *motion.shape[::-1])
     span, n_frames, half = max(width, height), len(motion.times), SIDE // 2  # as `crop.cut` does
@@ -46,8 +57,9 @@ def _describe(motion: Motion, cropped: bool) -> np.ndarray:
     course += (row // 2 * half + column // 2).ravel()[pixel]
 
     def tally(index: np.ndarray, length: int, weights: np.ndarray | None = None) -> np.ndarray:
-        counts = np.bincount(index, weights, n_frames * length)
-        return counts.reshape(n_frames, length).astype(np.float32)
+        counts = np.zeros(n_frames * length, np.float32)
+        np.add.at(counts, index, np.float32(1) if weights is None else weights.astype(np.float32))
+        return counts.reshape(n_frames, length)
 
     def headings(index: np.ndarray) -> np.ndarray:
         return pool(tally(index, DIRECTIONS * half**2).reshape(-1, DIRECTIONS, half, half), GRID)
@@ -56,9 +68,7 @@ def _describe(motion: Motion, cropped: bool) -> np.ndarray:
     # A limb that passes before the body changes pixels less than the outline does.
     contrast = np.abs(change)
     heading, faint = headings(course), headings(course[contrast < np.median(contrast)])
-    nearby = np.abs(motion.times[:, None] - motion.times) / FLICKER
-    smoothing = (np.exp(-0.5 * nearby**2) * (nearby < 3)).astype(np.float32)
-    net = np.tensordot(smoothing / smoothing.sum(axis=1, keepdims=True), heading, 1)
+    net = _smooth(heading, motion.times)
     net = np.maximum(net - np.roll(net, DIRECTIONS // 2, axis=1), 0)
 
     energy, clocks = count.sum(axis=1), []

@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 
 from .._base.errors import ClipError, NoMotionError
+from ..video import Clip, Frames, probe
 
 SATURATED = 0.5  # share of the picture that moves in a typical frame of a useless clip
+CUT = 0.3  # share that changes at a cut, at least, and five times more than at any other time
 CAMERA_REFUSED = 0.5  # the camera's travel, as a share of the shorter side
 STRONG = 56  # grey levels by which compression doesn't change a still picture
 LASTING = 0.1  # seconds for which it doesn't go on changing one
@@ -37,8 +39,8 @@ def _holds_motion(
 
 
 def check_motion(
-    name: str,
-    times: np.ndarray,
+    clip: Clip,
+    video: Frames,
     pixels: Sequence[np.ndarray],
     changes: Sequence[np.ndarray],
     activity: np.ndarray,
@@ -49,11 +51,18 @@ def check_motion(
     `pixels` and `changes` hold, for each frame, the flat index of each moving pixel and half of
     its change. `activity`, of shape (H, W), says how often each pixel moved.
     """
+    name, times = clip.name, video.times
     shares = np.array([len(pixel) for pixel in pixels[1:]]) / activity.size
-    if camera > CAMERA_REFUSED or np.median(shares) > SATURATED:
+    # A cut between two takes of one scene may change only detail, which the reader doesn't see.
+    jump = times[1 + shares.argmax()]
+    others = shares[np.abs(times[1:] - jump) > LASTING]
+    has_cut = len(others) > 0 and shares.max() > max(CUT, 5 * others.max())
+    if has_cut or camera > CAMERA_REFUSED or np.median(shares) > SATURATED:
+        played = (video.start + jump) * probe(clip).slowdown
         raise ClipError(
-            f"{name}: the whole picture moves, as in a pan or a zoom, so the athlete's "
-            "motion can't be told apart. Film from a fixed place, or leave this clip out."
+            f"{name}: the whole picture moves, most at {played:.2f} s, as in a pan, a zoom or a "
+            "cut, so the athlete's motion can't be told apart. Film from a fixed place, or leave "
+            "this clip out."
         )
     if not _holds_motion(times, pixels, changes, activity):
         what = "the whole picture moves, and nothing moves in it" if camera else "nothing moves"

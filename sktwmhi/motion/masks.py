@@ -166,10 +166,9 @@ class FrameDifference(Masker):
     def _references(
         self, frames: np.ndarray, times: np.ndarray
     ) -> Iterator[tuple[np.ndarray, float]]:
-        yield frames[0], times[0]
-        for t in range(1, len(frames)):
-            earlier = np.abs(times[t] - times[:t] - self.interval * 1.001).argmin()
-            yield frames[earlier], times[earlier]
+        indices = np.arange(len(times))
+        nearest = np.rint(np.interp(times - self.interval * 1.001, times, indices)).astype(int)
+        return ((frames[t], times[t]) for t in np.minimum(nearest, indices - 1).clip(0))
 
 
 class BackgroundSubtraction(Masker):

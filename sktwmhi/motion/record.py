@@ -103,7 +103,7 @@ def _record(clip: Clip, mask: Masker) -> Arrays:
     activity = np.bincount(pixel, minlength=frames[0].size).reshape(shape).astype(np.float32)
 
     camera = travel / min(shape)
-    check_motion(clip.name, video.times, pixels, change, activity, camera)
+    check_motion(clip, video, pixels, change, activity, camera)
     return {
         "shape": np.array(shape),
         "scale": np.array(scale),

@@ -17,7 +17,7 @@ import numpy as np
 END = 2.0  # seconds at each end of a video in which blank frames and fades are looked for
 STRAY = 0.5  # seconds of another shot that are left out, if that is under a fifth of the video
 CHANGED = 0.2  # share of the picture that changes at a cut, at least
-SUDDEN = 2.5  # and how many times more than in the `CONTEXT` seconds beside it
+SUDDEN = 3  # and how many times more than in the `CONTEXT` seconds beside it
 CONTEXT = 0.3
 _SIDE, _SHIFT = 32, 4  # a thumbnail's pixels, and those by which the camera may jolt
 
@@ -25,12 +25,13 @@ _SIDE, _SHIFT = 32, 4  # a thumbnail's pixels, and those by which the camera may
 def thumbnail(picture: np.ndarray) -> np.ndarray:
     """Return a picture at 32 by 32 pixels, at the same small cost whatever its size."""
     sampled = cv2.resize(picture, (4 * _SIDE,) * 2, interpolation=cv2.INTER_NEAREST)
-    return cv2.resize(sampled, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
+    small = cv2.resize(sampled, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
+    return cv2.GaussianBlur(small, (3, 3), 0)  # or the slightest shake would change fine texture
 
 
 def is_blank(picture: np.ndarray) -> bool:
     """Tell whether a thumbnail is of one colour, but for noise or a small watermark."""
-    return bool(picture.std() < 3)
+    return bool(picture.std() < 6 and np.median(abs(picture - np.median(picture))) <= 1)
 
 
 def _differs(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -42,10 +43,13 @@ def _differs(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def _unexplained(a: np.ndarray, b: np.ndarray) -> float:
     """Return the share of pixels that still differ after the best shift and change of tone."""
     middle = a[_SHIFT:-_SHIFT, _SHIFT:-_SHIFT]
-    x, y = cv2.minMaxLoc(cv2.matchTemplate(b, middle, cv2.TM_CCOEFF_NORMED))[3]
+    match = cv2.matchTemplate(b, middle, cv2.TM_CCOEFF_NORMED)
+    peak = cv2.minMaxLoc(cv2.resize(match, None, fx=5, fy=5, interpolation=cv2.INTER_CUBIC))[3]
+    shifted = cv2.getRectSubPix(b, middle.shape, (np.array(peak) - 2) / 5 + (len(middle) - 1) / 2)
     shares = [float(_differs(a, b))]
-    for pair in ((a, b), (middle, b[y : y + len(middle), x : x + len(middle)])):
-        flat = np.reshape(pair, (2, -1))
+    for pair in ((a, b), (middle, shifted)):
+        # Shuffled, or equal pixels would rank from top to bottom, and a blank match any sky.
+        flat = np.reshape(pair, (2, -1))[:, np.arange(pair[0].size) * 181 % pair[0].size]
         # Each picture gets the other's histogram. One way alone would match anything to a blank.
         toned = np.take_along_axis(np.sort(flat)[::-1], flat.argsort(kind="stable").argsort(), 1)
         shares.append(float(_differs(toned[:, None], flat[::-1, None]).max()))
@@ -72,7 +76,8 @@ def _n_faded(times: np.ndarray, thumbnails: np.ndarray) -> int:
     if contrast[0] >= 0.4 * full:
         return 0
     visible = int(np.argmax(contrast >= 0.4 * full))
-    rising = np.interp(times + 0.07, times, contrast) > 1.015 * contrast
+    least = max(0.015 * full, (contrast[visible] - contrast[visible - 1]) / 5)
+    rising = np.interp(times + 0.07, times, contrast) - contrast > least
     end = visible + int(np.argmin(rising[visible:]))
     is_step = np.diff(contrast[: end + 1]).max() > 0.8 * (contrast[end] - contrast[0])
     first, dim, whole = thumbnails[[0, visible, end]]
@@ -104,8 +109,9 @@ def first_cut(times: np.ndarray, thumbnails: Sequence[np.ndarray]) -> float | No
     """Return the time of the first frame of a second shot, if there is one."""
     shares, starts = _changes(np.array(thumbnails)), times[1:]
     for t in np.flatnonzero(shares > CHANGED):
-        near = slice(*np.searchsorted(starts, starts[t] + [-0.1 - CONTEXT, 0.1 + CONTEXT]))
+        near = slice(*np.searchsorted(starts, starts[t] + [-CONTEXT, CONTEXT]))
         # A blended or an inserted frame makes two changes in a row.
-        if _stands_out(shares[t], shares[near][abs(starts[near] - starts[t]) > 0.1]):
+        apart = starts[near] - starts[t]
+        if all(_stands_out(shares[t], shares[near][side * apart > 0.05]) for side in (-1, 1)):
             return float(starts[t])
     return None

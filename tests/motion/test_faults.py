@@ -3,7 +3,7 @@ import pytest
 from films import encode
 from scenes import correlation, court, filmed, moved, shaken, stepped, still, swing
 
-from sktwmhi import MHI, BadClipsError, ClipError, NoMotionError
+from sktwmhi import MHI, BadClipsError, ClipError, NoMotionError, read_clip
 from sktwmhi.motion.record import motion_of
 
 PROGRESS = np.linspace(0, 1, 16)
@@ -71,3 +71,12 @@ def test_all_bad_clips_are_named_at_once():
     with pytest.raises(BadClipsError) as error:
         MHI().fit_transform([still(), swing(), "absent.mp4"])
     assert ["nothing moves" in problem for problem in error.value.problems] == [True, False]
+
+
+def test_a_cut_that_changes_only_fine_detail_is_refused_with_its_time():
+    grains = np.random.default_rng(0).integers(90, 150, (2, 180, 320), np.uint8)
+    one, other = (swing(background=grain) for grain in grains)
+    clip = filmed(np.r_[one[:8], other[8:]])
+    assert read_clip(clip).cut is None
+    with pytest.raises(ClipError, match=r"most at 0\.27 s, as in a pan, a zoom or a cut"):
+        motion_of(clip)

@@ -81,6 +81,13 @@ def test_bars_beside_an_upright_picture_do_not_hide_a_black_frame():
     assert len(read_clip(np.r_[upright, BLACK[:1]]).frames) == len(CLEAN)
 
 
+def test_a_black_frame_with_a_watermark_is_left_out_after_a_plain_sky():
+    sky = swing(background=np.linspace(40, 200, 180, dtype=np.uint8)[:, None].repeat(320, 1))
+    black = BLACK[:1].copy()
+    black[:, 165:172, 270:] = 120
+    assert len(read_clip(np.r_[sky, black]).frames) == len(sky)
+
+
 def test_a_before_that_needs_the_frames_left_out_is_shortened():
     edited = np.r_[OTHER[:3], CLEAN, BLACK[:3]]
     assert np.array_equal(read_clip(Clip(edited, before=50 / 30)).frames, CLEAN)
@@ -125,6 +132,7 @@ UNEDITED = {
     "a fast pan": lambda: moved(CLEAN, 12.0 * STEPS),
     "a pan with repeated frames": lambda: moved(CLEAN, 12.0 * STEPS)[STEPS // 3 * 3],
     "a jolt": lambda: moved(CLEAN, 20.0 * (STEPS > 2)),
+    "a small jolt as the exposure steps": lambda: stepped(moved(CLEAN, 4.0 * (STEPS > 21), 0), 1.5),
     "shake": lambda: shaken(CLEAN, 4, 1),
     "a step up": lambda: stepped(CLEAN, 1.6),
     "an early step": lambda: exposed(CLEAN, np.where(STEPS < 3, 0.3, 1)),
