@@ -34,7 +34,7 @@ from .nets.vgg import VGGClassifier as VGGClassifier
 from .nets.vivit import ViViTClassifier as ViViTClassifier
 from .output.model_file import load_model as load_model
 from .output.model_file import save_model as save_model
-from .output.report import Report as Report
+from .output.tell.report import Report as Report
 from .search import AutoImportanceSearch as AutoImportanceSearch
 from .tell.athletes import Analysis as Analysis
 from .tell.athletes import Finding as Finding

@@ -1,6 +1,7 @@
 """Whoever asked for the work: their names for things, their progress display, their cancelling."""
 
 import multiprocessing
+import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ MOST_BARS = 2  # the whole job, and its present part
 
 
 class Caller:
-    """A Python program. A command line or a server subclasses this, and works inside `serving`.
+    """A program on a terminal. A server subclasses this, and does its work inside `serving`.
 
     `names` holds its own words for the library's parameters and functions, such as ``--folds``
     for ``cv``. Setting the event `cancelled`, from any thread, stops the work at the next clip.
@@ -54,13 +55,14 @@ class Caller:
 
     def announce(self, text: str) -> None:
         """Hear what the long work that now starts is about."""
+        print(text, end="\n\n", flush=True)
 
     def note(self, text: str) -> None:
         """Hear one of a workflow's notes as soon as it is known."""
+        print(text, file=sys.stderr, flush=True)
 
 
-_PYTHON = Caller()
-_current = ContextVar("caller", default=_PYTHON)
+_current = ContextVar("caller", default=Caller())  # noqa: B039 (one for the whole program)
 caller = _current.get
 
 

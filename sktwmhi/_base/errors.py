@@ -87,8 +87,8 @@ class BadClipsError(ClipError):
     2
     """
 
-    def __init__(self, problems: Sequence[ClipError | str]) -> None:
-        super().__init__(problems)
+    def __init__(self, problems: Sequence[ClipError | str], parameter: str | None = None) -> None:
+        super().__init__(problems, parameter=parameter)
         self.errors = [ClipError(one) if isinstance(one, str) else one for one in problems]
         self.problems = list(map(str, problems))
 

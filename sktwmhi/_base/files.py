@@ -89,11 +89,13 @@ class OutputFolder:
     """Writes a set of files, and notes their digests in a hidden file named after `kind`.
 
     A file counts as generated only while it has a noted digest, so an edited one is the user's.
+    A folder where `names` can't be written is refused at once, before the long work.
     """
 
-    def __init__(self, path: str | os.PathLike[str], kind: str) -> None:
+    def __init__(self, path: str | os.PathLike[str], kind: str, names: Iterable[str] = ()) -> None:
         self.path = Path(path)
         self.record = self.path / f".sktwmhi-{kind}.json"
+        self._check(names)
 
     def _generated(self) -> dict[str, str]:
         """Return the digest of each file that an earlier run wrote and nobody changed."""
@@ -109,21 +111,16 @@ class OutputFolder:
             and _digest(file) == digest
         }
 
-    def check(self, names: Iterable[str] = ()) -> dict[str, str]:
-        """Refuse a folder where these files can't be written, and return the generated ones.
-
-        Nothing is created, so this can come before the long work.
-        """
+    def _check(self, names: Iterable[str]) -> dict[str, str]:
+        """Refuse a folder where these files can't be written, and return the generated ones."""
         files = {name: self.path / name for name in names}
         for folder in {self.path, *(file.parent for file in files.values())}:
             try:
                 nearest = next(p for p in (folder, *folder.parents) if p.is_symlink() or p.exists())
                 tempfile.TemporaryFile(dir=nearest).close()
             except OSError as error:
-                raise InputError(
-                    f"{folder}: cannot write there: {error.strerror}. Choose another folder.",
-                    parameter="out",
-                ) from error
+                message = f"{folder}: cannot write there: {error.strerror}. Choose another folder."
+                raise InputError(message, parameter="out") from error
         generated = self._generated()
         for name, file in files.items():
             if name not in generated and (file.is_symlink() or file.exists()):
@@ -146,7 +143,7 @@ class OutputFolder:
             stop_if_cancelled()
             files = sorted(file for file in staged.rglob("*") if file.is_file())
             new = {file.relative_to(staged).as_posix(): _digest(file) for file in files}
-            old = self.check(new)  # only now, since the user may have saved a file meanwhile
+            old = self._check(new)  # only now, since the user may have saved a file meanwhile
             kept = old if keep_others else {}
             # Both sets are noted first and the old one goes whole, so that a run that is killed
             # here leaves no mix of two, and nothing that the next run would take for the user's.

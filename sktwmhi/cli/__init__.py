@@ -1,7 +1,6 @@
-"""The ``sktwmhi`` command.
+"""The ``sktwmhi`` command: it reads its words, calls a workflow and prints the result.
 
-Each command is a module with `add_arguments` and `run`. Its docstring is its help, and it imports
-the library inside `run`, so that the command starts quickly.
+The library is imported only then, so that ``--help`` is quick.
 """
 
 import argparse
@@ -14,14 +13,18 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from .. import __version__
-from .._base.errors import InputError
+from .._base.caller import Caller
+from .._base.errors import BadClipsError, InputError
+from . import printing, values
+from .commands import COMMANDS, DEFAULT_OUT, DETAILS, EXCLUSIVE, TABLES
 
-COMMANDS = ("demo", "analyze", "predict", "compare", "split", "map", "place")
-ALIASES = {"analyze": ["analyse"]}
+# What messages call the things that are not options of the command at hand.
+NAMES = {name: f"`sktwmhi {name}`" for name in COMMANDS}
+NAMES |= {"find_repetitions": NAMES["split"], "whole": "--whole", "align_clips": "--align"}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -41,6 +44,34 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message.rstrip('.')}. See `{self.prog} --help`.\n")
 
 
+def _explaining(read: Callable[[str], Any], text: str) -> Any:
+    """Read a value. Of a plain `ValueError`, argparse would show only the reader's name."""
+    try:
+        return read(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def _add_options(parser: argparse.ArgumentParser, command: str) -> None:
+    groups: dict[str, Any] = {}
+    if command in EXCLUSIVE:
+        groups = dict.fromkeys(EXCLUSIVE[command], parser.add_mutually_exclusive_group())
+    tables, names = parser.add_argument_group("tables"), dict(NAMES)
+    for usage, text in list(COMMANDS[command].items())[1:]:
+        name, *value = usage.removesuffix(" ...").split()
+        details: dict[str, Any] = {"metavar": value[0] if value else name}
+        if name.startswith("--") and not value:
+            details = {"action": "store_true"}
+        details |= DETAILS.get(name, {}) | ({"nargs": "+"} if usage.endswith("...") else {})
+        if details.get("type") not in (None, int, float):
+            details["type"] = functools.partial(_explaining, details["type"])
+        if name == "--out":
+            details["default"] = DEFAULT_OUT.get(command, command)
+        group = tables if usage in TABLES else groups.get(name, parser)
+        names[group.add_argument(name.lower(), help=text, **details).dest] = name
+    parser.set_defaults(command=command, names=names)
+
+
 def build_parser() -> argparse.ArgumentParser:
     """Return the parser of all commands."""
     parser = _Parser(
@@ -48,14 +79,30 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"sktwmhi {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in COMMANDS:
-        module = importlib.import_module(f"{__name__}.{name}")
+    for name, table in COMMANDS.items():
         command = commands.add_parser(
-            name, aliases=ALIASES.get(name, []), help=module.__doc__, description=module.__doc__
+            name,
+            aliases=["analyse"] * (name == "analyze"),
+            help=table[""],
+            description=table[""],
+            argument_default=argparse.SUPPRESS,  # the defaults are the workflow's
         )
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        _add_options(command, name)
     return parser
+
+
+def _run(command: str, names: dict[str, str], **options: Any) -> None:
+    gc.disable()  # importing scikit-learn is most of a short command's time, and makes no garbage
+    try:
+        workflow = getattr(importlib.import_module(f"sktwmhi.workflows.{command}"), command)
+    finally:
+        gc.enable()
+    for name, finish in values.GATHERED.items():
+        if name in options:
+            options[name] = finish(options[name])
+    style = [options.pop("format")] if "format" in options else []
+    with Caller(names).serving():
+        getattr(printing, f"print_{command}")(workflow(**options), *style)
 
 
 def _show_warning(shown: set[str], message: Warning | str, *_: Any, **__: Any) -> None:
@@ -77,8 +124,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = functools.partial(_show_warning, set())
             try:
-                arguments = build_parser().parse_args(argv)
-                arguments.run(arguments)
+                _run(**vars(build_parser().parse_args(argv)))
             finally:
                 sys.stdout.flush()
     except BrokenPipeError:
@@ -89,6 +135,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = str(error)
         if isinstance(error, OSError) and error.filename:
             message = f"{error.filename}: {error.strerror}."
+        if isinstance(error, BadClipsError) and error.parameter == "skip_bad":
+            gap, them = (" ", "it") if len(error.problems) == 1 else ("\n", "them")
+            message += f"{gap}--skip-bad goes on without {them}."
         print(f"sktwmhi: {message}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

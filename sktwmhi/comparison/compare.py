@@ -1,7 +1,6 @@
 """Scoring several methods on the same folds, to see which one to trust."""
 
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ from sklearn.base import clone
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._base.cache import cache_folder
+from .._base.caller import caller
 from .._base.checks import check_number
 from .._base.errors import InputError
 from .._base.parallel import progress
@@ -141,7 +141,7 @@ def compare(
     if len(tasks) < len(done):
         lines.append(f"Resuming: {len(done) - len(tasks)} of {len(done)} folds are already done.")
     if verbose and lines:
-        print(*lines, sep="\n", file=sys.stderr, flush=True)
+        caller().note("\n".join(lines))
 
     def side(indices: np.ndarray) -> tuple[Any, np.ndarray]:
         return _take(X, clips, indices), y[indices]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
+from .._base.caller import spell
 from .._base.errors import InputError
 
 Columns = Mapping[str, str | None]
@@ -93,19 +94,6 @@ def candidates(role: str, headers: Sequence[str], columns: Columns) -> list[str]
     return [header for header in fitting if squeeze(header) == role] or fitting
 
 
-def check_columns(columns: Columns | None) -> Columns:
-    """Return the user's choice of columns, after checking its roles."""
-    for role in columns or {}:
-        if role not in ROLES:
-            raise InputError(f"There is no column role {role!r}. The roles: {', '.join(ROLES)}.")
-    return columns or {}
-
-
-def how_to_name(role: str, header: str = "HEADER") -> str:
-    """Return the words that tell a user how to choose a column."""
-    return f"--column {role}={header} (columns= in Python)"
-
-
 def match_columns(table: str, headers: Sequence[str], columns: Columns) -> dict[str, str]:
     """Return the header of each role that the table has."""
     listing = ", ".join(repr(header) for header in headers if header)
@@ -115,7 +103,7 @@ def match_columns(table: str, headers: Sequence[str], columns: Columns) -> dict[
         if len(found) > 1:
             raise InputError(
                 f"{table}: {' and '.join(map(repr, found))} could each be the {role} column. "
-                f"Rename one, or choose with {how_to_name(role)}."
+                f"Rename one, or choose with {spell('columns', {role: 'HEADER'})}."
             )
         if found:
             matches[role] = found[0]
@@ -124,6 +112,6 @@ def match_columns(table: str, headers: Sequence[str], columns: Columns) -> dict[
         elif role == "file":
             raise InputError(
                 f"{table}: found no file column among {listing}. "
-                f"Head it 'file', or name it with {how_to_name(role)}."
+                f"Head it 'file', or name it with {spell('columns', {role: 'HEADER'})}."
             )
     return matches

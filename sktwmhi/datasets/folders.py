@@ -11,6 +11,7 @@ from pathlib import Path, PureWindowsPath
 
 from natsort import natsorted, ns
 
+from .._base.caller import spell
 from .._base.errors import InputError
 from ..video import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 from .cells import fold
@@ -128,7 +129,7 @@ class FileFinder:
             if direct.stat().st_size != original.stat().st_size:
                 raise InputError(
                     f"{direct} is not the video that the table was made from, {original}. Give "
-                    "the right folder with --root (root= in Python)."
+                    f"the right folder with {spell('root')}."
                 )
         if _is_clip(direct):
             return direct
@@ -139,6 +140,6 @@ class FileFinder:
         if len(best) > 1:
             raise InputError(
                 f"{text!r} could be {best[0]} or {best[1]}. Write more of its path, or give the "
-                "clips' folder with --root (root= in Python)."
+                f"clips' folder with {spell('root')}."
             )
         return best[0]

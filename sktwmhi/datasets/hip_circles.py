@@ -1,6 +1,5 @@
 """A drawn gymnast who tries a back hip circle, seen along the bar."""
 
-from numbers import Integral
 from typing import Any
 
 import cv2
@@ -8,6 +7,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from sklearn.utils import Bunch, check_random_state
 
+from .._base.checks import check_number
 from .._base.errors import InputError
 
 FPS = 30.0
@@ -176,9 +176,8 @@ def make_hip_circles(
     ['suspension failure', 'suspension success', 'warp failure', 'warp success']
     """
     lengths = np.atleast_1d(n_frames)
-    for name, value, least in (("n_clips", n_clips, 1), ("size", size, 32)):
-        if not isinstance(value, Integral) or value < least:
-            raise InputError(f"{name} must be a whole number of {least} or more, got {value!r}.")
+    check_number(n_clips, "n_clips", at_least=1, whole=True)
+    check_number(size, "size", at_least=32, whole=True)
     is_range = lengths.dtype.kind in "iu" and lengths.shape in ((1,), (2,))
     if not is_range or not 20 <= lengths[0] <= lengths[-1]:
         raise InputError(

@@ -6,17 +6,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
+from .._base.caller import spell
+from .._base.checks import check_choice
 from .._base.errors import BadClipsError, ClipError, InputError
 from .._base.parallel import try_clips
-from ..video import Clip
-from ..video.clip import BY_END, FOUND_BY
+from ..video import Clip, Window
+from ..video.clip import BY_END
 from .cells import EVENT_UNITS, merge_spellings, name_key, parse_event
-from .columns import Columns, check_columns, how_to_name
+from .columns import ROLES, Columns
 from .folders import expand, is_video
 from .order import filming_order, ranks
 from .rows import (
@@ -30,7 +33,7 @@ from .rows import (
     table_in,
     unlisted_rows,
 )
-from .windows import Footage, Settings, make_clip
+from .windows import Footage, make_clip
 
 AnyPath = str | os.PathLike[str]
 
@@ -45,6 +48,7 @@ def load_clips(
     roi: tuple[int, int, int, int] | None = None,
     fps: float | None = None,
     mirror: bool | str | Iterable[str] = False,
+    window: Window | None = None,
     columns: Columns | None = None,
     root: AnyPath | None = None,
     sheet: str | None = None,
@@ -69,6 +73,9 @@ def load_clips(
         As in :class:`Clip`, for every clip. They replace the table's columns.
     mirror : bool, str or list of str, default=False
         Mirror every clip, or those of the named athletes. A mirror column can add others.
+    window : Window, optional
+        A fitted estimator's ``window_``. Its crop, rate and mirroring apply to the clips unless a
+        parameter or a column gives them.
     columns : dict, optional
         Headers by role, such as ``{"label": "Course"}``. The roles are file, label, athlete,
         recording, event, crop, mirror, before and fps. None leaves a role out.
@@ -101,8 +108,8 @@ def load_clips(
             Each clip's rank in the order of filming, where there is evidence of it.
         order_source : str or None
             That evidence, in a few words.
-        skipped : list of str
-            One line for each row or file that `skip_bad` left out.
+        skipped, errors : list of str, list of ClipError
+            One for each row or file that `skip_bad` left out.
         n_unlabelled : int
             The number of rows without a label, kept or not.
         table : Path or None
@@ -128,25 +135,33 @@ def load_clips(
     >>> data.names[0], data.clips[0].event
     ('cross/1.mp4', 0.9)
     """
-    if event_unit not in (None, *EVENT_UNITS):
-        raise InputError(f"event_unit must be one of {EVENT_UNITS}, got {event_unit!r}.")
+    check_choice(event_unit, "event_unit", (None, *EVENT_UNITS))
+    for role in columns or {}:
+        check_choice(role, "A column's role", ROLES)
     if root is not None and not Path(root).is_dir():
         raise InputError(f"{root}: the root is not a folder.")
-    Clip("The settings for all clips", event=0, before=before, after=after, roi=roi, fps=fps)
-    options = TableOptions(check_columns(columns), sheet, encoding, Path(root) if root else None)
+    common = Clip("The settings for all clips", 0, before, after, roi, fps)
+    options = TableOptions(columns or {}, sheet, encoding, Path(root) if root else None)
     rows, table, headers = _gather(path, options)
     common_event = None if event is None else parse_event(str(event), event_unit or "seconds")
-    settings = Settings(common_event, before, after, roi, fps, _check_mirror(mirror, rows))
+    filled = {role for row in rows for role in row.cells}
+    if window is not None:
+        roi = roi or (None if "crop" in filled else window.roi)
+        # An array's rate says nothing about a file's.
+        fps = fps or (None if "fps" in filled or not window.from_files else window.fps)
+        mirror = window.mirror if mirror is False and "mirror" not in filled else mirror
+        common = replace(common, roi=roi, fps=fps)
+    for row in _mirrored(rows, mirror):
+        row.cells["mirror"] = "yes"
 
     if keep_unlabelled:
         rows = [row for row in rows if not row.dropped]
         if not rows:
             raise InputError(f"{table}: every row is marked as dropped.")
-    has_labels = any("label" in row.cells for row in rows)
     if table and not keep_unlabelled:
         _check_labels(table, rows, headers)
     n_unlabelled = 0
-    if has_labels and not keep_unlabelled:
+    if "label" in filled and not keep_unlabelled:
         # A file that lies outside the layout is a fault to report, not a row left blank.
         blank = [row for row in rows if "label" not in row.cells and (table or not row.fault)]
         n_unlabelled = sum(row.names_a_clip for row in blank)
@@ -155,24 +170,25 @@ def load_clips(
     if table and "event" in headers:
         unit = event_unit_of(table, headers["event"], rows, event_unit)
     if after and event is None and not any("event" in row.cells for row in rows):
-        raise InputError("after counts from an event, and the clips have none. Give an event.")
+        raise InputError(f"{spell('after')} counts from an event, and the clips have none.")
 
     footage = _open_files(rows, n_jobs)
     _refuse_gaps(rows, "athlete")
     if event is None:
         _refuse_gaps(rows, "event")
-    pairs = _make_clips(rows, unit, settings, footage)
+    pairs = _make_clips(rows, footage, unit, common, common_event)
     problems = [row.fault for row in rows if row.fault]
     if problems and not (skip_bad and pairs):
         raise BadClipsError(problems)
     n_unlabelled += sum("label" not in row.cells for row, _ in pairs)
     data = _describe(pairs, footage, from_table=table is not None)
-    data.update(skipped=problems, n_unlabelled=n_unlabelled, table=table)
-    data.whole = _is_whole([row for row, _ in pairs])
+    data.update(errors=problems, skipped=list(map(str, problems)), n_unlabelled=n_unlabelled)
+    kinds = {clip.found_by for clip in data.clips} - {None}
+    data.update(table=table, whole=kinds == {BY_END} if kinds else None)
     if data.whole and before is not None:
         warnings.warn(
             f"{table} lists whole motions, so each window is now the last {before:g} s of one, as "
-            "it comes to rest. Leave out --before (before= in Python) to use all of it.",
+            f"it comes to rest. Leave out {spell('before')} to use all of it.",
             stacklevel=2,
         )
     return data
@@ -218,34 +234,27 @@ def _check_labels(table: Path, rows: Sequence[Row], headers: dict[str, str]) -> 
     if "label" not in headers:
         raise InputError(
             f"{table}: found no label column. Head it 'label', or name it with "
-            f"{how_to_name('label')}."
+            f"{spell('columns', {'label': 'HEADER'})}."
         )
     if not any("label" in row.cells for row in rows):
         saved = ", or give the table that label.html saved, which is usually in Downloads"
         raise InputError(
             f"{table}: no row has a label. Fill in the column {headers['label']!r}"
-            f"{'' if _is_whole(rows) is None else saved}."
+            f"{saved if any(row.found_by for row in rows) else ''}."
         )
     refuse_mistyped_labels(rows)
 
 
-def _is_whole(rows: Sequence[Row]) -> bool | None:
-    kinds = {row.found_by for row in rows} & set(FOUND_BY)
-    return kinds == {BY_END} if kinds else None
-
-
-def _check_mirror(mirror: bool | str | Iterable[str], rows: Sequence[Row]) -> bool | frozenset[str]:
+def _mirrored(rows: Sequence[Row], mirror: bool | str | Iterable[str]) -> Sequence[Row]:
+    """Return every row, none, or those of the named athletes."""
     if not isinstance(mirror, Iterable):
-        return bool(mirror)
-    names = [mirror] if isinstance(mirror, str) else list(map(str, mirror))
-    athletes = {
-        name_key(r.cells["athlete"]): r.cells["athlete"] for r in rows if "athlete" in r.cells
-    }
-    for name in names:
-        if name_key(name) not in athletes:
-            known = ", ".join(sorted(athletes.values())) or "not named"
-            raise InputError(f"There is no athlete {name!r} to mirror. The athletes are {known}.")
-    return frozenset(map(name_key, names))
+        return rows if mirror else []
+    athletes = merge_spellings([row.cells.get("athlete", "") for row in rows])
+    names = {name_key(str(n)): n for n in ([mirror] if isinstance(mirror, str) else mirror)}
+    for key in names.keys() - map(name_key, filter(None, athletes)):
+        known = ", ".join(sorted(set(athletes) - {""})) or "not named"
+        raise InputError(f"There is no athlete {names[key]!r} to mirror. The athletes are {known}.")
+    return [row for row, athlete in zip(rows, athletes, strict=True) if name_key(athlete) in names]
 
 
 def _open_files(rows: Sequence[Row], n_jobs: int | None) -> dict[Path, Footage]:
@@ -266,19 +275,18 @@ def _refuse_gaps(rows: Sequence[Row], role: str) -> None:
 
 
 def _make_clips(
-    rows: Sequence[Row], unit: str, settings: Settings, footage: dict[Path, Footage]
+    rows: Sequence[Row], footage: dict[Path, Footage], *settings: Any
 ) -> list[tuple[Row, Clip]]:
     pairs = []
     alike = defaultdict(list)
     for row in rows:
         if row.path and not row.fault:
             try:
-                clip = make_clip(footage[row.path], row.cells, unit, settings)
+                clip = make_clip(footage[row.path], row, *settings)
             except InputError as error:
                 row.refuse(error)
             else:
-                found_by = row.found_by if row.found_by in FOUND_BY else None
-                pairs.append((row, replace(clip, found_by=found_by)))
+                pairs.append((row, clip))
                 alike[row.path.resolve(), clip.event, clip.roi].append(row)
     # A clip listed twice could be tested by a model that was trained on it.
     for first, *repeats in alike.values():

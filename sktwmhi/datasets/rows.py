@@ -7,18 +7,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from .._base.errors import InputError
+from .._base.caller import spell
+from .._base.errors import ClipError, InputError
+from ..video.clip import FOUND_BY
 from .cells import YES, fold, is_bare_number, is_fraction, is_slip, name_key
-from .columns import Columns, candidates, how_to_name, match_columns, names_a_time, unit_of
+from .columns import Columns, candidates, match_columns, names_a_time, unit_of
 from .folders import FileFinder, find_clips, is_video, list_folder
 from .tables import SURPLUS, WORKBOOK_SUFFIXES, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
-# `split` writes these: where the video is, since a browser saves the table to another folder, and
-# whether the row turned out to be no repetition.
-FULL_PATH, DROPPED = "full_path", "dropped"
-# It also says what each event is. With --whole, that is no impact.
-FOUND_BY = "found_by"
+# `split` writes these: where the video is, since a browser saves the table to another folder,
+# whether the row turned out to be no repetition, and what kind of moment its event is.
+FULL_PATH, DROPPED, KIND = "full_path", "dropped", "found_by"
 
 _SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 
@@ -30,21 +30,21 @@ class Row:
     path: Path | None
     cells: dict[str, str] = field(default_factory=dict)
     place: str = ""
-    fault: str = ""
+    fault: ClipError | None = None
     dropped: bool = False
-    found_by: str = ""
+    found_by: str | None = None
 
     @property
     def names_a_clip(self) -> bool:
         """Whether the row is about a clip, unlike a total or a row of units."""
         return self.path is not None or is_video(Path(self.cells.get("file", "")))
 
-    def refuse(self, reason: object) -> None:
+    def refuse(self, reason: InputError | str) -> None:
         """Note why the row cannot be used, after its place in the table and its file."""
-        message = str(reason)
-        if self.path is not None and not message.startswith(str(self.path)):
-            message = f"{self.path}: {message}"
-        self.fault = self.fault or (f"{self.place}: {message}" if self.place else message)
+        if self.fault is None:
+            file = None if isinstance(reason, ClipError) else self.path  # it names its own
+            self.fault = ClipError(": ".join(str(p) for p in (self.place, file, reason) if p))
+            self.fault.clip = self.path
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,10 @@ class TableOptions:
     sheet: str | None
     encoding: str
     root: Path | None
+
+    def read(self, path: Path) -> pd.DataFrame:
+        """Return the table at `path`."""
+        return read_table(path, columns=self.columns, sheet=self.sheet, encoding=self.encoding)
 
 
 def rows_of_paths(paths: Sequence[Path]) -> list[Row]:
@@ -90,7 +94,7 @@ def table_in(folder: Path, options: TableOptions) -> Path | None:
         if path.suffix.lower() not in TABLE_SUFFIXES or not path.is_file():
             continue
         try:
-            headers = list(_read(path, options).columns) if path.stat().st_size else []
+            headers = list(options.read(path).columns) if path.stat().st_size else []
         except InputError as error:  # it may hold the athletes or events, so it is not passed over
             raise InputError(f"{error} If it lists no clips, move it out of {folder}.") from error
         is_prediction = "probability" in map(fold, headers)
@@ -103,17 +107,13 @@ def table_in(folder: Path, options: TableOptions) -> Path | None:
     return tables[0] if tables else None
 
 
-def _read(path: Path, options: TableOptions) -> pd.DataFrame:
-    return read_table(path, columns=options.columns, sheet=options.sheet, encoding=options.encoding)
-
-
 def rows_of_table(path: Path, options: TableOptions) -> tuple[list[Row], dict[str, str]]:
     """Return a table's rows with their files found, and the header of each role."""
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: save this table as xlsx or CSV.")
     if path.suffix.lower() in (".html", ".json", ".sktwmhi"):
         raise InputError(f"{path}: expected a folder of clips, or a table in CSV, TSV or xlsx.")
-    frame = _read(path, options)
+    frame = options.read(path)
     headers = match_columns(str(path), list(frame.columns), options.columns)
     finder = FileFinder(options.root or path.parent)
     rows = []
@@ -123,7 +123,7 @@ def rows_of_table(path: Path, options: TableOptions) -> tuple[list[Row], dict[st
             continue  # a note beside the table
         row = Row(None, cells, f"{path.name}, row {number}")
         row.dropped = "label" not in cells and fold(line.get(DROPPED, "")) in YES
-        row.found_by = fold(line.get(FOUND_BY, ""))
+        row.found_by = kind if (kind := fold(line.get(KIND, ""))) in FOUND_BY else None
         rows.append(row)
         if line.get(SURPLUS):
             row.refuse("it has more cells than the header. Put quotes around a cell with a comma.")
@@ -173,11 +173,11 @@ def event_unit_of(table: Path, header: str, rows: Sequence[Row], given: str | No
     if texts and not any(character.isdigit() for character in "".join(texts)):
         raise InputError(
             f"{table}: the column {header!r} holds no times. Rename it, or leave it out with "
-            f"{how_to_name('event', '')}."
+            f"{spell('columns', {'event': None})}."
         )
     if bare and not names_a_time(header) and not any(map(is_fraction, bare)):
         raise InputError(
             f"{table}: {bare[0]} in the column {header!r} could be seconds or a frame number. Head "
-            "it 'event_seconds' or 'event_frame', or give --event-unit (event_unit= in Python)."
+            f"it 'event_seconds' or 'event_frame', or give {spell('event_unit')}."
         )
     return "seconds"

@@ -1,5 +1,6 @@
 """Reading CSV, TSV and xlsx files as text, and writing tables whose cells cannot run."""
 
+import csv
 import datetime
 import io
 import re
@@ -12,6 +13,7 @@ from typing import IO, Any
 import pandas as pd
 import webencodings
 
+from .._base.caller import spell
 from .._base.errors import InputError
 from .._base.files import atomic_path, write_text
 from .columns import ROLES, Columns, candidates
@@ -98,7 +100,7 @@ def _read_text(path: Path, columns: Columns, encoding: str) -> Grid:
     except UnicodeDecodeError as error:
         raise InputError(
             f"{path}: this is not {encoding} text. Save it as 'CSV UTF-8' or xlsx, or name its "
-            "encoding, as in --encoding windows-1252 (encoding= in Python)."
+            f"encoding, as in {spell('encoding', 'windows-1252')}."
         ) from error
     grids, faults = [], []
     lines = text.splitlines()
@@ -106,28 +108,16 @@ def _read_text(path: Path, columns: Columns, encoding: str) -> Grid:
         width = 1 + max((line.count(separator) for line in lines), default=0)
         _check_cells(path, len(lines), width)
         try:
-            grids.append(_split(text, separator, width))
-        except ValueError as error:
+            # Unlike pandas, this tells an absent cell from an empty one, and so a row too long.
+            stream = io.StringIO(text, newline=None)
+            rows = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
+            grids.append([list(map(_as_text, row)) for row in rows])
+        except csv.Error as error:
             faults.append(error)
     best = max(grids, key=lambda grid: _header_row(grid, columns)[0], default=[])
     if faults and _header_row(best, columns)[0][2] < 2:
         raise InputError(f"{path}: a quotation mark is unmatched or misplaced ({faults[0]}).")
     return best
-
-
-def _split(text: str, separator: str, width: int) -> Grid:
-    # Only this engine tells an absent cell from an empty one, which shows a row that is too long.
-    frame = pd.read_csv(
-        io.StringIO(text, newline=None),
-        sep=separator,
-        names=range(width),
-        dtype=object,
-        keep_default_na=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        engine="python",
-    )
-    return [[_as_text(cell) for cell in row if isinstance(cell, str)] for row in frame.to_numpy()]
 
 
 def _read_workbook(path: Path, columns: Columns, sheet: str | None) -> Grid:
@@ -156,7 +146,7 @@ def _read_workbook(path: Path, columns: Columns, sheet: str | None) -> Grid:
             return grids[titles[0]] if titles else max(grids.values(), key=len, default=[])
         raise InputError(
             f"{path}: the sheets {', '.join(map(repr, titles))} each list files. "
-            "Choose one with --sheet (sheet= in Python)."
+            f"Choose one with {spell('sheet')}."
         )
     if sheet not in grids:
         raise InputError(f"{path}: no sheet is called {sheet!r}; it has {list(grids)}.")

@@ -1,7 +1,7 @@
 """From a row's cells and the settings common to all rows, to a `Clip`."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -12,19 +12,8 @@ from .._base.cache import Arrays, cached
 from .._base.errors import InputError
 from ..video import Clip, VideoInfo, probe
 from ..video.container import open_video
-from .cells import name_key, parse_box, parse_event, parse_flag, parse_number, parse_seconds
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What the caller gave for all rows. See :func:`~sktwmhi.load_clips`."""
-
-    event: tuple[float, bool] | None
-    before: float | None
-    after: float
-    roi: tuple[int, int, int, int] | None
-    fps: float | None
-    mirror: bool | frozenset[str]
+from .cells import parse_box, parse_event, parse_flag, parse_number, parse_seconds
+from .rows import Row
 
 
 @cached("video", "datasets/windows.py")
@@ -86,22 +75,23 @@ class Footage:
             probe(clip)  # the reader has the last word on a close case, and names the fault
 
 
-def make_clip(footage: Footage, cells: dict[str, str], unit: str, settings: Settings) -> Clip:
-    """Return the clip that a row describes. `unit` is that of a bare number in its event cell."""
-    fps, before, roi = settings.fps, settings.before, settings.roi
+def make_clip(
+    footage: Footage, row: Row, unit: str, common: Clip, event: tuple[float, bool] | None
+) -> Clip:
+    """Return the clip that a row describes, with the settings that are `common` to all rows.
+
+    `unit` is that of a bare number in its event cell, and `event` stands in for an empty one.
+    """
+    fps, before, roi, cells = common.fps, common.before, common.roi, row.cells
     if fps is None and "fps" in cells:
         fps = parse_number(cells["fps"], "fps")
     if before is None and "before" in cells:
         before = parse_seconds(cells["before"], "before") / footage.slowdown(fps)
     if roi is None and "crop" in cells:
         roi = parse_box(cells["crop"])
-    event = parse_event(cells["event"], unit) if "event" in cells else settings.event
+    event = parse_event(cells["event"], unit) if "event" in cells else event
     mirror = parse_flag(cells.get("mirror", "no"), "mirror")
-    if isinstance(settings.mirror, bool):
-        mirror |= settings.mirror
-    else:
-        mirror |= name_key(cells.get("athlete", "")) in settings.mirror
     seconds = None if event is None else footage.real_seconds(event, fps)
-    clip = Clip(str(footage.path), seconds, before, settings.after, roi, fps, mirror)
+    clip = Clip(str(footage.path), seconds, before, common.after, roi, fps, mirror, row.found_by)
     footage.check(clip)
     return clip

@@ -17,7 +17,7 @@ def _percent(value: float) -> str:
 
 
 def _points(value: float) -> str:
-    return "" if pd.isna(value) else f"{100 * value:.1f}"
+    return _percent(value).removesuffix("%")
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:

@@ -12,13 +12,10 @@ import numpy as np
 import pandas as pd
 import xxhash
 
-from .._base.errors import InputError
-from .._base.files import atomic_path
 from .._base.parallel import progress
 from ..datasets.tables import write_table
 from ..events.repetitions import Repetitions
 from ..video import Clip, VideoInfo, encode_preview, iter_frames, probe
-from ..video.clip import BY_END
 from .page import render_page
 
 TABLE = "repetitions.csv"
@@ -30,32 +27,9 @@ SHOWN_AT_MOST = 5.0
 _FILMS = "<!-- films -->"
 
 
-def _fingerprint(table: Path) -> str:
-    return xxhash.xxh3_128_hexdigest(table.read_bytes())
-
-
-def check_destination(folder: Path) -> None:
-    """Refuse a folder whose table or page would be lost: any but an untouched earlier result."""
-    table, page = folder / TABLE, folder / PAGE
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: this is a file, and --out takes a folder.")
-    head = b""
-    if page.exists():
-        with page.open("rb") as file:
-            head = file.read(20_000)
-        if b"data-table=" not in head:
-            raise InputError(f"{page}: split did not write this. Choose another --out.")
-    if table.exists() and _fingerprint(table).encode() not in head:
-        raise InputError(
-            f"{table}: this table may hold your labels, so it is left as it is. Choose another "
-            "--out, or move the table away."
-        )
-
-
-def _row(clip: Clip, found_by: str, info: VideoInfo, folder: Path) -> dict[str, str]:
+def _row(clip: Clip, slowdown: float, folder: Path) -> dict[str, str]:
     assert clip.path is not None and clip.event is not None
     path = clip.path.resolve()
-    slowdown = 1 if path.is_dir() else info.slowdown
     try:
         relative = Path(os.path.relpath(path, folder.resolve()))
     except ValueError:  # another drive, on Windows
@@ -71,7 +45,7 @@ def _row(clip: Clip, found_by: str, info: VideoInfo, folder: Path) -> dict[str, 
         row["crop"] = ",".join(map(str, clip.roi))
     if clip.fps is not None:
         row["fps"] = f"{clip.fps:g}"
-    return row | {"found_by": found_by, "dropped": "", "full_path": str(path)}
+    return row | {"found_by": clip.found_by or "", "dropped": "", "full_path": str(path)}
 
 
 def _preview_window(clip: Clip, start: float, end: float, info: VideoInfo) -> Clip:
@@ -107,47 +81,30 @@ def _recording_key(path: Path) -> str:
 
 
 def write_split(
-    recordings: Sequence[Repetitions], folder: Path, labels: Sequence[str] = (), whole: bool = False
+    recordings: Sequence[Repetitions], stage: Path, folder: Path, labels: Sequence[str]
 ) -> None:
-    """Write the table and the labelling page of recordings' repetitions into a folder.
+    """Write into `stage` the table and the labelling page that will lie in `folder`.
 
-    `labels` are offered on the page's number keys. `whole` says that each event is a motion's end.
-    One preview is in memory at a time.
+    `labels` are offered on the page's number keys. One preview is in memory at a time.
     """
-    check_destination(folder)
     items: list[dict[str, Any]] = []
     windows = []
     for found in filter(len, recordings):
         info, path = probe(found[0]), found[0].path
-        key, rate = _recording_key(path), info.fps / math.ceil(info.fps / PREVIEW_RATE - 0.1)
-        for clip, start, end, heard in zip(
-            found, found.starts, found.ends, found.heard, strict=True
-        ):
+        rate = info.fps / math.ceil(info.fps / PREVIEW_RATE - 0.1)
+        slowdown = 1 if path.is_dir() else info.slowdown
+        facts = {"name": path.name, "recording": _recording_key(path), "slowdown": slowdown}
+        facts |= {"fps": info.fps, "rate": rate, "last": info.duration - 1 / info.fps}
+        for clip, start, end in zip(found, found.starts, found.ends, strict=True):
             windows.append((_preview_window(clip, start, end, info), rate))
-            items.append(
-                {
-                    "row": _row(
-                        clip, BY_END if whole else "sound" if heard else "motion", info, folder
-                    ),
-                    "name": path.name,
-                    "recording": key,
-                    "found": clip.event,
-                    "fps": info.fps,
-                    "rate": rate,
-                    "last": info.duration - 1 / info.fps,
-                    "slowdown": 1 if path.is_dir() else info.slowdown,
-                }
-            )
+            items.append(facts | {"row": _row(clip, slowdown, folder), "found": clip.event})
     rows = pd.DataFrame([item["row"] for item in items]).fillna("")
-    with atomic_path(folder / PAGE) as page, atomic_path(folder / TABLE) as table:
-        write_table(rows, table)
-        data = {"items": items, "columns": list(rows), "labels": list(labels), "table": TABLE}
-        text = render_page("split.html", data=data, fingerprint=_fingerprint(table))
-        head, tail = text.split(_FILMS)
-        with page.open("w", encoding="utf-8") as file:
-            file.write(head)
-            for window, rate in progress(windows, "Previews"):
-                start, film = _preview(window, rate)
-                file.write(f'<script type="text/plain" data-start="{start}">{film}</script>\n')
-            file.write(tail)
-        check_destination(folder)  # the coach may have saved labels while the previews were made
+    write_table(rows, stage / TABLE)
+    data = {"items": items, "columns": list(rows), "labels": list(labels), "table": TABLE}
+    head, tail = render_page("split.html", data=data).split(_FILMS)
+    with (stage / PAGE).open("w", encoding="utf-8") as file:
+        file.write(head)
+        for window, rate in progress(windows, "Previews"):
+            start, film = _preview(window, rate)
+            file.write(f'<script type="text/plain" data-start="{start}">{film}</script>\n')
+        file.write(tail)

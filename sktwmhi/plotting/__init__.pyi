@@ -2,10 +2,10 @@ from .comparison import plot_comparison as plot_comparison
 from .confusion import plot_confusion as plot_confusion
 from .forms import plot_form_comparison as plot_form_comparison
 from .forms import plot_form_map as plot_form_map
-from .pictures import plot_heatmap as plot_heatmap
-from .pictures import plot_templates as plot_templates
-from .pictures import plot_typical as plot_typical
 from .tell import plot_confounds as plot_confounds
 from .tell import plot_early as plot_early
+from .tell import plot_heatmap as plot_heatmap
+from .tell import plot_templates as plot_templates
+from .tell import plot_typical as plot_typical
 from .tell import plot_when as plot_when
 from .tell import plot_whether as plot_whether

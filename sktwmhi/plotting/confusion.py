@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from numpy.typing import ArrayLike
+from sklearn.metrics import ConfusionMatrixDisplay
 
 from ._style import axes, plain
 
@@ -49,17 +50,21 @@ def plot_confusion(
     'Really'
     """
     ax, counts, n = axes(ax), np.asarray(matrix), len(classes)
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12)
-    ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    size = 10 if n <= 8 or not normalize else 6
-    for (row, column), share in np.ndenumerate(shares):
-        if share or n <= 8:
-            text = f"{share:.2f}" if normalize else f"{counts[row, column]:g}"
-            colour = "white" if share > 0.55 else "black"
-            ax.text(column, row, text, ha="center", va="center", color=colour, size=size)
-    names = drawable(classes)
+    shown = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12) if normalize else counts
+    names, size = drawable(classes), 10 if n <= 8 or not normalize else 6
+    display = ConfusionMatrixDisplay(shown, display_labels=names).plot(
+        ax=ax,
+        cmap="Blues",
+        colorbar=False,
+        values_format=".2f" if normalize else "g",
+        # The scale starts at zero, and stays pale enough for black figures.
+        im_kw={"vmin": 0, "vmax": 1.6 * (1 if normalize else counts.max())},
+        text_kw={"color": "black", "size": size},
+    )
+    for text in display.text_[counts == 0]:
+        text.set_visible(n <= 8)
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-    ax.set_xticks(range(n), names, size=size, **(slant if sum(map(len, names)) > 24 else {}))
-    ax.set_yticks(range(n), names, size=size)
+    ax.set_xticks(range(n), names, **(slant if sum(map(len, names)) > 24 else {}))
+    ax.tick_params(labelsize=size)
     ax.set(xlabel="Judged as", ylabel="Really")
     return ax

@@ -1,19 +1,17 @@
 """Figures of forms: the map, and the paper's confusion matrices."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.utils.validation import check_is_fitted
 
+from ..forms.estimator import FormMap
+from ..forms.experiment import FormComparison
 from ._style import axes, plain
 from .confusion import plot_confusion
-
-if TYPE_CHECKING:
-    from ..forms.estimator import FormMap
-    from ..forms.experiment import FormComparison
 
 # Seven colours of Okabe and Ito's and four markers give 28 different pairs.
 GROUP_COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1c2430")
@@ -21,7 +19,7 @@ _MARKERS = "osDP"
 
 
 def plot_form_map(
-    form_map: "FormMap", labels: Sequence[Any] | None = None, ax: Axes | None = None
+    form_map: FormMap, labels: Sequence[Any] | None = None, ax: Axes | None = None
 ) -> Axes:
     """Draw a fitted map, with a ring around each group's most typical clip.
 
@@ -70,7 +68,7 @@ def plot_form_map(
     return ax
 
 
-def plot_form_comparison(comparison: "FormComparison", figure: Figure | None = None) -> Figure:
+def plot_form_comparison(comparison: FormComparison, figure: Figure | None = None) -> Figure:
     """Draw each method's row-normalised confusion matrix, as the paper's Figure 4 does.
 
     Parameters

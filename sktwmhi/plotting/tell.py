@@ -1,19 +1,21 @@
-"""Charts of a tell: whether, when, how early, and whether it could be something else."""
+"""Figures of a tell: whether, when, how early, where, and whether it could be something else."""
 
-from typing import TYPE_CHECKING
-
+import cv2
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from .._base.checks import check_number
+from .._base.errors import InputError
 from ..motion.record import LAST_STEP
+from ..tell.confounds import Confound
+from ..tell.measurements import Curve
+from ..tell.pictures import FILM_SIDE, film_of, heat_picture, mean_templates
+from ..tell.result import Tell
 from ..tell.verdict import differs_throughout, percent, rivals
 from ._style import BLUE, GREY, ORANGE, axes
-
-if TYPE_CHECKING:
-    from ..tell.confounds import Confound
-    from ..tell.measurements import Curve
-    from ..tell.result import Tell
+from .confusion import drawable
 
 PALE = "#a9b1bd"
 WARNING = "Confounded: this may not come from the motion"
@@ -27,13 +29,13 @@ CLUES = {
 }
 
 
-def warn_if_confounded(tell: "Tell", ax: Axes) -> None:
+def warn_if_confounded(tell: Tell, ax: Axes) -> None:
     """Title the axes with a warning, which then travels with the figure."""
     if rivals(tell):
         ax.set_title(WARNING, color=ORANGE, size=10)
 
 
-def _draw_curve(tell: "Tell", curve: "Curve", ax: Axes) -> None:
+def _draw_curve(tell: Tell, curve: Curve, ax: Axes) -> None:
     clock, colour = tell.clock, BLUE if tell.significant else GREY
     x = clock.axis(curve.steps)
     ax.fill_between(x, curve.low, curve.high, color=colour, alpha=0.15, linewidth=0)
@@ -63,7 +65,7 @@ def _legend_below(ax: Axes) -> None:
     )
 
 
-def plot_when(tell: "Tell", ax: Axes | None = None) -> Axes:
+def plot_when(tell: Tell, ax: Axes | None = None) -> Axes:
     """Draw the accuracy from each moment alone, with its 95% interval, and the importance k(t).
 
     Dots mark the moments whose evidence beats luck. Without any, there is no peak and no k(t).
@@ -99,7 +101,7 @@ def plot_when(tell: "Tell", ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_early(tell: "Tell", ax: Axes | None = None) -> Axes:
+def plot_early(tell: Tell, ax: Axes | None = None) -> Axes:
     """Draw the accuracy from all motion up to each moment, and the time too late to react in.
 
     Parameters
@@ -141,7 +143,7 @@ def _draw_bars(ax: Axes, bars: list[tuple[str, float, str]]) -> None:
     ax.spines[["top", "right"]].set_visible(False)
 
 
-def plot_whether(tell: "Tell", ax: Axes | None = None) -> Axes:
+def plot_whether(tell: Tell, ax: Axes | None = None) -> Axes:
     """Draw the accuracy on unseen clips, with its 95% interval, beside that of guessing.
 
     Parameters
@@ -169,12 +171,12 @@ def plot_whether(tell: "Tell", ax: Axes | None = None) -> Axes:
     return ax
 
 
-def has_bar(tell: "Tell", clue: "Confound") -> bool:
+def has_bar(tell: Tell, clue: Confound) -> bool:
     """Tell whether a clue has an accuracy worth showing. An unknown order has none."""
     return clue.accuracy is not None and (clue.name != "order" or tell.settings["order_known"])
 
 
-def plot_confounds(tell: "Tell", ax: Axes | None = None) -> Axes:
+def plot_confounds(tell: Tell, ax: Axes | None = None) -> Axes:
     """Draw the accuracy from each clue other than the motion. Confounds are orange, with a "!".
 
     Parameters
@@ -198,14 +200,131 @@ def plot_confounds(tell: "Tell", ax: Axes | None = None) -> Axes:
     bars = [("Motion", tell.accuracy, BLUE)]
     for clue in tell.confounds:
         if has_bar(tell, clue):
-            name, is_rival = CLUES.get(clue.name, clue.name), clue in rivals(tell)
-            bars.append(
-                (
-                    f"! {name}" if is_rival else name,
-                    clue.accuracy or 0,
-                    ORANGE if is_rival else PALE,
-                )
-            )
+            mark, colour = ("! ", ORANGE) if clue in rivals(tell) else ("", PALE)
+            bars.append((mark + CLUES.get(clue.name, clue.name), clue.accuracy or 0, colour))
     _draw_bars(ax, bars)
     ax.axvline(tell.majority, color="black", linestyle="--", linewidth=1)
     return ax
+
+
+def heat_overlay(tell: Tell) -> np.ndarray:
+    """Return the heat map over a greyed frame, as uint8 RGB, with a ring at its hottest place."""
+    if (layers := heat_picture(tell)) is None:
+        raise InputError("There is no heat map, since no moment shows evidence of a difference.")
+    size = [round(side * FILM_SIDE / max(layers[1].shape)) or 1 for side in layers[1].shape[::-1]]
+    frame, heat = (cv2.resize(layer, size) for layer in layers)
+    grey = 0.75 * cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)[..., None]
+    cover = np.clip(1.5 * (heat - 0.1), 0, 0.7)[..., None]
+    colours = colormaps["inferno"](0.4 + 0.55 * heat, bytes=True)[..., :3]
+    picture = ((1 - cover) * grey + cover * colours).astype(np.uint8)
+    hottest = cv2.minMaxLoc(heat)[3]
+    for colour, width in (((0, 0, 0), 4), ((255, 255, 255), 2)):
+        cv2.circle(picture, hottest, FILM_SIDE // 11, colour, width, cv2.LINE_AA)
+    return picture
+
+
+def _as_picture(tell: Tell, ax: Axes) -> Axes:
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    warn_if_confounded(tell, ax)
+    return ax
+
+
+def plot_heatmap(tell: Tell, ax: Axes | None = None) -> Axes:
+    """Draw where the classes differ, over a typical clip's frame at the peak.
+
+    Parameters
+    ----------
+    tell : Tell
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+
+    Raises
+    ------
+    InputError
+        If the tell has no peak.
+
+    Examples
+    --------
+    >>> from sktwmhi import find_tell, make_swings, plotting
+    >>> swings = make_swings(20, strength=40, random_state=0)
+    >>> tell = find_tell(swings.clips, swings.target, n_permutations=99)
+    >>> len(plotting.plot_heatmap(tell).images)
+    1
+    """
+    picture = heat_overlay(tell)
+    ax = axes(ax)
+    ax.imshow(picture)
+    ax.set(xticks=[], yticks=[], xlabel=tell.clock.say(tell.peaks[0]))
+    return _as_picture(tell, ax)
+
+
+def plot_typical(tell: Tell, ax: Axes | None = None, *, step: float | None = None) -> Axes:
+    """Draw a typical clip of each class, side by side at one moment.
+
+    Parameters
+    ----------
+    tell : Tell
+    ax : Axes, optional
+    step : float, optional
+        From 0 to 40. The default is the peak or, without one, the middle of the window.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> from sktwmhi import find_tell, make_swings, plotting
+    >>> swings = make_swings(12, random_state=0)
+    >>> tell = find_tell(swings.clips, swings.target, n_permutations=99)
+    >>> [label.get_text() for label in plotting.plot_typical(tell).get_xticklabels()]
+    ['cross', 'straight']
+    """
+    if step is None:
+        step = LAST_STEP / 2 if tell.peak is None else tell.peak
+    check_number(step, "step", at_least=0, at_most=LAST_STEP)
+    ax, left, middles = axes(ax), 0.0, []
+    for index in tell.typical:
+        picture = film_of(tell, index).picture(step)
+        width = picture.shape[1] / picture.shape[0]
+        ax.imshow(picture, extent=(left, left + width, 0, 1))
+        middles.append(left + width / 2)
+        left += width + 0.03
+    ax.set_xticks(middles, drawable(tell.classes.tolist()))
+    ax.set(xlim=(0, left - 0.03), yticks=[], xlabel=tell.clock.say(step))
+    return _as_picture(tell, ax)
+
+
+def plot_templates(tell: Tell, ax: Axes | None = None, *, n_jobs: int | None = None) -> Axes:
+    """Draw each class's mean MHI beside its mean TW-MHI, one class to a row.
+
+    Parameters
+    ----------
+    tell : Tell
+    ax : Axes, optional
+    n_jobs : int, optional
+        How many clips are read at once.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> from sktwmhi import find_tell, make_swings, plotting
+    >>> swings = make_swings(12, random_state=0)
+    >>> tell = find_tell(swings.clips, swings.target, n_permutations=99)
+    >>> [label.get_text() for label in plotting.plot_templates(tell).get_xticklabels()]
+    ['MHI', 'TW-MHI']
+    """
+    ax, means = axes(ax), mean_templates(tell, n_jobs)
+    framed = np.pad(means, ((0, 0), (0, 0), (1, 1), (1, 1)), constant_values=1)
+    sheet = np.block([list(pair) for pair in framed])
+    ax.imshow(sheet, cmap="gray", vmin=0, vmax=1, extent=(-0.5, 1.5, len(means) - 0.5, -0.5))
+    ax.set_xticks([0, 1], ["MHI", "TW-MHI"])
+    ax.set_yticks(range(len(means)), drawable(tell.classes.tolist()))
+    return _as_picture(tell, ax)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Bunch
 
+from .._base.caller import spell
 from .._base.errors import ClipError, InputError
 from .._base.parallel import progress
 from ..classifier.estimator import MotionClassifier
@@ -295,7 +296,7 @@ def analyze(
             findings[0].reason
             if len(findings) == 1 or n_pairs > len(athletes)
             else "Each athlete has clips of only one class, so there is nothing to tell apart. "
-            "To compare between athletes, use --across-athletes (across_athletes= in Python)."
+            f"To compare between athletes, use {spell('across_athletes', True)}."
         )
     return Analysis(
         _corrected(findings), tuple(data.skipped), data.get("n_unlabelled", 0), data.order_source

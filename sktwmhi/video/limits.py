@@ -1,5 +1,6 @@
 """The largest frames and windows that are read."""
 
+from .._base.caller import spell
 from .._base.errors import ClipError
 
 MAX_SIDE = 16384
@@ -22,7 +23,7 @@ def check_window_length(name: str, seconds: float) -> None:
     if seconds > MAX_WINDOW_SECONDS:
         raise ClipError(
             f"{name}: a window of {seconds:.0f} s is past the limit of {MAX_WINDOW_SECONDS} s. "
-            "Give an event, or find the repetitions with `sktwmhi split`."
+            f"Give an event, or find the repetitions with {spell('find_repetitions')}."
         )
 
 
@@ -31,6 +32,6 @@ def check_window_bytes(name: str, n_bytes: float) -> None:
     if n_bytes > MAX_WINDOW_BYTES:
         raise ClipError(
             f"{name}: the window's frames would take {n_bytes / 2**30:.1f} GiB, past the limit of "
-            f"{MAX_WINDOW_BYTES / 2**30:.0f} GiB. Give an event or a shorter `before`, or find "
-            "the repetitions with `sktwmhi split`."
+            f"{MAX_WINDOW_BYTES / 2**30:.0f} GiB. Give an event or a shorter {spell('before')}, "
+            f"or find the repetitions with {spell('find_repetitions')}."
         )

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from .._base.caller import spell
 from .._base.errors import ClipError, InputError
 from .clip import DEFAULT_BEFORE, Clip, as_clip
 from .container import open_video
@@ -125,13 +126,13 @@ def _window(clip: Clip, source: Source) -> tuple[float, float]:
     else:
         event, before = clip.event, clip.before or min(DEFAULT_BEFORE, clip.event)
     if event + clip.after > duration + period / 2:
-        what = "the event is" if event > duration else f"after={clip.after:g} s reaches"
+        what = "the event is" if event > duration else f"{spell('after', clip.after)} reaches"
         raise ClipError(f"{clip.name}: {what} past the end of the video, at {duration:.2f} s.")
     if before > event + 1.5 * period:
         raise ClipError(
             f"{clip.name}: the window needs {before:.3g} s before "
             f"{'the end' if clip.event is None else 'the event'}, and the video has "
-            f"{event:.3g} s. Shorten `before`."
+            f"{event:.3g} s. Shorten {spell('before')}."
         )
     stop = min(event + clip.after, source.last)
     return stop - before - clip.after, stop

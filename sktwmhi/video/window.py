@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._base.caller import spell
 from .._base.errors import ClipError
 from .clip import BY_END, DEFAULT_BEFORE, Clip, as_clip
 from .reading import probe
@@ -97,7 +98,8 @@ class Window:
             kinds = ("ends at the impact or the fastest moment", "is a whole motion")
             raise ClipError(
                 f"{clip.name}: its window {kinds[not self.whole]}, and each of the model's "
-                f"{kinds[bool(self.whole)]}. Find the repetitions in the same way."
+                f"{kinds[bool(self.whole)]}. Find the repetitions "
+                f"{'with' if self.whole else 'without'} {spell('whole', True)}."
             )
         if clip.before is not None or self.before is None:
             return clip
@@ -111,7 +113,8 @@ class Window:
             if info.duration > TRIMMED * length + 1 / info.fps:
                 raise ClipError(
                     f"{clip.name}: the model judges {length:.2f} s around an event, but this clip "
-                    f"lasts {info.duration:.2f} s and has no event. Give the event's time."
+                    f"lasts {info.duration:.2f} s and has no event. Give {spell('event')}, "
+                    f"the event's time, or find it with {spell('align_clips')}."
                 )
             if info.duration <= length:
                 return clip

@@ -1,66 +1,134 @@
-"""Finding every clip that cannot be used, before the long work starts."""
+"""Loading clips for a job, and finding every one that cannot be used before the long work."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
 
 from sklearn.utils import Bunch
 
+from .._base.caller import caller, spell
 from .._base.errors import BadClipsError, ClipError, InputError
 from .._base.parallel import try_clips
 from ..classifier.ensemble import features_of
-from ..datasets.loading import load_clips, select_clips
+from ..datasets.columns import Columns
+from ..datasets.loading import AnyPath, load_clips, select_clips
+from ..video import Clip, Window, probe
 
 
-class SomeBadClipsError(BadClipsError):
-    """Some clips cannot be used, and others can."""
+class ClipOptions(TypedDict, total=False):
+    """The parameters of :func:`~sktwmhi.load_clips`, and `align` to find each clip's event."""
+
+    event: float | str | None
+    event_unit: str | None
+    before: float | None
+    after: float
+    align: bool
+    roi: tuple[int, int, int, int] | None
+    fps: float | None
+    mirror: bool | Iterable[str]
+    columns: Columns
+    root: AnyPath
+    sheet: str
+    encoding: str
+    skip_bad: bool
+    n_jobs: int | None
+
+
+class Notes(list[str]):
+    """What a user should know besides a result."""
+
+    def add(self, *texts: str) -> None:
+        """Keep the notes, and let the caller hear them at once."""
+        for text in texts:
+            self.append(text)
+            caller().note(text)
+
+
+def title_of(source: AnyPath) -> str:
+    """Return what a page calls the clips of a folder or a table."""
+    path = Path(source).resolve()
+    return path.name if path.is_dir() else f"{path.parent.name}/{path.name}"
 
 
 def load_usable_clips(
-    path: Any,
-    *,
-    align: bool = False,
-    mask: Any = None,
-    screen: bool = True,
-    needs_labels: bool = False,
-    skip_bad: bool = False,
-    n_jobs: int | None = None,
-    **settings: Any,
+    path: AnyPath | Sequence[AnyPath],
+    work: Callable[[Clip], Any] = lambda clip: features_of(clip, None),
+    labelled: bool = False,
+    window: Window | None = None,
+    **options: Unpack[ClipOptions],
 ) -> Bunch:
-    """Load clips as `load_clips` does, and also find those that decode badly or show no motion.
+    """Load clips as `load_clips` does, do `work` on each, and add its ``results`` and ``notes``.
 
-    Bad rows, bad files and bad footage come in one `BadClipsError`, or with `skip_bad` in
-    ``skipped``. The motion found with `mask` stays in the cache, so later work doesn't repeat this.
-    `align` finds each clip's event. Without `screen`, no window is decoded. With `needs_labels`,
-    clips that have none are refused before any is.
+    Bad rows, bad files and clips that `work` refuses come in one `BadClipsError`, or with
+    `skip_bad` in ``skipped``. The default work finds the motion, which stays in the cache. With
+    `labelled`, only clips that have labels are taken. With a fitted model's `window`, `work` gets
+    each clip as that model judges it, except where the options say otherwise.
     """
+    settings: dict[str, Any] = {**options, "skip_bad": True, "keep_unlabelled": not labelled}
     # The clips may have no event to count from until they are aligned.
-    after = settings.pop("after", 0) if align else 0
-    data = load_clips(path, skip_bad=True, n_jobs=n_jobs, **settings)
-    if needs_labels and data.target is None:
+    after = settings.pop("after", 0) if settings.pop("align", False) else None
+    data, n_jobs = load_clips(path, window=window, **settings), options.get("n_jobs")
+    if labelled and data.target is None:
         raise InputError(f"{path}: {_how_to_label(data)}")
-    if align:
+    if after is not None:
         data = _aligned(data, after, n_jobs)
-    if screen:
-        results = try_clips(partial(features_of, mask=mask), data.clips, n_jobs, "Reading clips")
-        data = _without(
-            data, {i: str(r) for i, r in enumerate(results) if isinstance(r, ClipError)}
-        )
-    if data.skipped and not skip_bad:
-        raise SomeBadClipsError(data.skipped)
+    if window and data.whole is not None:  # a table of the wrong kind is refused once, not by row
+        _in_window(data.clips[0], window, options)
+
+    def attempt(clip: Clip) -> Any:
+        return work(_in_window(clip, window, options) if window else clip)
+
+    results = try_clips(attempt, data.clips, n_jobs, "Reading clips")
+    data = _without(data, [result for result in results if isinstance(result, ClipError)])
+    if data.errors and not options.get("skip_bad"):
+        raise BadClipsError(data.errors, parameter="skip_bad")
+    data.update(results=[r for r in results if not isinstance(r, ClipError)], notes=Notes())
+    if labelled and data.n_unlabelled:
+        data.notes.add(f"Left out {_clips(data.n_unlabelled)} without a label.")
+    if data.skipped:
+        heading = f"Skipped {_clips(len(data.skipped))} that cannot be used:"
+        data.notes.add("\n  ".join([heading, *data.skipped]))
     return data
+
+
+def _clips(count: int) -> str:
+    return "1 clip" if count == 1 else f"{count} clips"
 
 
 def _how_to_label(data: Bunch) -> str:
     if len(data.clips) == 1:
         return (
             "this is one video, and labelled clips are needed. If it holds many repetitions, "
-            "`sktwmhi split` finds them and lets you label them."
+            f"{spell('split')} finds them and lets you label them."
         )
     return (
         "the clips have no labels. Put each class in its own folder, or give a table with a label "
-        "column. `sktwmhi map` groups clips without labels."
+        f"column. {spell('map')} groups clips without labels."
     )
+
+
+def _in_window(clip: Clip, own: Window, options: ClipOptions) -> Clip:
+    """Return the clip with the model's window, or that of the options, spelled out."""
+    before = options.get("before") or own.before
+    window = replace(own, before=before, after=options.get("after", own.after))
+    if clip.event is not None:
+        clip = replace(clip, after=window.after)
+    if before is None:  # of all repetitions, only whole motions are like whole clips
+        clip = replace(window, whole=True).apply(clip)
+        if clip.event is not None and clip.before is None:
+            raise ClipError(
+                f"{clip.name}: the model learned from whole clips, so it has no window to take "
+                f"before an event. Give the length of the motion with {spell('before')}."
+            )
+        return clip
+    # A table's lengths are kept only if the model's own varied, as whole repetitions do. Whatever
+    # the length, the end of an untrimmed clip is not its event.
+    keeps_length = not own.fixed and clip.event is not None
+    clip = window.apply(clip if keeps_length else replace(clip, before=None))
+    if clip.before is None and window != own:  # or the model would fill in its own
+        return replace(clip, before=min(before, clip.event or probe(clip).duration))
+    return clip
 
 
 def _aligned(data: Bunch, after: float, n_jobs: int | None) -> Bunch:
@@ -70,24 +138,17 @@ def _aligned(data: Bunch, after: float, n_jobs: int | None) -> Bunch:
         clips = align_clips(data.clips, n_jobs=n_jobs)
     except ClipError as error:
         # Clips are aligned together, so the good ones must be aligned again without the others.
-        problems = error.problems if isinstance(error, BadClipsError) else [str(error)]
-        faults = {
-            index: problem
-            for index, clip in enumerate(data.clips)
-            for problem in problems
-            if problem.startswith(f"{clip.name}:")
-        }
-        data = _without(data, faults)
+        data = _without(data, error.errors if isinstance(error, BadClipsError) else [error])
         clips = align_clips(data.clips, n_jobs=n_jobs)
     data.clips = [replace(clip, after=after) for clip in clips]
     return data
 
 
-def _without(data: Bunch, faults: dict[int, str]) -> Bunch:
-    """Move the clips that have a fault, by index, to ``skipped``."""
-    skipped = [*data.skipped, *faults.values()]
-    if len(faults) == len(data.clips):
-        raise BadClipsError(skipped)
-    data = select_clips(data, [index for index in range(len(data.clips)) if index not in faults])
-    data.skipped = skipped
-    return data
+def _without(data: Bunch, errors: list[ClipError]) -> Bunch:
+    """Move the clips of the errors to ``skipped``, unless that would leave none."""
+    bad = {error.clip for error in errors}
+    kept = [index for index, clip in enumerate(data.clips) if clip not in bad]
+    errors = data.errors + errors
+    if not kept:
+        raise BadClipsError(errors)
+    return Bunch(**select_clips(data, kept) | {"errors": errors, "skipped": list(map(str, errors))})

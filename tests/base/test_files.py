@@ -119,8 +119,8 @@ def test_the_record_reaches_nothing_outside_its_folder(tmp_path):
 
 
 def test_checking_creates_nothing_and_finds_an_impossible_folder(tmp_path):
-    OutputFolder(tmp_path / "new" / "out", "test").check(["a"])
+    OutputFolder(tmp_path / "new" / "out", "test", ["a"])
     assert list(tmp_path.iterdir()) == []
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="cannot write there"):
-        OutputFolder(tmp_path / "file" / "out", "test").check(["a"])
+        OutputFolder(tmp_path / "file" / "out", "test", ["a"])

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from tells import swings
 
-from sktwmhi.cli import demo, main
+from sktwmhi.cli import main
 from sktwmhi.video import write_video
+from sktwmhi.workflows import demo
 
 
 def run(*arguments):

@@ -1,11 +1,9 @@
-import argparse
-
 import pandas as pd
 import pytest
 from toy_clips import sliding_bars
 
 from sktwmhi.cli import main
-from sktwmhi.cli.compare import method_names, observer
+from sktwmhi.cli.values import method_names, observer
 from sktwmhi.comparison.methods import QUICK
 from sktwmhi.video import write_video
 
@@ -66,11 +64,11 @@ def test_an_observers_score_as_people_type_it(score):
 
 @pytest.mark.parametrize("text", ["A=70", "A=1/0", "A=", "0.7", "A=nan"])
 def test_an_unclear_score_is_refused(text):
-    with pytest.raises(argparse.ArgumentTypeError, match="14/20"):
+    with pytest.raises(ValueError, match="14/20"):
         observer(text)
 
 
 def test_method_names():
     assert method_names("quick, C3D") == [*QUICK, "c3d"]
-    with pytest.raises(argparse.ArgumentTypeError, match="resnet"):
+    with pytest.raises(ValueError, match="resnet"):
         method_names("resnet")

@@ -6,7 +6,9 @@ import warnings
 
 import pytest
 
-from sktwmhi.cli import build_parser, demo, main
+from sktwmhi import cli
+from sktwmhi.cli import build_parser, main
+from sktwmhi.workflows import demo
 
 
 def test_help_imports_nothing_heavy():
@@ -26,7 +28,7 @@ def test_a_mistyped_command_gets_one_line(words, capsys):
 
 @pytest.mark.filterwarnings("always")
 def test_a_warning_is_one_line_and_comes_once(capsys, monkeypatch):
-    monkeypatch.setattr(demo, "run", lambda _: [warnings.warn("a\nb", stacklevel=1) for _ in "12"])
+    monkeypatch.setattr(cli, "_run", lambda **_: [warnings.warn("a\nb", None, 1) for _ in "12"])
     assert main(["demo"]) == 0
     assert capsys.readouterr().err == "Warning: a b\n"
 
@@ -35,8 +37,8 @@ def test_a_closed_pipe_is_quiet():
     reader, writer = os.pipe()
     os.close(reader)
     script = (
-        "import sys; from sktwmhi.cli import demo, main; "
-        "demo.run = lambda _: print('text'); sys.exit(main(['demo']))"
+        "import sys; from sktwmhi import cli; "
+        "cli._run = lambda **_: print('text'); sys.exit(cli.main(['demo']))"
     )
     done = subprocess.run([sys.executable, "-c", script], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
@@ -64,6 +66,6 @@ def test_no_command_needs_out(command):
 
 
 def test_ctrl_c_gets_one_line(capsys, monkeypatch):
-    monkeypatch.setattr(demo, "run", lambda _: signal.default_int_handler(signal.SIGINT, None))
+    monkeypatch.setattr(demo, "demo", lambda **_: signal.raise_signal(signal.SIGINT))
     assert main(["demo"]) == 130
     assert capsys.readouterr().err == "sktwmhi: stopped.\n"

@@ -7,10 +7,11 @@ import zipfile
 import numpy as np
 import pytest
 
-from sktwmhi import FormMap, make_hip_circles, make_swings, read_clip, save_model
+from sktwmhi import Clip, FormMap, make_hip_circles, make_swings, read_clip, save_model
 from sktwmhi.cli import main
-from sktwmhi.output.class_map import ClassMap
+from sktwmhi.output.forms.class_map import ClassMap
 from sktwmhi.video import write_video
+from sktwmhi.workflows.place import place
 
 MARKUP = "<a href='x'>&amp; %{x}"
 SCRIPT = "</script><img src=x onerror=oops()>"
@@ -221,8 +222,18 @@ def test_place_uses_the_maps_window(school, tmp_path, capsys):
     assert run_place(tmp_path, files[0]) == 1
     assert "Give --event" in capsys.readouterr().err
     assert run_place(tmp_path, files[0], "--event", 1.4, "--model", files[1]) == 0
-    assert ClassMap.load(tmp_path).settings == {"before": 0.7}
     assert f"Most alike: {files[0].name}" in capsys.readouterr().out
+    placed, form_map = place(tmp_path, files[0], event=1.4), ClassMap.load(tmp_path).form_map
+    (own,) = form_map.place([Clip(files[0], 1.4, before=0.7)])
+    assert str(own.difference) in placed.attempt.difference["text"]
+
+
+def test_place_replaces_its_own_page_and_no_other(school, tmp_path, capsys):
+    (tmp_path / "notes.html").write_text("mine")
+    for name, status in (("a.html", 0), ("b.html", 0), ("a.html", 0), ("notes.html", 1)):
+        assert run_place(school / "first", attempt(school), "--out", tmp_path / name) == status
+    assert "notes.html would be replaced" in capsys.readouterr().err
+    assert (tmp_path / "notes.html").read_text() == "mine" and (tmp_path / "b.html").exists()
 
 
 def test_mistakes_are_explained_and_nothing_is_written(school, tmp_path, capsys):

@@ -46,6 +46,8 @@ def expected(folder, **changes):
         (("--no-mirror",), {"mirror": False}),
         (("--roi", "0,0,96,96"), {"roi": (0, 0, 96, 96)}),
         (("--before", 0.2), {"before": 0.2}),
+        (("--before", 0.3, "--after", 0), {"before": 0.3, "after": 0}),
+        (("--after", 0), {"after": 0}),
         (("--fps", 60), {"fps": 60, "event": 70 / 60}),
     ],
 )
@@ -62,6 +64,13 @@ def test_a_split_table_gets_the_models_window(predict, folder, tmp_path):
     table.write_text(f"file,event_seconds,label,before_seconds\n{folder}/8.mp4,{EVENT[1]},,2\n")
     (row,) = json.loads(predict(".", table, "--format", "json")[1])
     assert row["probability"] == expected(folder)
+
+
+def test_a_tables_columns_replace_the_models_crop_and_mirroring(predict, folder, tmp_path):
+    table = tmp_path / "new.csv"
+    table.write_text(f"file,event_seconds,crop,mirror\n{folder}/8.mp4,{EVENT[1]},0 0 96 96,no\n")
+    (row,) = json.loads(predict(".", table, "--format", "json")[1])
+    assert row["probability"] == expected(folder, roi=(0, 0, 96, 96), mirror=False)
 
 
 def test_text_and_csv(predict):
@@ -140,8 +149,8 @@ def test_a_model_of_whole_clips_notices_a_recording(predict, tmp_path):
     Report(analyze(data, n_permutations=19)).save(tmp_path)
     write_video(tmp_path / "one.mp4", frames[0], 120)
     write_video(tmp_path / "six.mp4", np.concatenate([frames[0], frames[0][::-1]] * 3), 120)
-    assert "split --whole" not in predict(tmp_path, tmp_path / "one.mp4")[2]
-    assert "split --whole" in predict(tmp_path, tmp_path / "six.mp4")[2]
+    assert "with --whole" not in predict(tmp_path, tmp_path / "one.mp4")[2]
+    assert "with --whole" in predict(tmp_path, tmp_path / "six.mp4")[2]
     (table := tmp_path / "t.csv").write_text("file,time,found_by\nsix.mp4,1,sound\nsix.mp4,2,sound")
     status, _, err = predict(tmp_path, table)
     assert (status, err.count("\n")) == (1, 1) and "with --whole" in err

@@ -114,11 +114,11 @@ def test_settings_for_all_clips(load):
     [
         ({"mirror": "bem"}, "no athlete 'bem' to mirror. The athletes are Ana"),
         ({"before": -1}, "before must be a positive"),
-        ({"after": 1}, "after counts from an event"),
+        ({"after": 1}, "`after` counts from an event"),
         ({"event": "soon"}, "got 'soon'"),
         ({"event_unit": "beats"}, "event_unit must be"),
         ({"root": "absent"}, "root is not a folder"),
-        ({"columns": {"lable": "x"}}, "no column role 'lable'"),
+        ({"columns": {"lable": "x"}}, "role must be one of 'file', .* got 'lable'"),
         ({"columns": {"label": "Course"}}, "no column is headed 'Course'; it has 'file'"),
     ],
 )
@@ -195,7 +195,7 @@ def test_the_layout_of_the_papers_data_set(tmp_path):
     table = tmp_path / "tennis_player2_labels.xlsx"
     pd.DataFrame({"動画": ["C0012_10", "C0012_3"], "コース": [0, 1]}).to_excel(table, index=False)
     columns = {"file": "動画", "label": "コース"}
-    with pytest.raises(BadClipsError, match="--root"):
+    with pytest.raises(BadClipsError, match="`root`"):
         load_clips(table, columns=columns)
     data = load_clips(table, columns=columns, root=tmp_path / "tennis/player2", event=1)
     assert {clip.path.parent.name for clip in data.clips} == {"player2"}

@@ -38,7 +38,7 @@ def test_rows_keep_a_spreadsheets_numbers(tmp_path):
 
 def test_another_encoding_is_named_not_guessed(tmp_path):
     path = put(tmp_path, "t.csv", CLEAN.encode("cp1252"))
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="`encoding='windows-1252'`"):
         read_table(path)
     assert read_table(path, encoding="windows-1252").label[2] == "Zoë"
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sktwmhi import Clip, InputError
-from sktwmhi.output.corrections import FORMAT, Group, clip_ids, read_advice, read_corrections
+from sktwmhi.output.forms.corrections import FORMAT, Group, clip_ids, read_advice, read_corrections
 
 
 def advised(tmp_path, text, groups=None):

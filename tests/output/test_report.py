@@ -3,11 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from full_disk import full_disk
 from tells import clear_tell, confounded_tell, no_tell, swings
 
 from sktwmhi import Analysis, Report, load_model
 from sktwmhi.datasets.folders import find_clips
-from sktwmhi.output import report_section
+from sktwmhi.output.tell.report import file_names
+from sktwmhi.output.tell.section import filmed_classes
 from sktwmhi.tell.athletes import Finding
 
 SCRIPT = "</script><img src=x onerror=oops()>"
@@ -120,7 +122,7 @@ def test_athletes_with_hostile_names_and_clips_left_out(page, tmp_path):
 def test_many_classes_film_the_pair_mixed_up_most(page, tmp_path, monkeypatch):
     monkeypatch.setattr("sktwmhi.tell.pictures.FEWEST_AVERAGED", 1)
     tell = relabelled([f"{number:02}" for number in range(27)])
-    assert report_section.filmed_classes(tell) == [25, 26]
+    assert filmed_classes(tell) == [25, 26]
     show(page, tell, tmp_path)
     assert page.locator(".films strong").all_inner_texts() == ["25", "26"]
     assert page.locator(".pairs img").count() == 54
@@ -144,3 +146,20 @@ def test_a_phone_wraps_class_names_between_their_words(page, tmp_path):
     assert page.locator(".matrix th[scope=row]").first.inner_html() == (
         "1.&nbsp;baseball_<wbr>swinga"
     )
+
+
+def test_file_names_are_safe_and_distinct():
+    names = file_names(["../a", "A", "a-2", "?", "", "山田", "é" * 200])
+    assert names == ["a", "A-2", "a-2-2", "unnamed", "unnamed-2", "山田", "é" * 30]
+
+
+def test_a_full_disk_leaves_the_old_report_and_model_whole(tmp_path):
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    Report(no_tell()).save(tmp_path)
+    old, new = files(), Report(clear_tell())
+    new.to_html()  # the cache must not meet the full disk
+    with full_disk(30_000), pytest.raises(OSError, match="nothing was written or replaced"):
+        new.save(tmp_path)
+    assert files() == old

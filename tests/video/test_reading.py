@@ -54,7 +54,7 @@ def test_the_default_window_shrinks_to_what_is_there():
     ("settings", "cause"),
     [
         ({"event": 1.2}, "event is past the end"),
-        ({"event": 0.9, "after": 0.3}, "after=0.3 s reaches past the end"),
+        ({"event": 0.9, "after": 0.3}, "`after=0.3` reaches past the end"),
         ({"event": 0.2, "before": 0.5}, "needs 0.5 s before the event"),
         ({"before": 2}, "needs 2 s before the end"),
         ({"roi": (40, 0, 30, 10)}, "outside the 64x48 picture"),

@@ -18,6 +18,8 @@ def test_bad_rows_and_bad_footage_come_in_one_list(table):
         load_usable_clips(table)
     missing, still = caught.value.problems
     assert "gone" in missing and "still.mp4: nothing moves" in still
+    assert caught.value.parameter == "skip_bad"
+    assert caught.value.errors[1].clip.path.name == "still.mp4"
 
 
 def test_skipping_keeps_labels_and_athletes_in_step(table):
@@ -25,7 +27,7 @@ def test_skipping_keeps_labels_and_athletes_in_step(table):
     assert data.names == ["a.mp4", "b.mp4"]
     assert (data.target.tolist(), data.groups.tolist()) == (["x", "y"], ["p", "s"])
     assert len(data.skipped) == 2
-    assert len(load_usable_clips(table, skip_bad=True, screen=False).skipped) == 1
+    assert len(load_usable_clips(table, repr, skip_bad=True).skipped) == 1
 
 
 def test_skipping_everything_is_an_error(table):

@@ -2,8 +2,8 @@
 
 import json
 import re
-import tempfile
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -11,13 +11,15 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import Bunch
 
-from .._base.errors import InputError
-from ..forms.estimator import FormMap
-from ..video import Clip
+from ..._base.caller import spell
+from ..._base.errors import InputError
+from ...forms.estimator import FormMap
+from ...video import Clip
+from ..model_file import load_model, save_model
 from .corrections import Corrections, Group, clip_ids
-from .model_file import load_model, save_model
 
 MAP_FILE, PAGE_FILE = "map.sktwmhi", "map.html"
+_PLAIN_NOTES = "names", "ids", "sure", "anonymous"
 
 
 def _new_group(key: str) -> Group:
@@ -38,7 +40,7 @@ def _given_labels(data: Bunch, anonymous: bool) -> list[str | None]:
     return data.target.tolist()
 
 
-@dataclass
+@dataclass(frozen=True)
 class ClassMap:
     """The lists `names`, `ids` and `sure` follow the order of the map's clips."""
 
@@ -48,9 +50,16 @@ class ClassMap:
     ids: list[str]
     sure: list[bool]
     anonymous: bool
-    typical_media: dict[str, Any]  #: by group key, the pictures of its most typical clip
-    settings: dict[str, Any] = field(default_factory=dict)  #: those that all the clips shared
-    has_events: bool = False
+    typical_media: dict[str, Any]  #: of a saved map: by group key, its typical clip's pictures
+
+    @property
+    def summary(self) -> str:
+        """A sentence or two on the map's size, and on how distinct its groups are."""
+        n_groups = len(self.form_map.groups_)
+        text = f"{len(self.names)} clips in {n_groups} group{'s' * (n_groups > 1)}."
+        if n_groups > 1 and not self.form_map.distinct_:
+            text += " The groups shade into one another, so treat their borders as a suggestion."
+        return text
 
     def key_of(self, label: Any) -> str:
         """Return the key of the group that the FormMap calls `label`."""
@@ -71,15 +80,13 @@ class ClassMap:
             raise InputError(f"Expected the name of one group, got {name!r}. They are {listing}.")
         return found[0]
 
-    def to_bytes(self) -> bytes:
-        """Return the FormMap's model file, with everything that placing a new attempt needs."""
-        plain = "names", "ids", "sure", "anonymous", "settings", "has_events"
-        notes = {name: getattr(self, name) for name in plain}
-        pictures = np.frombuffer(json.dumps(self.typical_media).encode(), np.uint8)
-        self.form_map.notes_ = notes | {"groups": list(map(asdict, self.groups)), "media": pictures}
-        with tempfile.TemporaryDirectory() as folder:
-            save_model(self.form_map, path := Path(folder) / MAP_FILE)
-            return path.read_bytes()
+    def save(self, path: Path, media: Sequence[Any]) -> None:
+        """Write the FormMap with all that placing an attempt needs, given each clip's `media`."""
+        typical = {self.key_of(self.form_map.labels_[i]): media[i] for i in self.form_map.typical_}
+        notes = {name: getattr(self, name) for name in _PLAIN_NOTES}
+        notes["groups"] = list(map(asdict, self.groups))
+        notes["media"] = np.frombuffer(json.dumps(typical).encode(), np.uint8)
+        save_model(self.form_map.with_notes(notes), path)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
@@ -87,22 +94,19 @@ class ClassMap:
         path = Path(path)
         if path.is_dir():
             if not (path / MAP_FILE).exists():
-                raise InputError(
-                    f"{path}: it holds no {MAP_FILE}. Give the folder that `sktwmhi map` wrote."
-                )
+                raise InputError(f"{path}: it holds no {MAP_FILE}, which {spell('map')} writes.")
             path /= MAP_FILE
         form_map = load_model(path)
         if not isinstance(form_map, FormMap):
-            raise InputError(f"{path}: this is a classifier, not a map. Use `sktwmhi predict`.")
-        if not form_map.notes_:  # it was fitted and saved from Python
+            raise InputError(f"{path}: this is a classifier, not a map. Use {spell('predict')}.")
+        if not (notes := form_map.notes_):  # it was fitted and saved from Python
             return cls._around(form_map, [], [""] * len(form_map.labels_), None, None)
         try:
-            notes = dict(form_map.notes_)
-            groups = [Group(**group) for group in notes.pop("groups")]
-            media = json.loads(notes.pop("media").tobytes())
-            return cls(form_map, groups, typical_media=media, **notes)
+            groups = [Group(**group) for group in notes["groups"]]
+            media = json.loads(notes["media"].tobytes())
+            return cls(form_map, groups, typical_media=media, **{k: notes[k] for k in _PLAIN_NOTES})
         except (ValueError, TypeError, LookupError, AttributeError) as error:
-            raise InputError(f"{path}: the map is damaged. Run `sktwmhi map` again.") from error
+            raise InputError(f"{path}: the map is damaged. Make it again.") from error
 
     @classmethod
     def _around(
@@ -140,9 +144,4 @@ class ClassMap:
         form_map.fit(clips, labels, previous=previous)
         sure = [label is not None for label in labels]
         result = cls._around(form_map, corrections.groups, ids, None if anonymous else names, sure)
-        for name in ("before", "after", "roi", "fps", "mirror"):
-            values = {getattr(clip, name) for clip in clips}
-            if len(values) == 1 and (value := values.pop()):
-                result.settings[name] = value
-        result.has_events = all(clip.event is not None for clip in clips)
         return result, clips, names

@@ -1,9 +1,10 @@
 """The report: one offline page, its numbers as JSON, its pictures and its models."""
 
 import html
-import io
 import json
-import tempfile
+import re
+import unicodedata
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -13,30 +14,39 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from .. import __version__
-from .._base.errors import InputError
-from ..plotting.confusion import plot_confusion
-from ..plotting.tell import warn_if_confounded
-from ..tell.athletes import Analysis
-from ..tell.pictures import mean_templates, n_averaged
-from ..tell.result import Tell
-from ..tell.verdict import name_clue, percent
-from .folder import OutputFolder, file_names
-from .model_file import save_model
-from .page import render_page
-from .report_section import describe_windows, section_of
+from ... import __version__
+from ..._base.errors import InputError
+from ..._base.files import OutputFolder
+from ...plotting.confusion import plot_confusion
+from ...plotting.tell import warn_if_confounded
+from ...tell.athletes import Analysis
+from ...tell.pictures import mean_templates, n_averaged
+from ...tell.result import Tell
+from ...tell.verdict import name_clue, percent
+from ..model_file import save_model
+from ..page import render_page
+from .section import describe_windows, section_of
 
 PAGE, RESULTS, CONFUSION, MODEL = "report.html", "results.json", "confusion.png", "model.sktwmhi"
 
 
-def check_destination(folder: str | PathLike[str]) -> None:
-    """Refuse, before the long work, a folder that a report could not be saved in."""
-    OutputFolder(folder, "report").check([PAGE, RESULTS, CONFUSION, MODEL])
+def report_folder(folder: str | PathLike[str]) -> OutputFolder:
+    """Return the writer of a report, or refuse a folder that one could not be saved in."""
+    return OutputFolder(folder, "report", [PAGE, RESULTS, CONFUSION, MODEL])
 
 
-def _png(picture: np.ndarray) -> bytes:
-    Image.fromarray(picture).save(buffer := io.BytesIO(), format="png")
-    return buffer.getvalue()
+def file_names(texts: Sequence[object]) -> list[str]:
+    """Return a safe piece of a file name for each text, distinct even where case is ignored."""
+    names: dict[str, str] = {}
+    for text in texts:
+        words = re.findall(r"\w+", unicodedata.normalize("NFKC", str(text)))
+        stem = "-".join(words).encode()[:60].decode(errors="ignore") or "unnamed"
+        name, number = stem, 1
+        while name.casefold() in names:
+            number += 1
+            name = f"{stem}-{number}"
+        names[name.casefold()] = name
+    return list(names.values())
 
 
 def _p_value(value: float) -> str:
@@ -124,7 +134,7 @@ class Report:
             else section_of(finding.tell, self._templates[number], self.n_jobs)
             for number, finding in enumerate(self.analysis.findings)
         ]
-        page = render_page(
+        return render_page(
             "report.html",
             title=self.title,
             note=self.note,
@@ -136,7 +146,6 @@ class Report:
             percent=percent,
             p_value=_p_value,
         )
-        return page.encode(errors="replace").decode()  # a file's name need not be valid text
 
     def _repr_html_(self) -> str:
         # Without allow-same-origin, the page's script cannot reach the notebook.
@@ -145,7 +154,7 @@ class Report:
             'title="sktwmhi report" style="width: 100%; height: 45rem; border: 0"></iframe>'
         )
 
-    def _confusion(self) -> bytes:
+    def _confusion(self) -> Figure:
         """Return the confusion matrix, summed over the athletes."""
         tells = self.analysis.tells
         classes = np.unique(np.concatenate([tell.classes for tell in tells]))
@@ -160,29 +169,15 @@ class Report:
         plot_confusion(counts, classes.tolist(), normalize=False, ax=ax)
         for tell in tells:
             warn_if_confounded(tell, ax)
-        figure.savefig(buffer := io.BytesIO(), format="png", dpi=120)
-        return buffer.getvalue()
+        return figure
 
-    def _files(self) -> dict[str, bytes]:
-        files = {}
-        for finding, name in zip(self.analysis.findings, self.model_names, strict=True):
-            if name is not None:
-                with tempfile.TemporaryDirectory() as scratch:
-                    save_model(finding.classifier, path := Path(scratch, MODEL))
-                    files[name] = path.read_bytes()
-        for number, tell in zip(self._templates, self.analysis.tells, strict=True):
-            athlete = f"{self._athletes[number]}." if self._athletes[number] else ""
-            for label, name in enumerate(file_names(tell.classes.tolist())):
-                # As two equal series, the pictures never pass for the numbered frames of a clip.
-                stem = f"templates/{athlete}{name}"
-                files[f"{stem}.mhi.png"], files[f"{stem}.twmhi.png"] = map(
-                    _png, self._templates[number][label]
-                )
-        if self.analysis.tells:
-            files[CONFUSION] = self._confusion()
-        files[RESULTS] = json.dumps(self.to_dict(), indent=1, allow_nan=False).encode()
-        files[PAGE] = self.to_html().encode()
-        return files
+    def _save_templates(self, number: int, tell: Tell, folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        athlete = self._athletes[number] and f"{self._athletes[number]}."
+        for name, pair in zip(file_names(list(tell.classes)), self._templates[number], strict=True):
+            # As two equal series, the pictures never pass for the numbered frames of a clip.
+            for kind, picture in zip(("mhi", "twmhi"), pair, strict=True):
+                Image.fromarray(picture).save(folder / f"{athlete}{name}.{kind}.png")
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write the page, ``results.json``, ``confusion.png``, the mean templates and the models.
@@ -205,8 +200,16 @@ class Report:
         InputError
             If the folder can't be written, or a file that is not a report's is in the way.
         """
-        check_destination(folder)
-        OutputFolder(folder, "report").write(self._files())
+        with report_folder(folder).writing() as stage:
+            for number, finding in enumerate(self.analysis.findings):
+                if finding.classifier is not None:
+                    save_model(finding.classifier, stage / str(self.model_names[number]))
+                if finding.tell is not None:
+                    self._save_templates(number, finding.tell, stage / "templates")
+            if self.analysis.tells:
+                self._confusion().savefig(stage / CONFUSION, dpi=120)
+            (stage / RESULTS).write_text(json.dumps(self.to_dict(), indent=1, allow_nan=False))
+            (stage / PAGE).write_text(self.to_html(), "utf-8")
         return Path(folder) / PAGE
 
     def __repr__(self) -> str:

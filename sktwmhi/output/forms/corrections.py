@@ -1,6 +1,7 @@
 """What a teacher adds to a map: the corrections that its page saves, and a table of advice."""
 
 import functools
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Sequence
@@ -11,11 +12,11 @@ from typing import Any
 
 import xxhash
 
-from .._base.errors import InputError
-from ..datasets.cells import fold
-from ..datasets.columns import squeeze
-from ..datasets.tables import SURPLUS, read_table
-from ..video import Clip
+from ..._base.errors import InputError
+from ...datasets.cells import fold
+from ...datasets.columns import squeeze
+from ...datasets.tables import SURPLUS, read_table
+from ...video import Clip
 
 FORMAT = "sktwmhi-corrections-1"
 MAX_BYTES = 10 * 2**20
@@ -51,11 +52,10 @@ def clip_ids(clips: Sequence[Clip]) -> list[str]:
     @functools.cache
     def digest(path: Path) -> str:
         content = xxhash.xxh3_128()
-        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-            if file.is_file() and (file == path or not file.name.startswith(".")):
+        for file in sorted(path.glob("[!.]*")) if path.is_dir() else [path]:
+            if file.is_file():
                 with file.open("rb") as stream:
-                    while block := stream.read(2**20):
-                        content.update(block)
+                    hashlib.file_digest(stream, lambda: content)
         return content.hexdigest()
 
     uses = Counter(clip.path for clip in clips)

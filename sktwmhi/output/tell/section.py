@@ -1,33 +1,32 @@
 """The figures and facts that the report's page shows for one tell."""
 
-import base64
-import io
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .._base.parallel import map_clips
-from ..motion.record import LAST_STEP
-from ..plotting.pictures import heat_overlay
-from ..plotting.tell import has_bar, plot_confounds, plot_early, plot_when, plot_whether
-from ..tell.confounds import MATERIAL, Confound
-from ..tell.pictures import film_of, n_averaged
-from ..tell.result import Tell
-from ..tell.verdict import differs_throughout, is_about_a_tell, rivals, stance
-from .page import image_uri
+from ..._base.parallel import map_clips
+from ...motion.record import LAST_STEP
+from ...plotting.tell import (
+    has_bar,
+    heat_overlay,
+    plot_confounds,
+    plot_early,
+    plot_when,
+    plot_whether,
+)
+from ...tell.confounds import MATERIAL, Confound
+from ...tell.pictures import film_of, n_averaged
+from ...tell.result import Tell
+from ...tell.verdict import differs_throughout, is_about_a_tell, rivals, stance
+from ..page import data_uri, figure_uri, image_uri
 
 MOST_FILMED = 4  # with more classes, only the two most alike are filmed
 STRIKING = 0.2  # a reader wonders about a bar this far above guessing
 WIDTH = 4.0  # inches; 10 pt text is then 12 px high on a phone
 CURVE_SIDES = (0.14, 0.96)  # where a curve's time axis starts and ends, for the slider's cursor
-
-
-def _uri(kind: str, content: bytes) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def _chart(
@@ -42,9 +41,7 @@ def _chart(
     total = below + height + above
     figure = Figure(figsize=(WIDTH, total))
     plot(tell, figure.add_axes((sides[0], below / total, sides[1] - sides[0], height / total)))
-    with rc_context({"svg.hashsalt": "sktwmhi"}):  # the same result gives the same bytes
-        figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None})
-    return _uri("svg+xml", buffer.getvalue())
+    return figure_uri(figure)
 
 
 def filmed_classes(tell: Tell) -> list[int]:
@@ -57,18 +54,17 @@ def filmed_classes(tell: Tell) -> list[int]:
 
 def _player(tell: Tell, n_jobs: int | None) -> dict[str, Any]:
     start = LAST_STEP // 2 if tell.peak is None else round(tell.peak)
-    films, labels = [], list(filmed_classes(tell))
-    read = map_clips(lambda label: film_of(tell, tell.typical[label]), labels, n_jobs, "Filming")
-    for label, film in zip(labels, read, strict=True):
-        frames = [_uri("jpeg", jpeg) for jpeg in film.jpegs]
-        films.append(
-            {
-                "label": str(tell.classes[label]),
-                "name": tell.names[tell.typical[label]],
-                "frames": frames,
-                "frame_at": film.frame_at,
-            }
-        )
+
+    def film(label: int) -> dict[str, Any]:
+        read = film_of(tell, tell.typical[label])
+        return {
+            "label": str(tell.classes[label]),
+            "name": tell.names[tell.typical[label]],
+            "frames": [data_uri("jpeg", jpeg) for jpeg in read.jpegs],
+            "frame_at": read.frame_at,
+        }
+
+    films = map_clips(film, filmed_classes(tell), n_jobs, "Filming")
     times = [tell.clock.say(step) for step in range(LAST_STEP + 1)]
     return {"films": films, "start": start, "times": times, "sides": CURVE_SIDES}
 

@@ -4,11 +4,12 @@ from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from ..forms.difference import phases_of, square_of
-from ..motion.record import Motion, motion_of
-from ..video import Clip, iter_frames
-from .page import image_uri
+from ...forms.difference import phases_of, square_of
+from ...motion.record import Motion, motion_of
+from ...video import Clip, iter_frames
+from ..page import image_uri
 
 COLUMNS = 8  # of a strip
 FOOTAGE_STEPS, TEMPLATE_SIDE = 48, 96
@@ -18,10 +19,8 @@ ANONYMOUS_STEPS, ANONYMOUS_SIDE = 8, 64
 
 def _crop(picture: np.ndarray, square: np.ndarray, side: int) -> np.ndarray:
     """Return the square (left, top, side) of a picture, black beyond the edge, at a new size."""
-    left, top, size = np.rint(square).astype(int)
-    size = max(size, 1)
-    shift = np.array([[1, 0, -left], [0, 1, -top]], float)
-    inside = cv2.warpAffine(picture, shift, (size, size), flags=cv2.INTER_NEAREST)
+    left, top, size = np.rint(square).clip((-np.inf, -np.inf, 1)).astype(int)
+    inside = np.asarray(Image.fromarray(picture).crop((left, top, left + size, top + size)))
     method = cv2.INTER_AREA if size > side else cv2.INTER_LINEAR
     return cv2.resize(inside, (side, side), interpolation=method)
 

@@ -1,0 +1,147 @@
+"""Each command's help and options. A command calls the workflow of its name with them."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..comparison.methods import QUICK, SLOW
+from ..datasets.cells import EVENT_UNITS, parse_box
+from . import values
+
+# Each option as `--help` shows it, and its help. One without a value is a switch. A command's own
+# help comes first, under "".
+_JOBS = {"--jobs N": "threads to use (default: all cores)"}
+_PICTURE = {
+    "--roi LEFT,TOP,WIDTH,HEIGHT": "the part of the picture to use, in pixels (default: around "
+    "the motion)",
+    "--fps FPS": "the rate at which a slow-motion export was filmed",
+}
+_WINDOW = {
+    "--before SECONDS": "real time from the window's start to the event, such as 0.5 or 40/120 "
+    "(default: 1, or the whole clip if it has no event)",
+    "--after SECONDS": "real time from the event to the window's end (default: 0)",
+    "--event TIME": "the event in clips whose row gives none, as a player shows it: 1.5 or 0:01.5",
+    "--event-unit {seconds,frames,milliseconds}": "the unit of --event, and of an event column "
+    "whose header states none",
+    "--align": "find the event in each loosely trimmed clip",
+    **_PICTURE,
+    "--mirror ATHLETE": "swap left and right for these athletes, or for every clip if none is "
+    "named",
+}
+TABLES = {
+    "--column NAME=HEADER": "the header of the file, label, athlete, recording, event, crop, "
+    "mirror, before or fps column; NAME= leaves it out; may be repeated",
+    "--root DIR": "the folder of the table's files (default: the table's own)",
+    "--sheet SHEET": "the workbook's sheet, where several list files",
+    "--encoding ENCODING": "the encoding of a text table (default: utf-8)",
+}
+_SKIP = {"--skip-bad": "go on without rows and files that cannot be used"}
+_SETS = _WINDOW | _SKIP | _JOBS | TABLES
+_CLIPS = {"CLIPS": "a folder of clips, or a table in CSV, TSV or xlsx"} | _SETS
+
+COMMANDS = {
+    "demo": {
+        "": "Draw a synthetic tennis player who has a tell, save the clips as videos, and analyze "
+        "them.",
+        "--out DIR": "the folder for the clips and the results (default: demo)",
+        **_JOBS,
+    },
+    "analyze": {
+        "": "Find whether, when and where the motion gives the class away, and write a page and a "
+        "model.",
+        "--out DIR": "the folder for the page, the numbers and the model (default: results)",
+        "--across-athletes": "test on athletes left out of training, and save one model (default: "
+        "each athlete alone)",
+        "--reaction SECONDS": "the time that an opponent needs in order to react (default: 0.2)",
+        "--permutations N": "how often the labels are shuffled to test for luck (default: 999)",
+        "--seed SEED": "of the folds and the shuffles (default: 0)",
+        **_CLIPS,
+    },
+    "predict": {
+        "": "Label new clips with a saved model. Unless given, the window, --roi, --fps and "
+        "--mirror are those of the model.",
+        "MODEL": "a model file, or the folder that `analyze` wrote",
+        "CLIP ...": "videos, or one folder or table of them",
+        "--format {text,csv,json}": "(default: text)",
+        "--no-mirror": "don't mirror, though the model's clips were",
+        **_SETS,
+    },
+    "compare": {
+        "": "Score several methods on the same folds of your clips, and test their differences.",
+        "--out DIR": "where to write (default: comparison)",
+        "--methods NAME,NAME": f"the default, also called quick, is {', '.join(QUICK)}; the slow "
+        f"ones, which print an estimate first, are {', '.join(SLOW)}",
+        "--across-athletes": "leave one athlete out, instead of scoring each alone",
+        "--observer NAME=SCORE": "a person's accuracy to show beside the methods, as in "
+        "Coach=14/20; may be repeated",
+        "--folds N": "for each athlete (default: 5)",
+        "--seed SEED": "of the folds (default: 0)",
+        "--fresh": "neither use nor keep finished folds",
+        "--alpha ALPHA": "of the heuristic k(t) (default: 12)",
+        "--theta THETA": "of the heuristic k(t) (default: 3)",
+        "--vgg-weights WEIGHTS": "a file, or random (default: ImageNet, downloaded once)",
+        "--c3d-weights WEIGHTS": "a file of Sports-1M weights, or random",
+        "--vivit-weights WEIGHTS": "a Hugging Face name, a folder, or random (default: "
+        "google/vivit-b-16x2-kinetics400)",
+        "--device DEVICE": "cpu, cuda or mps (default: a GPU if any)",
+        **_CLIPS,
+    },
+    "split": {
+        "": "Find the repetitions in a long recording, and write a table and a page for labelling "
+        "them.",
+        "VIDEO ...": "recordings from a fixed camera, or their folder",
+        "--out DIR": "the folder for the table and the page (default: repetitions)",
+        "--labels LABEL ...": "labels for the page's number keys; more can be typed there",
+        "--before SECONDS": "real time from each window's start to its event, to note in the table",
+        "--whole": "make each window the whole motion, as suits a squat or a gesture (default: it "
+        "ends at the impact or the fastest moment)",
+        **_PICTURE,
+        **_JOBS,
+    },
+    "map": {
+        "": "Group a class's clips by form, and write a page to watch, correct and advise the "
+        "groups.",
+        "--out DIR": "the folder for the page and the map (default: map)",
+        "--groups N": "how many groups (default: chosen from the clips)",
+        "--dimensions {2,3}": "of the map (default: 2)",
+        "--advice TABLE": "a table of group and instruction",
+        "--corrections FILE": "a file saved from the page",
+        "--anonymous": "write templates only: no footage or file names",
+        "--ignore-labels": "find groups afresh, where subfolders or a table's labels would set "
+        "them",
+        **_CLIPS,
+    },
+    "place": {
+        "": "Show one pupil's new attempt on a saved map, with its group's advice.",
+        "MAP": "a saved map, or the folder that `map` wrote",
+        "CLIP": "the video of the attempt",
+        "--out FILE": "the page (default: a new one beside the map)",
+        "--group NAME": "compare with this group, not the nearest",
+        "--model CLIP": "compare with this model performance",
+        "--model-event TIME": "the event in the model (default: as --event)",
+        **_WINDOW,
+    },
+}
+DEFAULT_OUT = {"analyze": "results", "compare": "comparison", "split": "repetitions", "place": None}
+EXCLUSIVE = {"split": ("--before", "--whole"), "place": ("--group", "--model")}
+
+# What argparse must know besides. Each `dest` is the library's name for the parameter.
+DETAILS: dict[str, dict[str, Any]] = {
+    **{flag: {"type": values.seconds} for flag in ("--before", "--after", "--reaction")},
+    **{flag: {"type": float} for flag in ("--fps", "--alpha", "--theta")},
+    "--roi": {"type": parse_box},
+    "--event-unit": {"choices": EVENT_UNITS},
+    "--mirror": {"nargs": "*", "action": "extend"},
+    "--jobs": {"dest": "n_jobs", "type": values.jobs, "default": -1},
+    "--column": {"dest": "columns", "type": values.column, "action": "append"},
+    "--permutations": {"dest": "n_permutations", "type": partial(values.whole_number, 19, 99_999)},
+    "--seed": {"dest": "random_state", "type": partial(values.whole_number, 0, 2**32 - 1)},
+    "--format": {"choices": ("text", "csv", "json")},
+    "--methods": {"type": values.method_names, "action": "extend"},
+    "--observer": {"dest": "observers", "type": values.observer, "action": "append"},
+    "--folds": {"dest": "cv", "type": int},
+    "--fresh": {"dest": "resume", "action": "store_false"},
+    "--groups": {"dest": "n_groups", "type": int},
+    "--dimensions": {"dest": "n_components", "type": int, "choices": (2, 3)},
+    **{name: {"type": Path} for name in ("MODEL", "MAP", "--out", "--corrections")},
+}

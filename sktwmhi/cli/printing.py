@@ -1,0 +1,113 @@
+"""Each workflow's result as its command prints it, in a function of the command's name."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..workflows.analyze import Analyzed
+    from ..workflows.compare import Compared
+    from ..workflows.map import Mapped
+    from ..workflows.place import Placed
+    from ..workflows.predict import Predicted
+    from ..workflows.split import Split
+
+
+def print_analyze(result: Analyzed, clip: str = "") -> None:
+    """Print the verdict, each accuracy beside chance, and what to open and run next."""
+    from ..tell.verdict import rivals
+
+    analysis, tells = result.analysis, result.analysis.tells
+    print(analysis.verdict, end="\n\n")
+    several = len(analysis.findings) > 1
+    for finding in analysis.findings if several else []:
+        if (tell := finding.tell) is None:
+            print(f"  {finding.athlete}: not scored. {finding.reason}")
+            continue
+        outcome = "the classes differ" if finding.confirmed else "may be a false alarm"
+        outcome = "confounded" if rivals(tell) else outcome if tell.found else "nothing found"
+        print(
+            f"  {finding.athlete}: {tell.accuracy:.1%} (chance {tell.majority:.1%}), "
+            f"{finding.n_clips} clips, {outcome}"
+        )
+    if tells:
+        low, high = tells[0].interval
+        detail = f"95% interval {low:.1%} to {high:.1%}, p = {tells[0].p_value:.3g}"
+        print(
+            f"Cross-validated accuracy: {analysis.accuracy:.1%} (chance {analysis.majority:.1%}),",
+            f"the mean of {len(tells)} scored athletes" if several else detail,
+        )
+    if n_copies := sum(len(tell.copies) for tell in tells):
+        print(f"Left out as copies of other clips: {n_copies}. The page names them.")
+    print(f"\nOpen {result.page}")
+    clip = clip or "CLIP" + " --event TIME" * any(tell.clock.has_event for tell in tells)
+    if any(tell.found and not rivals(tell) for tell in tells) or not tells:
+        print(f"Label new clips with: sktwmhi predict {shlex.quote(str(result.model))} {clip}")
+    else:
+        print(f"{result.model} is saved too, but these results give no reason to trust it.")
+
+
+def print_demo(result: Analyzed) -> None:
+    """Print the analysis, and how to make one's own."""
+    print_analyze(result, shlex.quote(str(result.data.clips[0].path)))
+    table = result.data.table
+    print(f"For your own clips, write a table like {table} and run: sktwmhi analyze TABLE")
+
+
+def print_predict(result: Predicted, format: str = "text") -> None:
+    """Print a row for each clip."""
+    rows = result.predictions
+    if format == "json":
+        print(json.dumps(list(map(asdict, rows)), indent=1))
+    elif format == "csv":
+        import pandas as pd
+
+        from ..datasets.tables import write_table
+
+        table = pd.DataFrame(rows).drop(columns=["probabilities", "calibrated"])
+        write_table(table.dropna(axis=1, how="all").round(4), sys.stdout)
+    else:
+        times = ["" if r.event_seconds is None else f" at {r.event_seconds:.2f} s" for r in rows]
+        names = [row.file + time for row, time in zip(rows, times, strict=True)]
+        widths = max(map(len, names)), max(len(str(row.label)) for row in rows)
+        for name, row in zip(names, rows, strict=True):
+            print(f"{name:{widths[0]}}  {row.label!s:{widths[1]}}  {row.probability:.2f}")
+
+
+def print_compare(result: Compared) -> None:
+    """Print the table and its verdict."""
+    from ..comparison.scoreboard import verdict
+    from ..output.comparison_page import readable
+
+    table = result.table
+    print(f"{table.attrs['n_clips']} clips; {table.attrs['design']}.")
+    print(f"{readable(table).to_string(index=False)}\n\n{verdict(table)}\nOpen {result.page}")
+
+
+def print_split(result: Split) -> None:
+    """Print what was found, and what to do next."""
+    print(*result.notes, sep="\n")
+    print(f"Label them in {result.page} and save the table, or type the labels into")
+    print(f"{result.table}. Then give the table to `sktwmhi analyze`.")
+
+
+def print_map(result: Mapped) -> None:
+    """Print each group's members."""
+    print(result.class_map.summary)
+    for name, members in result.members:
+        print(f"{name}: {', '.join(members)}")
+    print(f"Page: {result.page}\nMap: {result.map}")
+
+
+def print_place(result: Placed) -> None:
+    """Print the attempt's group, its advice, and what it is like and unlike."""
+    attempt = result.attempt
+    print(attempt.verdict + (attempt.advice and f"\nAdvice: {attempt.advice}"))
+    print("Most alike:", ", ".join(attempt.neighbors))
+    if attempt.difference:
+        print(attempt.difference["text"])
+    print(f"Page: {result.page}")

@@ -1,0 +1,1 @@
+"""A class's map: its file, its pages, and what a teacher adds to it."""

@@ -1,0 +1,80 @@
+"""From labelled clips to a table and a page that compare methods."""
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Unpack
+
+import pandas as pd
+from joblib import effective_n_jobs
+
+from .._base.errors import InputError
+from .._base.files import OutputFolder
+from ..comparison import compare as comparing
+from ..comparison.methods import QUICK
+from ..datasets.tables import write_table
+from ..importance import GammaImportance
+from ..output.comparison_page import comparison_page
+from .loading import AnyPath, ClipOptions, load_usable_clips, title_of
+
+
+class Compared(NamedTuple):
+    """The result of :func:`~sktwmhi.compare`, and its page, which has a CSV file beside it."""
+
+    table: pd.DataFrame
+    page: Path
+    notes: list[str]
+
+
+def compare(
+    clips: AnyPath,
+    out: Path,
+    *,
+    methods: Sequence[str] = tuple(QUICK),
+    across_athletes: bool = False,
+    observers: Sequence[tuple[str, float]] = (),
+    cv: int = 5,
+    random_state: int = 0,
+    resume: bool = True,
+    alpha: float = 12,
+    theta: float = 3,
+    vgg_weights: str | None = None,
+    c3d_weights: str | None = None,
+    vivit_weights: str | None = None,
+    device: str = "auto",
+    **options: Unpack[ClipOptions],
+) -> Compared:
+    """Compare methods on a folder or a table. Earlier comparisons in `out` stay."""
+    if len(dict(observers)) < len(observers):
+        raise InputError("Two observers have the same name. Give each their own.")
+    importance = GammaImportance(alpha, theta)
+    importance([0])  # a bad value shows now, not when its method's turn comes
+    folder = OutputFolder(out, "comparison")
+    data = load_usable_clips(clips, labelled=True, **options)
+    if options.get("n_jobs", -1) != -1 and set(methods) - {"motion", "bovw-lda"}:
+        import torch
+
+        torch.set_num_threads(effective_n_jobs(options["n_jobs"]))
+    weights = {"vgg": vgg_weights, "c3d": c3d_weights, "vivit": vivit_weights}
+    table = comparing.compare(
+        data.clips,
+        data.target,
+        list(dict.fromkeys(methods)),
+        groups=data.groups,
+        recordings=data.recordings,
+        across_athletes=across_athletes,
+        cv=cv,
+        observers=dict(observers),
+        importance=importance,
+        weights={network: given for network, given in weights.items() if given},
+        device=device,
+        resume=resume,
+        random_state=random_state,
+    )
+    table.attrs["notes"] += [f"Skipped {problem}" for problem in data.skipped]
+    names = (f"comparison-{n}" if n > 1 else "comparison" for n in itertools.count(1))
+    name = next(name for name in names if not any(out.glob(f"{name}.*")))
+    with folder.writing(keep_others=True) as stage:
+        write_table(table.reset_index(), stage / f"{name}.csv")
+        (stage / f"{name}.html").write_text(comparison_page(table, title_of(clips)), "utf-8")
+    return Compared(table, out / f"{name}.html", data.notes)
