@@ -1,6 +1,7 @@
 """Refusing, by name, a clip whose masks can't show an athlete's motion."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -54,11 +55,11 @@ def check_motion(
     name, times = clip.name, video.times
     shares = np.array([len(pixel) for pixel in pixels[1:]]) / activity.size
     # A cut between two takes of one scene may change only detail, which the reader doesn't see.
-    jump = times[1 + shares.argmax()]
-    others = shares[np.abs(times[1:] - jump) > LASTING]
+    others = shares[np.abs(times[1:] - times[1 + shares.argmax()]) > LASTING]
     has_cut = len(others) > 0 and shares.max() > max(CUT, 5 * others.max())
     if has_cut or camera > CAMERA_REFUSED or np.median(shares) > SATURATED:
-        played = (video.start + jump) * probe(clip).slowdown
+        jumps = [cv2.norm(*pair, cv2.NORM_L1) for pair in pairwise(video.frames)]
+        played = (video.start + times[1 + np.argmax(jumps)]) * probe(clip).slowdown
         raise ClipError(
             f"{name}: the whole picture moves, most at {played:.2f} s, as in a pan, a zoom or a "
             "cut, so the athlete's motion can't be told apart. Film from a fixed place, or leave "
