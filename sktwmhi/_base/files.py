@@ -7,7 +7,7 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -67,11 +67,6 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
         scratch.write_text(text, encoding="utf-8", newline="")
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
-
-
 def _move_all(moves: Iterable[tuple[Path, Path]]) -> None:
     """Make every move or none. One can fail, as when a spreadsheet has the file open."""
     done = []
@@ -89,41 +84,52 @@ class OutputFolder:
     """Writes a set of files, and notes their digests in a hidden file named after `kind`.
 
     A file counts as generated only while it has a noted digest, so an edited one is the user's.
-    A folder where `names` can't be written is refused at once, before the long work.
+    A folder where `names` can't be written is refused at once, before the long work. With
+    `keep_others`, the generated files of other names stay.
     """
 
-    def __init__(self, path: str | os.PathLike[str], kind: str, names: Iterable[str] = ()) -> None:
-        self.path = Path(path)
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        kind: str,
+        names: Collection[str] = (),
+        keep_others: bool = False,
+    ) -> None:
+        self.path, self.keep_others = Path(path), keep_others
         self.record = self.path / f".sktwmhi-{kind}.json"
         self._check(names)
 
-    def _generated(self) -> dict[str, str]:
-        """Return the digest of each file that an earlier run wrote and nobody changed."""
-        try:
-            noted = [(str(name), digest) for name, digest in json.loads(self.record.read_bytes())]
-        except (FileNotFoundError, ValueError, TypeError):
-            return {}
-        return {
-            name: digest
-            for name, digest in noted
-            if (file := self.path / name).is_file()
-            and file.resolve().is_relative_to(self.path.resolve())
-            and _digest(file) == digest
-        }
+    def _entry(self, folder: Path, name: str) -> tuple[str, str]:
+        with (folder / name).open("rb") as file:
+            digest = hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
+        # A kept entry outlasts its file, whose name may be a pupil's.
+        return xxhash.xxh3_64_hexdigest(os.fsencode(name)) if self.keep_others else name, digest
 
-    def _check(self, names: Iterable[str]) -> dict[str, str]:
-        """Refuse a folder where these files can't be written, and return the generated ones."""
-        files = {name: self.path / name for name in names}
-        for folder in {self.path, *(file.parent for file in files.values())}:
+    def _noted(self) -> set[tuple[str, str]]:
+        try:
+            return {(str(name), digest) for name, digest in json.loads(self.record.read_bytes())}
+        except (FileNotFoundError, ValueError, TypeError):
+            return set()
+
+    def _check(self, names: Collection[str]) -> set[str]:
+        """Refuse a folder where these files can't be written, and return what they replace."""
+        for folder in {self.path, *((self.path / name).parent for name in names)}:
             try:
                 nearest = next(p for p in (folder, *folder.parents) if p.is_symlink() or p.exists())
                 tempfile.TemporaryFile(dir=nearest).close()
             except OSError as error:
                 message = f"{folder}: cannot write there: {error.strerror}. Choose another folder."
                 raise InputError(message, parameter="out") from error
-        generated = self._generated()
-        for name, file in files.items():
-            if name not in generated and (file.is_symlink() or file.exists()):
+        noted = self._noted()
+        generated = {
+            name
+            for name in (names if self.keep_others else dict(noted))
+            if (file := self.path / name).is_file()
+            and file.resolve().is_relative_to(self.path.resolve())
+            and self._entry(self.path, name) in noted
+        }
+        for name in names:
+            if name not in generated and os.path.lexists(file := self.path / name):
                 raise InputError(
                     f"{file} would be replaced, but it is not as an earlier run left it, and may "
                     "hold your labels or notes. Move it, or write elsewhere.",
@@ -132,26 +138,22 @@ class OutputFolder:
         return generated
 
     @contextmanager
-    def writing(self, keep_others: bool = False) -> Iterator[Path]:
-        """Yield an empty folder. If the block succeeds, its files replace the generated ones.
-
-        With `keep_others`, generated files of other names stay.
-        """
+    def writing(self) -> Iterator[Path]:
+        """Yield an empty folder. If the block succeeds, its files replace the generated ones."""
         with _stage_in(self.path) as stage:
             (staged := stage / "new").mkdir()
             yield staged
             stop_if_cancelled()
-            files = sorted(file for file in staged.rglob("*") if file.is_file())
-            new = {file.relative_to(staged).as_posix(): _digest(file) for file in files}
-            old = self._check(new)  # only now, since the user may have saved a file meanwhile
-            kept = old if keep_others else {}
+            names = [f.relative_to(staged).as_posix() for f in staged.rglob("*") if f.is_file()]
+            new = {self._entry(staged, name) for name in names}
+            old = self._check(names)  # once more, since the user may have saved a file meanwhile
             # Both sets are noted first and the old one goes whole, so that a run that is killed
             # here leaves no mix of two, and nothing that the next run would take for the user's.
-            (stage / "record").write_text(json.dumps(list((kept | new).items())))
-            write_text(self.record, json.dumps([*old.items(), *new.items()]))
-            going = [name for name in old if name in new or name not in kept]
+            both = new | self._noted()
+            (stage / "record").write_text(json.dumps(sorted(both if self.keep_others else new)))
+            write_text(self.record, json.dumps(sorted(both)))
             _move_all(
-                [(self.path / name, stage / str(number)) for number, name in enumerate(going)]
-                + [(staged / name, self.path / name) for name in new]
+                [(self.path / name, stage / str(number)) for number, name in enumerate(old)]
+                + [(staged / name, self.path / name) for name in sorted(names)]
                 + [(stage / "record", self.record)]
             )

@@ -49,7 +49,7 @@ def compare(
         raise InputError("Two observers have the same name. Give each their own.")
     importance = GammaImportance(alpha, theta)
     importance([0])  # a bad value shows now, not when its method's turn comes
-    folder = OutputFolder(out, "comparison")
+    folder = OutputFolder(out, "comparison", keep_others=True)
     data = load_usable_clips(clips, labelled=True, **options)
     if options.get("n_jobs", -1) != -1 and set(methods) - {"motion", "bovw-lda"}:
         import torch
@@ -74,7 +74,7 @@ def compare(
     table.attrs["notes"] += [f"Skipped {problem}" for problem in data.skipped]
     names = (f"comparison-{n}" if n > 1 else "comparison" for n in itertools.count(1))
     name = next(name for name in names if not any(out.glob(f"{name}.*")))
-    with folder.writing(keep_others=True) as stage:
+    with folder.writing() as stage:
         write_table(table.reset_index(), stage / f"{name}.csv")
         (stage / f"{name}.html").write_text(comparison_page(table, title_of(clips)), "utf-8")
     return Compared(table, out / f"{name}.html", data.notes)

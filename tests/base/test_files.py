@@ -27,7 +27,7 @@ def contents(folder):
 
 
 def write(folder, keep_others=False, **files):
-    with OutputFolder(folder, "test").writing(keep_others) as stage:
+    with OutputFolder(folder, "test", keep_others=keep_others).writing() as stage:
         for name, content in files.items():
             (stage / name).write_bytes(content)
 
@@ -53,6 +53,7 @@ def test_others_can_be_kept_and_stay_replaceable(tmp_path):
     for files in ({"a": b"1"}, {"b": b"1"}, {"a": b"2"}):
         write(tmp_path, keep_others=True, **files)
     assert contents(tmp_path) == {"a": b"2", "b": b"1"}
+    assert '"a"' not in (tmp_path / ".sktwmhi-test.json").read_text()  # it may be a pupil's name
 
 
 def test_a_file_saved_during_the_work_stops_all_writing(tmp_path):

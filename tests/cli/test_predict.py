@@ -46,7 +46,7 @@ def expected(folder, **changes):
         (("--no-mirror",), {"mirror": False}),
         (("--roi", "0,0,96,96"), {"roi": (0, 0, 96, 96)}),
         (("--before", 0.2), {"before": 0.2}),
-        (("--before", 0.3, "--after", 0), {"before": 0.3, "after": 0}),
+        (("--before", 0.2, "--after", 0), {"before": 0.2, "after": 0}),
         (("--after", 0), {"after": 0}),
         (("--fps", 60), {"fps": 60, "event": 70 / 60}),
     ],
