@@ -207,7 +207,7 @@ class Report:
                 if finding.tell is not None:
                     self._save_templates(number, finding.tell, stage / "templates")
             if self.analysis.tells:
-                self._confusion().savefig(stage / CONFUSION, dpi=120)
+                self._confusion().savefig(stage / CONFUSION, dpi=120, bbox_inches="tight")
             (stage / RESULTS).write_text(json.dumps(self.to_dict(), indent=1, allow_nan=False))
             (stage / PAGE).write_text(self.to_html(), "utf-8")
         return Path(folder) / PAGE
