@@ -1,8 +1,11 @@
 """What the benchmarks share: where the real clips are, and how results reach the docs."""
 
+import argparse
 import os
 import platform
+import re
 import sys
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -30,8 +33,30 @@ def table(rows: list[dict[str, object]]) -> str:
     return pd.DataFrame(rows).fillna("").to_markdown(index=False, disable_numparse=True)
 
 
-def publish(name: str, *paragraphs: str) -> None:
-    """Print Markdown paragraphs and write them to ``docs/results/NAME.md``."""
-    text = "\n\n".join(paragraphs) + "\n"
-    print(text)
-    write_text(ROOT / "docs" / "results" / f"{name}.md", text)
+def target(what: str, value: float, *, at_least: float = 0, at_most: float = float("inf")) -> None:
+    """Say on the terminal whether a figure meets the developers' target. The docs never show it."""
+    bound = f"at least {at_least:.3g}" if at_least else f"at most {at_most:.3g}"
+    outcome = "Met" if at_least <= value <= at_most else "MISSED"
+    print(f"{outcome}: {what} is {value:.3g}, and the target is {bound}.", flush=True)
+
+
+def regenerate(script: str, page: str, tables: Mapping[str, Callable[[], Sequence[str]]]) -> None:
+    """Measure the tables named on the command line, or all, and write each into a page of docs/.
+
+    A table's function returns Markdown paragraphs. They replace what stands between
+    ``<!-- benchmarks/SCRIPT.py NAME -->`` and the next ``<!-- end -->``.
+    """
+    parser = argparse.ArgumentParser(description=f"Measure tables and write them to docs/{page}.")
+    parser.add_argument("names", nargs="*", help=f"some of {', '.join(tables)}; by default all")
+    path, places = ROOT / "docs" / page, {}
+    for name in parser.parse_args().names or tables:
+        marker = f"<!-- benchmarks/{Path(script).name} {name} -->"
+        places[name] = re.compile(rf"(?<={re.escape(marker)})(?:(?!<!--).)*(?=<!-- end -->)", re.S)
+        if name not in tables:
+            parser.error(f"there is no table {name!r}; choose from {', '.join(tables)}")
+        if not places[name].search(path.read_text(encoding="utf-8")):
+            parser.error(f"{path} lacks {marker}, or the <!-- end --> after it")
+    for name, place in places.items():
+        print(result := "\n\n".join(tables[name]()), end="\n\n", flush=True)
+        before, after = place.split(path.read_text(encoding="utf-8"))
+        write_text(path, f"{before}\n\n{result}\n\n{after}")

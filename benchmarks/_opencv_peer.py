@@ -7,11 +7,12 @@ best seconds from masks to the MHI, and from frames to the MHI.
 import sys
 import time
 import timeit
-from collections import deque
 from itertools import pairwise
 
 import cv2
 import numpy as np
+
+N_FRAMES, WORKING_SIZE = 41, (480, 270)  # sktwmhi too reads only the window, and scales it down
 
 
 def differences(frames: np.ndarray) -> object:
@@ -23,15 +24,18 @@ def history(masks: object, shape: tuple[int, ...]) -> np.ndarray:
     image = np.zeros(shape, np.float32)
     for t, mask in enumerate(masks, start=1):
         cv2.motempl.updateMotionHistory(mask, image, t, 40)
-    return image / 40
+    return cv2.resize(image, (96, 96), interpolation=cv2.INTER_AREA) / 40
 
 
 def from_file(path: str) -> float:
-    start, capture, window = time.perf_counter(), cv2.VideoCapture(path), deque(maxlen=41)
+    start, capture, window = time.perf_counter(), cv2.VideoCapture(path), []
+    capture.set(cv2.CAP_PROP_POS_FRAMES, capture.get(cv2.CAP_PROP_FRAME_COUNT) - N_FRAMES)
     while (frame := capture.read()[1]) is not None:
-        window.append(frame)
-    grey = [cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) for frame in window]
-    cv2.resize(history(differences(grey), grey[0].shape), (96, 96), interpolation=cv2.INTER_AREA)
+        grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
+        window.append(cv2.resize(grey, WORKING_SIZE, interpolation=cv2.INTER_AREA))
+    if len(window) != N_FRAMES:
+        raise RuntimeError(f"{path}: seeking gave {len(window)} frames, not {N_FRAMES}.")
+    history(differences(window), window[0].shape)
     return time.perf_counter() - start
 
 

@@ -1,29 +1,30 @@
-"""Regenerate the accuracy page: MotionClassifier's scores and parts, then every method."""
+"""MotionClassifier's scores, its learning curve, and what each of its parts adds."""
 
-import argparse
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 from _clutter import composite, loosely_trimmed, two_players
-from _common import hardware, publish, real_clips, table
+from _common import hardware, real_clips, regenerate, table, target
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import LeaveOneGroupOut, StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import Bunch
 
 from sktwmhi import MHI, MotionClassifier, TemplateFeatures, check_clips, load_clips, make_swings
-from sktwmhi.classifier import ensemble as core
+from sktwmhi.classifier import ensemble
 from sktwmhi.features import motion
 
 SPORTS = "baseball_swing basketball_shoot bowling boxing catch tennis_serve tennis_swing throw"
 Splits = list[tuple[np.ndarray, np.ndarray]]
 
 
+@cache
 def real(name: str) -> Bunch:
     data = load_clips(real_clips(name) / "labels.csv")
     data.trials = np.array([clip.path.stem.rpartition("_")[2] for clip in data.clips])
@@ -38,6 +39,17 @@ def sports(data: Bunch) -> Bunch:
 
 def remade(data: Bunch, clips: list) -> Bunch:
     return Bunch(**{**data, "clips": check_clips(clips)})
+
+
+@cache
+def cluttered() -> Bunch:
+    clean, scratch = sports(real("utd-mhad")), tempfile.TemporaryDirectory()
+    clips = composite(clean.clips, clean.groups, Path(scratch.name))
+    return Bunch(**remade(clean, clips), scratch=scratch)  # the files last as long as the result
+
+
+def subtle() -> Bunch:
+    return make_swings(60, tell=20, strength=12, position=0.04, random_state=200_000)
 
 
 def by_person(data: Bunch) -> Splits:
@@ -56,15 +68,15 @@ def one_shot(data: Bunch) -> Splits:
     ]
 
 
-def accuracy(make: Callable[[], object], data: Bunch, splits: Splits) -> str:
+def accuracy(make: Callable[[], object], data: Bunch, splits: Splits) -> float:
     right = []
     for train, test in splits:
         model = make().fit([data.clips[i] for i in train], data.target[train])
         right.extend(model.predict([data.clips[i] for i in test]) == data.target[test])
-    return f"{np.mean(right):.1%}"
+    return np.mean(right)
 
 
-def calibration_error(data: Bunch, give_groups: bool) -> str:
+def calibration_error(data: Bunch, give_groups: bool) -> float:
     """Return the expected calibration error of the top class, in ten equal bins."""
     probabilities = cross_val_predict(
         MotionClassifier(n_jobs=-1),
@@ -77,7 +89,7 @@ def calibration_error(data: Bunch, give_groups: bool) -> str:
     confidence = probabilities.max(axis=1)
     right = np.unique(data.target)[probabilities.argmax(axis=1)] == data.target
     gaps = np.bincount(np.minimum(10 * confidence, 9).astype(int), right - confidence)
-    return f"{np.abs(gaps).sum() / len(right):.3f}"
+    return np.abs(gaps).sum() / len(right)
 
 
 def mhi() -> object:
@@ -101,29 +113,29 @@ def learning_curve(data: Bunch, sizes: tuple[int, ...], title: str) -> Iterator[
         ]
         scores = {"`MotionClassifier`": MotionClassifier, "MHI, gradients, logistic": mhi}
         yield {"Clips": title, "Per class": size} | {
-            name: accuracy(make, data, splits) for name, make in scores.items()
+            name: f"{accuracy(make, data, splits):.1%}" for name, make in scores.items()
         }
 
 
 def without(data: Bunch, cut: Callable[[np.ndarray], np.ndarray], patches: list[tuple]) -> str:
     """Score the model inside MotionClassifier with its descriptor cut or a constant changed."""
     labels, right = np.unique(data.target, return_inverse=True)[1], []
-    if "readings" not in data:
-        data.readings = core.read_clips(data.clips, None, -1)
-    readings = [reading._replace(descriptor=cut(reading.descriptor)) for reading in data.readings]
+    if "features" not in data:
+        data.features = ensemble.read_features(data.clips, None, -1)
+    features = [one._replace(descriptor=cut(one.descriptor)) for one in data.features]
     with ExitStack() as stack:
         for patch in patches:
             stack.enter_context(mock.patch.object(*patch))
         for train, test in by_person(data):
-            training = core.Training([readings[i] for i in train])
-            model = core.fit_model(training, labels[train], labels.max() + 1)
-            scores = core.model_scores(model, [readings[i] for i in test])[0]
+            design = ensemble.Design([features[i] for i in train])
+            model = ensemble.Ensemble.fit(design, labels[train], labels.max() + 1)
+            scores = model.scores([features[i] for i in test])[0]
             right.extend(scores.argmax(axis=1) == labels[test])
     return f"{np.mean(right):.1%}"
 
 
-def parts(sets: dict[str, Bunch]) -> Iterator[dict[str, object]]:
-    no_scan, no_scene = (core, "FEWEST_TO_SCAN", np.inf), (core, "CROWDED", np.inf)
+def ablations(sets: dict[str, Bunch]) -> Iterator[dict[str, object]]:
+    no_scan, no_scene = (ensemble, "FEWEST_TO_SCAN", np.inf), (ensemble, "CROWDED", np.inf)
     plain = [no_scan, no_scene]
     removals = {
         "Everything": (np.asarray, []),
@@ -139,49 +151,51 @@ def parts(sets: dict[str, Bunch]) -> Iterator[dict[str, object]]:
         yield {"Model": name} | {title: without(data, *removal) for title, data in sets.items()}
 
 
-def run(scratch: Path) -> None:
-    utd, gestures = real("utd-mhad"), real("gestures")
-    clean = sports(utd)
-    cluttered = remade(clean, composite(clean.clips, clean.groups, scratch))
-    subtle = make_swings(60, tell=20, strength=12, position=0.04, random_state=200_000)
+def scores() -> list[str]:
+    utd, rows = real("utd-mhad"), []
 
-    def score(data: Bunch, splits: Callable[[Bunch], Splits] = by_person) -> str:
-        return accuracy(lambda: MotionClassifier(n_jobs=-1), data, splits(data))
+    def score(title: str, data: Bunch, splits: Callable = by_person, at_least: float = 0) -> None:
+        value = accuracy(lambda: MotionClassifier(n_jobs=-1), data, splits(data))
+        rows.append({"Benchmark": title, "Result": f"{value:.1%}"})
+        if at_least:
+            target(title, value, at_least=at_least)
 
-    scores = [
-        ("`utd-mhad`, leave one person out", score(utd), "94%"),
-        ("`utd-mhad`, one clip per action from the same person", score(utd, one_shot), "99%"),
-        ("`gestures`, leave one person out", score(gestures), "100%"),
-        (
-            "`utd-mhad`, leave one person out: calibration error",
-            calibration_error(utd, False),
-            "0.05",
-        ),
-        ("The same, with `groups` given to `fit`", calibration_error(utd, True), "0.05"),
-        ("Eight sports actions of `utd-mhad`, leave one person out", score(clean), ""),
-        ("The same, composited into clutter", score(cluttered), ""),
+    def calibration(title: str, give_groups: bool) -> None:
+        value = calibration_error(utd, give_groups)
+        rows.append({"Benchmark": title, "Result": f"{value:.3f}"})
+        target(title, value, at_most=0.05)
+
+    score("`utd-mhad`, leave one person out", utd, at_least=0.94)
+    score("`utd-mhad`, one clip per action from the same person", utd, one_shot, at_least=0.99)
+    score("`gestures`, leave one person out", real("gestures"), at_least=1)
+    calibration("`utd-mhad`, leave one person out: calibration error", False)
+    calibration("The same, with `groups` given to `fit`", True)
+    score("Eight sports actions of `utd-mhad`, leave one person out", sports(utd))
+    score("The same, composited into clutter", cluttered())
+    return [table(rows), f"Measured on {hardware()}."]
+
+
+def curve() -> list[str]:
+    rows = [
+        *learning_curve(real("utd-mhad"), (1, 2, 4, 8, 12), "`utd-mhad`, a new person"),
+        *learning_curve(subtle(), (3, 6, 12, 24), "Synthetic, subtle tell"),
     ]
-    rows = [dict(zip(("Benchmark", "Result", "Target"), row, strict=True)) for row in scores]
-    publish("accuracy_scores", table(rows), f"Measured on {hardware()}.")
-    curves = [
-        *learning_curve(utd, (1, 2, 4, 8, 12), "`utd-mhad`, a new person"),
-        *learning_curve(subtle, (3, 6, 12, 24), "Synthetic, subtle tell"),
-    ]
-    publish("accuracy_curve", table(curves))
-    sets = {"`utd-mhad`": utd, "`gestures`": gestures, "Clutter": cluttered, "Subtle tell": subtle}
-    sets["Two players"] = remade(clean, two_players(clean.clips))
-    sets["Loosely trimmed"] = remade(clean, loosely_trimmed(clean.clips))
-    publish("accuracy_parts", table(list(parts(sets))))
+    return [table(rows)]
+
+
+def parts() -> list[str]:
+    clean = sports(real("utd-mhad"))
+    sets = {
+        "`utd-mhad`": real("utd-mhad"),
+        "`gestures`": real("gestures"),
+        "Clutter": cluttered(),
+        "Subtle tell": subtle(),
+        "Two players": remade(clean, two_players(clean.clips)),
+        "Loosely trimmed": remade(clean, loosely_trimmed(clean.clips)),
+    }
+    return [table(list(ablations(sets)))]
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--classifier-only", action="store_true", help="leave out the methods")
-    classifier_only = parser.parse_args().classifier_only
     warnings.filterwarnings("ignore", "The number of unique classes")  # one clip to a class
-    with tempfile.TemporaryDirectory() as folder:
-        run(Path(folder))
-    if not classifier_only:
-        import accuracy_methods
-
-        accuracy_methods.run()
+    regenerate(__file__, "accuracy.md", {"scores": scores, "curve": curve, "parts": parts})

@@ -4,9 +4,10 @@ import resource
 import subprocess
 import sys
 import time
+from functools import cache
 
 import numpy as np
-from _common import hardware, publish, real_clips, table
+from _common import hardware, real_clips, regenerate, table, target
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.metrics.cluster import contingency_matrix
@@ -19,6 +20,16 @@ from sktwmhi.forms.experiment import compare_form_features
 SEED = 2015  # no default was chosen on clips of this seed
 DRAWS = 5
 Rows = list[dict[str, object]]
+
+
+@cache
+def utd() -> Bunch:
+    return load_clips(real_clips("utd-mhad"))
+
+
+@cache
+def circles() -> Bunch:
+    return make_hip_circles(random_state=SEED)
 
 
 def spread(values: list[float], sign: str = "") -> str:
@@ -92,6 +103,7 @@ def taught(
     touched: list[np.ndarray],
     n_groups: int | None,
     previous: np.ndarray | None = None,
+    least_gain: float = 0,
 ) -> dict[str, object]:
     """Score the groups before and after each set of corrections, on the same untouched clips."""
     old, new = [], []
@@ -100,6 +112,8 @@ def taught(
         rest = np.setdiff1d(np.arange(len(truth)), indices)
         old.append(ari(truth[rest], before[rest]))
         new.append(ari(truth[rest], after[rest]))
+    if least_gain:
+        target(f"The gain ({lesson})", np.mean(new) - np.mean(old), at_least=least_gain)
     return {
         "Corrections": lesson,
         "Before": f"{round(np.mean(old), 2) + 0:.2f}",
@@ -116,7 +130,15 @@ def real_corrections(real: Bunch) -> Rows:
     any_clips = [order[:tenth] for order in orders]
     mistakes = [o[np.argsort((told == truth)[o], kind="stable")][:tenth] for o in orders]
     return [
-        taught("utd-mhad, 27 groups: a random 10% labelled", real, truth, told, any_clips, 27),
+        taught(
+            "utd-mhad, 27 groups: a random 10% labelled",
+            real,
+            truth,
+            told,
+            any_clips,
+            27,
+            least_gain=0.1,
+        ),
         taught(
             "utd-mhad, 27 groups: 10% moved, mistakes first", real, truth, told, mistakes, 27, told
         ),
@@ -202,27 +224,21 @@ def cost() -> str:
     )
 
 
-def main() -> None:
-    memory = cost()  # first, because a child's peak starts from its parent's size
-    real, drawn = load_clips(real_clips("utd-mhad")), make_hip_circles(random_state=SEED)
+def groups() -> Rows:
+    real, drawn = utd(), circles()
     causes = {"form": drawn.form, "outcome": drawn.success, "build": drawn.build}
-    groups = [unaided("utd-mhad", real, k, person=real.groups) for k in (27, None)]
-    groups += [unaided("Synthetic hip circles", drawn, k, **causes) for k in (None, 2)]
-    publish(
-        "forms",
-        "**The paper's experiment.** Accuracy with shrinkage LDA, and of `MotionClassifier`.",
-        table(experiment(real, drawn)),
-        "**Groups without labels.** The adjusted Rand index is 1 for the true groups and 0 by "
-        "chance. The classes are utd-mhad's 27 actions, and the paper's four forms.",
-        table(groups),
-        f"**Small classes** of synthetic pupils: the mean and range of {2 * DRAWS} random classes.",
-        table(small_classes(drawn)),
-        f"**Corrections.** The index on the untouched clips: the mean and range of {DRAWS} draws.",
-        table(real_corrections(real) + drawn_corrections(drawn)),
-        f"**New clips.** {new_people(real)} {strangers(real)}",
-        f"**Cost.** {memory}",
-    )
+    rows = [unaided("utd-mhad", real, k, person=real.groups) for k in (27, None)]
+    return rows + [unaided("Synthetic hip circles", drawn, k, **causes) for k in (None, 2)]
 
+
+TABLES = {
+    "cost": lambda: [cost()],  # first, because a child's peak starts from its parent's size
+    "experiment": lambda: [table(experiment(utd(), circles()))],
+    "groups": lambda: [table(groups())],
+    "small": lambda: [table(small_classes(circles()))],
+    "corrections": lambda: [table(real_corrections(utd()) + drawn_corrections(circles()))],
+    "new": lambda: [f"{new_people(utd())} {strangers(utd())}"],
+}
 
 if __name__ == "__main__":
-    main()
+    regenerate(__file__, "form-paper.md", TABLES)

@@ -2,17 +2,16 @@
 
 import time
 
-from _common import hardware, publish, real_clips, table
+from _common import hardware, real_clips, regenerate, table, target
 from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, cross_validate
 from sklearn.pipeline import make_pipeline
 
 from sktwmhi import TWMHI, GammaImportance, VGGClassifier, load_clips
 
 GRID = {"twmhi__importance__alpha": [8, 10, 12], "twmhi__importance__theta": [2, 3]}
-TARGET = 0.9
 
 
-def run() -> None:
+def gestures() -> list[str]:
     data = load_clips(real_clips("gestures") / "labels.csv")
     paths = [str(clip.path) for clip in data.clips]
     pipeline = make_pipeline(TWMHI(GammaImportance(12, 3)), VGGClassifier())
@@ -40,16 +39,12 @@ def run() -> None:
             result["estimator"], result["test_score"], result["indices"]["test"], strict=True
         )
     ]
-    publish(
-        "papers_pipeline",
-        f"`TWMHI` and the default `VGGClassifier` score **{accuracy:.1%}** on the "
-        f"{len(paths)} clips of `gestures`; the target is {TARGET:.0%}. One person is left out in "
-        "turn, and `GridSearchCV` picks among six gammas on the other two. These clips guided the "
-        f"defaults, so this is a development figure. `python benchmarks/papers_pipeline.py` took "
-        f"{seconds:.0f} s on {hardware()}.",
+    target("The accuracy", accuracy, at_least=0.9)
+    return [
         table(rows),
-    )
+        f"The mean is **{accuracy:.1%}**. It took {seconds:.0f} s on {hardware()}.",
+    ]
 
 
 if __name__ == "__main__":
-    run()
+    regenerate(__file__, "twmhi-paper.md", {"gestures": gestures})

@@ -1,10 +1,9 @@
-"""Time sktwmhi beside its peers, on an idle Linux machine. Writes docs/results/performance.md.
+"""Time sktwmhi beside its peers, on an idle Linux machine.
 
-The first run writes 1.2 GB of synthetic clips and installs opencv-contrib in an environment of
-its own, both in the user's cache folder.
+The first run writes up to 1.5 GB of synthetic clips and installs opencv-contrib in an environment
+of its own, both in the user's cache folder.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -13,13 +12,14 @@ import time
 import timeit
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
 import pandas as pd
-from _common import hardware, publish, table
+from _common import hardware, regenerate, table, target
 from _phone_clips import BEFORE, EVENT, phone_clips
 from joblib import Parallel, delayed
 from platformdirs import user_cache_path
@@ -27,8 +27,8 @@ from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from sktwmhi import TWMHI, Clip, FrameDifference, GammaImportance, clear_cache, make_swings
-from sktwmhi.templates import motion_history
+from sktwmhi import MHI, TWMHI, Clip, GammaImportance, clear_cache, make_swings
+from sktwmhi.motion.record import WORKING_SIDE
 from sktwmhi.video import write_video
 
 STORE = user_cache_path("sktwmhi") / "benchmark-performance"
@@ -40,17 +40,12 @@ def seconds(job: Callable[[], object]) -> float:
     return timeit.timeit(job, number=1)
 
 
-def row(work: str, beside: str, ours: float, theirs: float, target: str) -> Row:
-    """Return a line of the table. `target` is like "2.5x faster" or "at most 2x"."""
-    is_faster = target.endswith("faster")
-    ratio = theirs / ours if is_faster else ours / theirs
-    bound = float(target.removeprefix("at most ").partition("x")[0])
+def row(work: str, beside: str, ours: float, theirs: float, at_most: float) -> Row:
+    """Return a line of a table. The target is that we take `at_most` times the peer's time."""
+    target(f"{work}, over {beside},", ours / theirs, at_most=at_most)
     times = (f"{1000 * t:.3g} ms" if t < 1 else f"{t:.3g} s" for t in (ours, theirs))
-    result = {"Work": work, "Beside": beside, "Times": " / ".join(times)}
-    result |= {"Ratio": f"{ratio:.2f}x" + " faster" * is_faster, "Target": target}
-    result["Met"] = "yes" if (ratio >= bound if is_faster else ratio <= bound) else "**no**"
-    print(*result.values(), sep=" | ", flush=True)
-    return result
+    ratio = f"{theirs / ours:.2f}x faster" if ours < theirs else f"{ours / theirs:.2f}x as long"
+    return {"Work": work, "Beside": beside, "Times": " / ".join(times), "Ratio": ratio}
 
 
 @contextmanager
@@ -91,63 +86,60 @@ def command(*arguments: object) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 1e6
 
 
-def files() -> list[Path]:
-    labels = phone_clips(STORE / "clips", N_CLIPS)
-    return [labels.parent / name for name in pd.read_csv(labels)["file"]]
+def files(n_clips: int) -> pd.DataFrame:
+    rows = pd.read_csv(labels := phone_clips(STORE / f"clips-{n_clips}", n_clips))
+    return rows.assign(file=[labels.parent / name for name in rows["file"]])
 
 
 def one_file(scratch: Path) -> list[Row]:
-    paths = files()[:11]
+    paths = files(11)["file"]
     with one_core():
         pairs = [
             (
-                seconds(lambda path=path: TWMHI().fit_transform([Clip(path, before=BEFORE)])),
+                seconds(lambda path=path: MHI().fit_transform([Clip(path, before=BEFORE)])),
                 seconds(lambda path=path: decode_window(path)),
             )
             for path in paths
         ]
-        (script,) = peer("file", *paths[:5])
+        (script,) = peer("file", *paths)
     ours, decoding = np.median(pairs, axis=0)
     return [
-        row("File to template", "a plain OpenCV script", ours, script, "2.5x faster"),
-        row("File to template", "PyAV decoding the window", ours, decoding, "at most 1.25x"),
+        row("File to template", "an OpenCV script that seeks", ours, script, 1 / 2.5),
+        row("File to template", "PyAV decoding the window", ours, decoding, 1.25),
     ]
 
 
 def in_memory(scratch: Path) -> list[Row]:
-    frames = make_swings(1, size=800, random_state=0).clips[0].source
-    np.save(scratch / "frames.npy", frames)
-    plain = FrameDifference(threshold=20, interval=0, stabilize=False)
-    masks = plain.transform([frames])[0][1:]
-    jobs = (
-        lambda: motion_history(masks, tau=40),
-        lambda: motion_history(plain.transform([frames])[0], tau=40),
-    )
+    clips = make_swings(1, size=WORKING_SIDE, random_state=0).clips
+    np.save(scratch / "frames.npy", clips[0].source)
+    template = MHI().fit(clips)
     with one_core():
-        theirs = peer("memory", scratch / "frames.npy")
-        ours = [min(timeit.repeat(job, number=1, repeat=30)) for job in jobs]
+        from_masks, from_frames = peer("memory", scratch / "frames.npy")
+        cold, warm = (
+            min(timeit.repeat(lambda: template.transform(clips), setup, number=1, repeat=30))
+            for setup in (clear_cache, "pass")
+        )
+    work = f"41 frames of {WORKING_SIDE}x{WORKING_SIDE} in memory to a template"
     return [
-        row("40 masks of 800x800 to a template", "`motempl`", ours[0], theirs[0], "1.5x faster"),
-        row(
-            "The same from 41 frames", "`absdiff` and `motempl`", ours[1], theirs[1], "1.5x faster"
-        ),
+        row(work, "`absdiff` and `motempl`", cold, from_frames, 1 / 1.5),
+        row("The same again, from the cache", "`motempl` on kept masks", warm, from_masks, 1 / 1.5),
     ]
 
 
 def grid_search(scratch: Path) -> list[Row]:
-    paths = files()[:30]
+    paths = files(30)["file"]
     clips = [Clip(path, before=BEFORE) for path in paths]
     grid = {"twmhi__importance__alpha": [4, 6, 8, 10, 12], "twmhi__importance__theta": [2, 3, 4]}
     search = GridSearchCV(make_pipeline(TWMHI(GammaImportance()), DummyClassifier()), grid, cv=5)
     with one_core():
         ours = seconds(lambda: search.fit(clips, np.arange(30) % 2))
         decoding = seconds(lambda: [decode_window(path) for path in paths])
-    work = "`GridSearchCV`, 15 gammas, 5 folds, 30 clips"
-    return [row(work, "decoding once", ours, decoding, "at most 2x")]
+    work = "`GridSearchCV`, 15 gammas, 5 folds, 30 clips, a dummy classifier"
+    return [row(work, "decoding once", ours, decoding, 2)]
 
 
 def analyze(scratch: Path) -> list[Row]:
-    rows = pd.read_csv(phone_clips(STORE / "clips", N_CLIPS)).assign(file=files())
+    rows = files(N_CLIPS)
     rows.to_csv(labels := scratch / "labels.csv", index=False)
     arguments = ("analyze", labels, "--before", BEFORE, "--out", scratch / "report")
     pool = Parallel(-1, backend="threading")
@@ -156,10 +148,11 @@ def analyze(scratch: Path) -> list[Row]:
     rows.loc[0, "label"] = next(label for label in rows["label"] if label != rows["label"][0])
     rows.to_csv(labels, index=False)
     second, _ = command(*arguments)
-    work = f"`analyze`, {N_CLIPS} clips ({memory:.2f} GB; the limit is 1.5)"
+    target("The peak memory in GB", memory, at_most=1.5)
+    work = f"`analyze`, {N_CLIPS} clips ({memory:.2f} GB)"
     return [
-        row(work, "decoding once on all cores", first, decoding, "at most 1.5x"),
-        row("The same after a label is corrected", "the first run", second, first, "5x faster"),
+        row(work, "decoding once on all cores", first, decoding, 1.5),
+        row("The same after a label is corrected", "the first run", second, first, 1 / 5),
     ]
 
 
@@ -175,16 +168,16 @@ def scale(scratch: Path) -> list[Row]:
         runs.append(command("analyze", scratch / "labels.csv", "--out", scratch / "report"))
     (few, little), (many, much) = runs
     work = f"`analyze`, 600 clips of 128x128 ({much:.2f} GB)"
-    return [row(work, f"60 such clips ({little:.2f} GB)", many, few, "at most 12x")]
+    return [row(work, f"60 such clips ({little:.2f} GB)", many, few, 12)]
 
 
 def network(scratch: Path) -> list[Row]:
     from vgg_step import measure
 
     times, beside = measure(), "a plain torchvision fp32 loop"
-    rows = [row("A VGG16 step, fp32", beside, times["ours_fp32"], times["plain"], "1.3x faster")]
+    rows = [row("A VGG16 step, fp32", beside, times["ours_fp32"], times["plain"], 1 / 1.3)]
     if times["ours_bf16"]:
-        rows += [row("A VGG16 step, bf16", beside, times["ours_bf16"], times["plain"], "5x faster")]
+        rows += [row("A VGG16 step, bf16", beside, times["ours_bf16"], times["plain"], 1 / 5)]
     return rows
 
 
@@ -192,26 +185,25 @@ def cuboids(scratch: Path) -> list[Row]:
     from cuboid_speed import measure
 
     times = measure()
-    return [row("Cuboid detection", "`scipy.ndimage`", times["ours"], times["scipy"], "5x faster")]
+    return [row("Cuboid detection", "`scipy.ndimage`", times["ours"], times["scipy"], 1 / 5)]
 
 
-PARTS = {
-    f.__name__: f for f in (one_file, in_memory, grid_search, analyze, scale, network, cuboids)
-}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, help="print these, and publish nothing")
-    only, rows = parser.parse_args().only, []
-    for name in only or PARTS:
+def timed(*parts: Callable[[Path], list[Row]]) -> list[str]:
+    rows = []
+    for part in parts:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["SKTWMHI_CACHE"] = scratch
             clear_cache()
-            rows += PARTS[name](Path(scratch))
-    if not only:
-        publish("performance", table(rows), f"Measured on {hardware()}, without a GPU.")
+            rows += part(Path(scratch))
+    return [table(rows), f"Measured on {hardware()}."]
 
+
+TABLES = {
+    "templates": partial(timed, one_file, in_memory),
+    "search": partial(timed, grid_search),
+    "analyze": partial(timed, analyze, scale),
+    "steps": partial(timed, network, cuboids),
+}
 
 if __name__ == "__main__":
-    main()
+    regenerate(__file__, "performance.md", TABLES)

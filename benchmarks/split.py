@@ -2,13 +2,14 @@
 
 import itertools
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pandas as pd
-from _common import publish, real_clips, table
+from _common import real_clips, regenerate, table, target
 
 from sktwmhi import find_repetitions, read_clip
 from sktwmhi.events.synthetic import make_practice
@@ -76,6 +77,9 @@ def real_rows(folder: Path) -> Iterator[dict[str, object]]:
                 counts = np.array([len(spans), count_found(events, spans), len(events)])
                 totals[kind] = totals.get(kind, 0) + counts
             for kind, (n_true, n_found, n_events) in totals.items():
+                what = f"on {name} ({role}; {kind})"
+                target(f"The share found {what}", n_found / n_true, at_least=0.95)
+                target(f"The share false {what}", 1 - n_found / n_events, at_most=0.05)
                 yield {
                     "Clips": name,
                     "People": f"{', '.join(people)} ({role})",
@@ -97,8 +101,8 @@ SCENES = {
 }
 
 
-def synthetic_rows(folder: Path, first_seed: int) -> Iterator[dict[str, object]]:
-    seeds = itertools.count(first_seed)
+def synthetic_rows(folder: Path) -> Iterator[dict[str, object]]:
+    seeds = itertools.count(FIRST_SEED)
     for scene, settings in SCENES.items():
         errors, n_events = [], 0
         for delay in (0.0, 0.04, 0.08):
@@ -107,6 +111,7 @@ def synthetic_rows(folder: Path, first_seed: int) -> Iterator[dict[str, object]]
             events = find_repetitions(path).events
             errors.extend(1000 * abs(impacts[:, None] - events).min(axis=1))
             n_events += len(events)
+        target(f"The worst error in ms ({scene})", max(errors), at_most=20)
         yield {
             "Synthetic scene": scene,
             "Strokes": len(errors),
@@ -117,18 +122,11 @@ def synthetic_rows(folder: Path, first_seed: int) -> Iterator[dict[str, object]]
         }
 
 
-if __name__ == "__main__":
+def measure(rows: Callable[[Path], Iterator[dict[str, object]]]) -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
-        publish(
-            "split",
-            f"Each person's real clips are joined at 160x120, with pauses of {PAUSES[0]:g} to "
-            f"{PAUSES[1]:g} s and added noise. A pause holds the pictures on either side of it, "
-            "and cuts or dissolves from one to the other. A repetition is found if an event lies "
-            "in its clip; every other event is false. The targets are 95% found and 5% false. "
-            "The defaults were chosen on the development people alone.",
-            table(list(real_rows(Path(scratch)))),
-            "Each synthetic scene is three recordings whose impacts are heard 0, 40 and 80 ms "
-            "late, among noise, bounces and another player's hits. The target is 20 ms. The seeds "
-            "are new, but the method was developed on the same generator.",
-            table(list(synthetic_rows(Path(scratch), FIRST_SEED))),
-        )
+        return [table(list(rows(Path(scratch))))]
+
+
+if __name__ == "__main__":
+    tables = {"real": partial(measure, real_rows), "synthetic": partial(measure, synthetic_rows)}
+    regenerate(__file__, "recording.md", tables)

@@ -1,13 +1,11 @@
-"""How often find_tell is right about synthetic athletes. Writes docs/results/tell.md.
+"""How often find_tell is right about synthetic athletes.
 
 The seeds, from 100000 on, were not used while the method was developed.
 """
 
-import argparse
-
 import numpy as np
 import pandas as pd
-from _common import hardware, publish, table
+from _common import hardware, regenerate, table
 from joblib import Parallel, delayed
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
@@ -79,12 +77,9 @@ def run(kind: str, seed: int) -> dict[str, object]:
     return row
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=-1)
-    jobs = parser.parse_args().jobs
+def athletes() -> list[str]:
     cases = [kind for kind, count in COUNTS.items() for _ in range(count)]
-    rows = Parallel(jobs, verbose=5)(
+    rows = Parallel(-1, verbose=5)(
         delayed(run)(kind, seed) for seed, kind in enumerate(cases, FIRST_SEED)
     )
     tell, none, drift = (pd.DataFrame([row for row in rows if row["kind"] == k]) for k in COUNTS)
@@ -119,8 +114,8 @@ def main() -> None:
         count("Drift in blocks, order not given: given a tell", drift["found"]),
     ]
     note = f"Mean ± standard deviation over {len(tell)} synthetic athletes ({hardware()})."
-    publish("tell", table(methods), note, table(counts))
+    return [table(methods), note, table(counts)]
 
 
 if __name__ == "__main__":
-    main()
+    regenerate(__file__, "method.md", {"athletes": athletes})

@@ -5,9 +5,12 @@ import re
 import shutil
 from pathlib import Path
 
+from docutils import nodes
+from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 
 import sktwmhi
+from sktwmhi.cli import COMMANDS
 
 project = "sktwmhi"
 author = copyright = "The sktwmhi developers"
@@ -22,12 +25,12 @@ extensions = [
     "sphinx_gallery.gen_gallery",
     "sphinxarg.ext",
 ]
-exclude_patterns = ["_build", "_templates", "results"]  # pages include the results
+exclude_patterns = ["_build", "_templates"]
 templates_path = ["_templates"]
 default_role = "literal"
 smartquotes_action = "qe"  # leaves the two hyphens of an option alone
 
-myst_enable_extensions = ["colon_fence", "dollarmath"]
+myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 autodoc_typehints = "none"  # the docstrings give types and shapes
 numpydoc_show_class_members = False
@@ -97,7 +100,28 @@ def skip_member(app: Sphinx, what: str, name: str, *_: object) -> bool | None:
     return True if re.fullmatch(r"set_\w+_request", name) else None
 
 
+def link_examples(app: Sphinx, page: str, source: list[str]) -> None:
+    """Lead a link to an example's file, which a code host shows, to its page in the gallery."""
+    source[0] = re.sub(r"\]\(\.\./examples/(\w+)\.py\)", r"](gallery/\1.rst)", source[0])
+
+
+def link_names(app: Sphinx, tree: nodes.document) -> None:
+    """Link each public name's first mention in a Markdown page to the reference."""
+    if not tree["source"].endswith(".md"):
+        return
+    names = {*sktwmhi.__all__, *(f"templates.{name}" for name in sktwmhi.templates.__all__)}
+    names -= {*COMMANDS, "plotting", "templates"}  # `compare` may as well mean the command
+    for code in list(tree.findall(nodes.literal)):
+        if (name := code.astext()) in names and isinstance(code.parent, nodes.paragraph):
+            names.remove(name)
+            link = pending_xref(refdomain="py", reftype="obj", reftarget=f"sktwmhi.{name}")
+            code.replace_self(link)
+            link += code
+
+
 def setup(app: Sphinx) -> None:
-    """Connect the two functions above."""
+    """Connect the functions above."""
     write_api_page()
     app.connect("autodoc-skip-member", skip_member)
+    app.connect("source-read", link_examples)
+    app.connect("doctree-read", link_names)
