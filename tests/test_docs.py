@@ -49,12 +49,12 @@ def test_python_blocks_run(path, tmp_path, monkeypatch, request):
 @pages_with(commands)
 def test_commands_parse(path):
     for command in commands(path):
-        assert callable(build_parser().parse_args(shlex.split(command, comments=True)).run)
+        assert build_parser().parse_args(shlex.split(command, comments=True)).command in COMMANDS
 
 
 def test_reference_has_every_command():
     text = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
-    assert tuple(re.findall(r":path: (\w+)", text)) == COMMANDS
+    assert re.findall(r":path: (\w+)", text) == list(COMMANDS)
 
 
 def tokens(page):
