@@ -2,7 +2,6 @@
 
 from array import array
 from collections import deque
-from dataclasses import dataclass
 from typing import IO
 
 import cv2
@@ -11,56 +10,16 @@ from scipy import ndimage
 
 from .._base.parallel import progress
 from ..video import Clip, VideoInfo, iter_frames
+from ..video.view import shrink
 
 WORKING_SIDE = 256
 MIN_CHANGE = 14  # grey levels
 FULL_CONTRAST = 25  # more counts no more, or an arm would seem fastest before a dark shirt
 AMOUNT_LAG = 0.12  # seconds; long enough for a slow arm to move more than a pixel
 SPEED_LAG = 1 / 60  # short enough for a racket to overlap itself
-POSTURE_RATE = 10
-POSTURE_SIDE = 80
+THUMBNAIL_RATE = 10
+THUMBNAIL_SIDE = 80
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
-
-
-class Postures:
-    """Small pictures taken through a recording. They go to a file, so memory doesn't grow."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self._count = 0
-        self._size = (0, 0)
-
-    def add(self, time: float, frame: np.ndarray) -> None:
-        """Keep the frame if one is due."""
-        while self._count <= time * POSTURE_RATE + 1e-6:
-            shrink = min(1, POSTURE_SIDE / max(frame.shape))
-            self._size = max(1, round(frame.shape[1] * shrink)), max(1, round(len(frame) * shrink))
-            self._file.write(cv2.resize(frame, self._size, interpolation=cv2.INTER_AREA).tobytes())
-            self._count += 1
-
-    def _at(self, time: float) -> np.ndarray:
-        width, height = self._size
-        self._file.seek(width * height * min(max(round(time * POSTURE_RATE), 0), self._count - 1))
-        return np.frombuffer(self._file.read(width * height), np.uint8).reshape(height, width)
-
-    def distance(self, first: float, second: float) -> float:
-        """Return the share of the picture that differs between two times, small shifts aside."""
-        a, b = self._at(first), self._at(second)
-        return float(np.mean(_beyond_shake(a, _match_exposure(b, a)) > MIN_CHANGE))
-
-
-@dataclass(frozen=True)
-class Activity:
-    """Two signals on an even grid of `rate` samples a second, from the first frame.
-
-    `amount` is the share of the picture that moves, which tells motion from rest. `speed` grows
-    with how fast it moves, which tells when a stroke peaks.
-    """
-
-    rate: float
-    start: float  #: the time of the first frame that is not left out as stray, blank or faded
-    amount: np.ndarray
-    speed: np.ndarray
 
 
 def _match_exposure(frame: np.ndarray, model: np.ndarray) -> np.ndarray:
@@ -111,18 +70,35 @@ def _on_grid(grid: np.ndarray, times: array, values: array, glitch: int) -> np.n
     return ndimage.median_filter(even, 2 * glitch + 1, mode="mirror")
 
 
-def measure_activity(clip: Clip, info: VideoInfo, postures: Postures) -> Activity:
-    """Read a whole recording, holding a few small frames at a time."""
+def thumbnail_distance(thumbnails: np.ndarray, first: float, second: float) -> float:
+    """Return the share of the picture that differs between two times, small shifts aside."""
+    indices = np.rint(np.multiply([first, second], THUMBNAIL_RATE)).astype(int)
+    a, b = thumbnails.take(indices, axis=0, mode="clip")
+    return float(np.mean(_beyond_shake(a, _match_exposure(b, a)) > MIN_CHANGE))
+
+
+def measure_activity(
+    clip: Clip, info: VideoInfo, file: IO[bytes]
+) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
+    """Read a whole recording, holding a few small frames at a time.
+
+    Return the time of the first frame that is not left out, two signals with a sample for each
+    frame, and thumbnails, which lie in `file` so that memory doesn't grow. The first signal is the
+    share of the picture that moves, which tells motion from rest. The second grows with how fast
+    it moves, which tells when a stroke peaks.
+    """
     half_lag = max(1, round(info.fps * AMOUNT_LAG / 2))
     speed_lag = max(1, round(info.fps * SPEED_LAG))
     amount_stride = max(1, round(info.fps / 30))
     recent: deque[tuple[float, np.ndarray]] = deque(maxlen=2 * half_lag + 1)
     amount_times, amounts, speed_times, speeds = array("d"), array("f"), array("d"), array("f")
     frames = iter_frames(clip, max_side=WORKING_SIDE)
-    n_frames, start, time = round(info.duration * info.fps), 0.0, 0.0
+    n_frames, n_thumbnails, start = round(info.duration * info.fps), 0, 0.0
     for index, (time, frame) in enumerate(progress(frames, "Watching", n_frames)):
         start = start if index else time
-        postures.add(time, frame)
+        while n_thumbnails <= time * THUMBNAIL_RATE + 1e-6:
+            file.write((small := shrink(frame[None], THUMBNAIL_SIDE)).tobytes())
+            n_thumbnails += 1
         recent.append((time, cv2.GaussianBlur(frame, (3, 3), 0.6)))
         if index >= speed_lag:
             earlier, picture = recent[-1 - speed_lag]
@@ -134,9 +110,9 @@ def measure_activity(clip: Clip, info: VideoInfo, postures: Postures) -> Activit
     grid = np.arange(round(time * info.fps) + 1) / info.fps
     if speed_lag % 2:  # such speeds fall between frames, where resampling would smear a cut
         speeds = array("f", ndimage.median_filter(np.asarray(speeds), 2 * speed_lag + 1))
-    return Activity(
-        info.fps,
+    return (
         start,
         _on_grid(grid, amount_times, amounts, 2 * half_lag + amount_stride - 1),
         _on_grid(grid, speed_times, speeds, 0 if speed_lag % 2 else speed_lag),
+        np.memmap(file, np.uint8, "r", shape=(n_thumbnails, *small.shape[1:])),
     )

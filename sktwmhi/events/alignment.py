@@ -8,11 +8,11 @@ from .._base.errors import NoMotionError
 from .._base.parallel import map_clips
 from ..video import Clip, check_clips
 from .placing import place_events
-from .survey import Survey, survey
+from .signals import Signals, signals_of
 
 
-def _survey_moving(clip: Clip) -> Survey:
-    found = survey(clip, trimmed=True)
+def _moving_signals(clip: Clip) -> Signals:
+    found = signals_of(clip, trimmed=True)
     if not len(found.bursts):
         raise NoMotionError(f"{clip.name}: nothing moves, so there is no event to align on.")
     return found
@@ -51,8 +51,8 @@ def align_clips(X: Any, *, after: float = 0, n_jobs: int | None = None) -> list[
     """
     clips = check_clips(X)
     loose = [index for index, clip in enumerate(clips) if clip.event is None]
-    surveys = map_clips(_survey_moving, [clips[index] for index in loose], n_jobs, "Aligning")
-    for index, placed in zip(loose, place_events(surveys, keep_weak=True)[0], strict=True):
+    recordings = map_clips(_moving_signals, [clips[index] for index in loose], n_jobs, "Aligning")
+    for index, placed in zip(loose, place_events(recordings, keep_weak=True)[0], strict=True):
         best = max(placed, key=lambda one: (math.isfinite(one.delay), one.height))
         clips[index] = dataclasses.replace(clips[index], event=best.event, after=after)
     return clips

@@ -57,15 +57,12 @@ def _tracks(spots: np.ndarray, seed_times: np.ndarray, tolerance: float) -> list
     return list(found.values())
 
 
-def ball_turn(recording: Clip, heard: float, duration: float) -> float | None:
+def ball_turn(recording: Clip, heard: float) -> float | None:
     """Return when a ball that flew in met the ball that flies out, shortly before a sound."""
-    before, after = MAX_DELAY + FLIGHT, FLIGHT
-    if heard < before or heard + after > duration:
-        return None
-    clip = dataclasses.replace(recording, event=heard, before=before, after=after)
     try:
+        clip = dataclasses.replace(recording, event=heard, before=MAX_DELAY + FLIGHT, after=FLIGHT)
         window = read_clip(clip, max_side=640, max_rate=120)
-    except ClipError:  # a cut or a fade near one sound says nothing against the recording
+    except ClipError:  # the sound is too near an end of the footage
         return None
     times = window.times + window.start - heard
     spots = _spots(window.frames, times)

@@ -1,12 +1,13 @@
 """From the amount of motion to the start and end of each repetition."""
 
+import functools
 import itertools
 import math
 
 import numpy as np
 from scipy import ndimage, signal
 
-from .activity import Activity, Postures
+from .activity import thumbnail_distance
 
 MIN_AMOUNT = 2e-4  # share of the picture; less is noise
 MOVING = 0.06  # share of a typical repetition's peak above which the athlete moves
@@ -22,11 +23,9 @@ Span = tuple[float, float]
 def _typical_peak(excess: np.ndarray, rate: float) -> float:
     """Return a median of the peaks that neither many fidgets nor a few passers-by can move far."""
     peaks = signal.find_peaks(np.pad(excess, 1), distance=max(1, 2 * rate))[0] - 1
-    heights = np.sort(excess[peaks])
-    if not heights.any():
+    if not (heights := excess[peaks]).any():
         return 0.0
-    weights = np.cumsum(np.sqrt(heights))
-    return float(heights[np.searchsorted(weights, weights[-1] / 2)])
+    return float(np.quantile(heights, 0.5, weights=np.sqrt(heights), method="inverted_cdf"))
 
 
 def _cut_at_lulls(span: Span, excess: np.ndarray, rate: float) -> list[Span]:
@@ -40,14 +39,15 @@ def _cut_at_lulls(span: Span, excess: np.ndarray, rate: float) -> list[Span]:
     return list(itertools.pairwise([span[0], *(span[0] + lulls / rate), span[1]]))
 
 
-def _is_out_and_back(out: Span, back: Span, postures: Postures) -> bool:
+def _is_out_and_back(out: Span, back: Span, thumbnails: np.ndarray) -> bool:
     """Return whether one motion leaves a posture and the next one returns to it."""
-    away = min(postures.distance(*out), postures.distance(*back))
-    furthest = max(postures.distance(out[0], time) for time in np.linspace(*out, 8))
-    return away > 0.4 * furthest and postures.distance(out[0], back[1]) < 0.7 * away
+    distance = functools.partial(thumbnail_distance, thumbnails)
+    away = min(distance(*out), distance(*back))
+    furthest = max(distance(out[0], time) for time in np.linspace(*out, 8))
+    return away > 0.4 * furthest and distance(out[0], back[1]) < 0.7 * away
 
 
-def _join_holds(spans: list[Span], postures: Postures) -> list[Span]:
+def _join_holds(spans: list[Span], thumbnails: np.ndarray) -> list[Span]:
     """Join the halves of a repetition that stops in the middle, as at the top of a lift.
 
     The rest between two such repetitions also lies between a motion and its undoing. So of
@@ -57,7 +57,7 @@ def _join_holds(spans: list[Span], postures: Postures) -> list[Span]:
     for out, back in itertools.pairwise(spans):
         stop = back[0] - out[1]
         fits = stop < MAX_HOLD and back[1] - out[0] < MAX_LENGTH + MAX_HOLD
-        is_hold = fits and _is_out_and_back(out, back, postures)
+        is_hold = fits and _is_out_and_back(out, back, thumbnails)
         best.append(max(best[-1], best[-2] + (MAX_HOLD - stop if is_hold else -math.inf)))
     joined, count = [], len(spans)
     while count:
@@ -67,10 +67,9 @@ def _join_holds(spans: list[Span], postures: Postures) -> list[Span]:
     return joined[::-1]
 
 
-def find_bursts(activity: Activity, postures: Postures) -> np.ndarray:
+def find_bursts(amount: np.ndarray, rate: float, thumbnails: np.ndarray) -> np.ndarray:
     """Return the start and end of each repetition in seconds, as shape (n, 2)."""
-    rate = activity.rate
-    amount = ndimage.gaussian_filter1d(activity.amount, 0.04 * rate)
+    amount = ndimage.gaussian_filter1d(amount, 0.04 * rate)
     floor = float(np.percentile(amount, 10))
     excess = np.maximum(amount - floor, 0)
     typical = _typical_peak(excess, rate)
@@ -90,5 +89,5 @@ def find_bursts(activity: Activity, postures: Postures) -> np.ndarray:
         is_strong = peak > max(WEAKEST * typical, floor, MIN_AMOUNT)
         return span[1] - span[0] >= MIN_LENGTH and is_strong and not camera_is_handled
 
-    kept = list(filter(is_repetition, _join_holds(spans, postures)))
-    return np.clip(np.reshape(kept, (-1, 2)), activity.start, (len(amount) - 1) / rate)
+    kept = list(filter(is_repetition, _join_holds(spans, thumbnails)))
+    return np.minimum(np.reshape(kept, (-1, 2)), (len(amount) - 1) / rate)

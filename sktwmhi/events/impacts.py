@@ -5,12 +5,12 @@ sound alike. A bounce or another player's hit fails one test or the other.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
-from .survey import Survey
+from .signals import Signals
 
 MAX_DELAY = 0.15  # seconds, which sound takes for 50 m
 SLACK = 0.1  # seconds by which the peak of speed may miss the impact
@@ -20,8 +20,7 @@ _MIN_LAG_SPREAD = 0.012
 _MIN_LEVEL_SPREAD = 2.5  # dB
 
 
-@dataclass(frozen=True)
-class Impact:
+class Impact(NamedTuple):
     """A sound, and the peak of speed that it follows."""
 
     recording: int
@@ -32,14 +31,14 @@ class Impact:
     levels: np.ndarray
 
 
-def _candidates(surveys: Sequence[Survey]) -> list[Impact]:
+def _candidates(recordings: Sequence[Signals]) -> list[Impact]:
     found = []
-    for recording, survey in enumerate(surveys):
-        for burst, peaks in enumerate(survey.peaks()):
+    for recording, signals in enumerate(recordings):
+        for burst, peaks in enumerate(signals.peaks()):
             for peak, height in peaks:
                 reach = [peak - SLACK, peak + MAX_DELAY + SLACK]
-                first, last = np.searchsorted(survey.onsets[:, 0], reach)
-                for onset in survey.onsets[first:last]:
+                first, last = np.searchsorted(signals.onsets[:, 0], reach)
+                for onset in signals.onsets[first:last]:
                     found.append(Impact(recording, burst, onset[0], peak, height, onset[1:]))
     return found
 
@@ -53,15 +52,15 @@ def _best_of_each(groups: np.ndarray, costs: np.ndarray) -> np.ndarray:
     return order[np.unique(groups[order], return_index=True)[1]]
 
 
-def _beats_chance(surveys: Sequence[Survey], chosen: np.ndarray, lags: np.ndarray) -> bool:
+def _beats_chance(recordings: Sequence[Signals], chosen: np.ndarray, lags: np.ndarray) -> bool:
     """Return whether sounds at random times would seldom follow this many bursts this closely."""
-    n_bursts = sum(len(survey.bursts) for survey in surveys)
+    n_bursts = sum(len(signals.bursts) for signals in recordings)
     if n_bursts <= 3:  # too few to test
         return len(lags) == n_bursts and bool(np.all((lags > -0.03) & (lags < MAX_DELAY)))
-    n_peaks = sum(len(peaks) for survey in surveys for peaks in survey.peaks())
+    n_peaks = sum(len(peaks) for signals in recordings for peaks in signals.peaks())
     loud_enough = np.percentile(chosen.max(1), 10) - 3
-    n_sounds = sum(np.sum(survey.onsets[:, 1:].max(1) > loud_enough) for survey in surveys)
-    rate = n_sounds / sum(survey.duration for survey in surveys)
+    n_sounds = sum(np.sum(signals.onsets[:, 1:].max(1) > loud_enough) for signals in recordings)
+    rate = n_sounds / sum(signals.duration for signals in recordings)
     reach = 2 * np.maximum(np.sort(abs(lags - np.median(lags))), _MIN_LAG_SPREAD)
     chance = 1 - np.exp(-rate * reach * n_peaks / n_bursts)
     counts = np.arange(1, len(lags) + 1)
@@ -69,9 +68,9 @@ def _beats_chance(surveys: Sequence[Survey], chosen: np.ndarray, lags: np.ndarra
     return bool(np.any(p_values < 1e-3))
 
 
-def find_impacts(surveys: Sequence[Survey]) -> list[Impact]:
+def find_impacts(recordings: Sequence[Signals]) -> list[Impact]:
     """Return the impacts in recordings from one place, in order; none if no sound keeps time."""
-    candidates = _candidates(surveys)
+    candidates = _candidates(recordings)
     if not candidates:
         return []
     lags = np.array([c.heard - c.peak for c in candidates])
@@ -99,7 +98,7 @@ def find_impacts(surveys: Sequence[Survey]) -> list[Impact]:
         chosen = chosen[fits[chosen]]
         if not len(chosen):
             return []
-    if not _beats_chance(surveys, levels[chosen], lags[chosen]):
+    if not _beats_chance(recordings, levels[chosen], lags[chosen]):
         return []
 
     # In a rally the athlete never rests, so one burst holds several strokes.

@@ -9,13 +9,13 @@ import numpy as np
 
 from .delay import estimate_delays
 from .impacts import find_impacts
-from .survey import Survey
+from .signals import Signals
 
 RIVAL_PEAK = 0.7  # share of a burst's top speed at which another peak is as good an event
 SILENT_STROKE = 0.6  # share of the usual stroke's speed that a burst with no impact must reach
 
 
-class Placed(NamedTuple):
+class Repetition(NamedTuple):
     """One repetition. Its `delay` is NaN if no impact was heard."""
 
     start: float
@@ -41,15 +41,15 @@ def _fastest(span: np.ndarray, peaks: np.ndarray, phase: float) -> tuple[float, 
 
 
 def place_events(
-    surveys: Sequence[Survey], keep_weak: bool = False
-) -> tuple[list[list[Placed]], str | None]:
+    recordings: Sequence[Signals], keep_weak: bool = False
+) -> tuple[list[list[Repetition]], str | None]:
     """Return each recording's repetitions, and what showed the sound's delay if any is heard.
 
     Where impacts are heard, slow motion without one, such as fetching a ball, is left out unless
     `keep_weak` is set.
     """
-    impacts = find_impacts(surveys)
-    delays, cue = estimate_delays(surveys, impacts) if impacts else (np.empty(0), None)
+    impacts = find_impacts(recordings)
+    delays, cue = estimate_delays(recordings, impacts) if impacts else (np.empty(0), None)
     heard = defaultdict(list)
     for impact, delay in zip(impacts, delays.tolist(), strict=True):
         heard[impact.recording, impact.burst].append((impact.heard - delay, impact.height, delay))
@@ -58,10 +58,10 @@ def place_events(
         shift = float(np.median([impact.heard - impact.peak for impact in impacts] - delays))
         weakest = 0 if keep_weak else SILENT_STROKE * np.median([i.height for i in impacts])
 
-    bursts = [list(zip(survey.bursts, survey.peaks(), strict=True)) for survey in surveys]
+    bursts = [list(zip(signals.bursts, signals.peaks(), strict=True)) for signals in recordings]
     phase = _usual_phase([burst for recording in bursts for burst in recording])
     result = []
-    for recording, survey in enumerate(surveys):
+    for recording, signals in enumerate(recordings):
         placed = []
         for burst, (span, peaks) in enumerate(bursts[recording]):
             strokes = heard[recording, burst]
@@ -73,7 +73,7 @@ def place_events(
             between = [(a[0] + b[0]) / 2 for a, b in itertools.pairwise(strokes)]
             spans = itertools.pairwise([span[0], *between, span[1]])
             for (start, end), (time, height, delay) in zip(spans, strokes, strict=True):
-                event = float(np.clip(time, survey.start + 2 / survey.rate, survey.duration))
-                placed.append(Placed(min(start, event), event, max(end, event), height, delay))
+                event = float(np.clip(time, signals.start + 2 / signals.rate, signals.duration))
+                placed.append(Repetition(min(start, event), event, max(end, event), height, delay))
         result.append(placed)
     return result, cue

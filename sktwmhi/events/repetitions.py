@@ -9,7 +9,7 @@ import numpy as np
 from ..video import Clip, as_clip
 from ..video.clip import BY_END, BY_MOTION, BY_SOUND
 from .placing import place_events
-from .survey import survey
+from .signals import signals_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,14 @@ class Repetitions(Sequence[Clip]):
         The seconds that the sound usually took to reach the camera, already taken off `events`.
     delay_cue : {"ball", "speed"} or None
         What in the picture showed the delay: the ball's turn, or the athlete's peak of speed.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sktwmhi import find_repetitions
+    >>> found = find_repetitions(np.zeros((60, 48, 64), np.uint8))  # nothing moves
+    >>> len(found), found.events.shape, found.delay
+    (0, (0,), None)
     """
 
     clips: list[Clip]
@@ -75,6 +83,11 @@ def find_repetitions(
     Repetitions
         A sequence of clips with their times. It is empty if nothing moves.
 
+    References
+    ----------
+    Sounds are found as rises in the log energy of frequency bands, as in A. Klapuri, "Sound onset
+    detection by applying psychoacoustic knowledge", ICASSP 1999.
+
     Examples
     --------
     >>> from sktwmhi import find_repetitions
@@ -88,7 +101,7 @@ def find_repetitions(
     model = replace(
         source, event=0, before=source.before if before is None else before, after=after
     )
-    found = survey(source)
+    found = signals_of(source)
     (placed,), cue = place_events([found])
     starts, events, ends, _, delays = np.reshape(placed, (-1, 5)).T
     heard, clips = np.isfinite(delays), []

@@ -8,13 +8,13 @@ import numpy as np
 from .._base.cache import Arrays, cached
 from .._base.errors import NoMotionError
 from ..video import Clip, read_shot
+from ..video.view import shrink
 
 # sigma and tau count pixels and frames of a clip reduced to at most this size and rate.
 WORKING_SIDE = 160
 WORKING_FPS = 30.0
 # A flicker of about two grey levels gives this response; anything weaker is noise.
 MIN_RESPONSE = 1.0
-_BLOCK = 16  # frames filtered at once, few enough to stay in the processor's cache
 _STRETCH = 512
 
 
@@ -37,16 +37,6 @@ def gabor_pair(tau: float) -> np.ndarray:
     return pair / abs(pair).sum(axis=1, keepdims=True)
 
 
-def _smooth(frames: np.ndarray, sigma: float) -> np.ndarray:
-    """Return I ∗ g as float32."""
-    kernel = cv2.getGaussianKernel(2 * math.ceil(3 * sigma) + 1, sigma, cv2.CV_32F)
-    smooth = np.empty(frames.shape, np.float32)
-    for frame, out in zip(frames, smooth, strict=True):
-        frame = frame.astype(np.float32)
-        cv2.sepFilter2D(frame, -1, kernel, kernel, out, borderType=cv2.BORDER_REPLICATE)
-    return smooth
-
-
 def cuboid_response(frames: np.ndarray, sigma: float = 2.0, tau: float = 3.0) -> np.ndarray:
     """Return R = (I ∗ g ∗ h_ev)² + (I ∗ g ∗ h_od)², which peaks for a period of 2τ frames.
 
@@ -63,6 +53,11 @@ def cuboid_response(frames: np.ndarray, sigma: float = 2.0, tau: float = 3.0) ->
     -------
     ndarray of shape (T, H, W), float32
 
+    References
+    ----------
+    P. Dollár, V. Rabaud, G. Cottrell and S. Belongie, "Behavior recognition via sparse
+    spatio-temporal features", VS-PETS 2005.
+
     Examples
     --------
     >>> frames = np.zeros((30, 32, 32), np.uint8)
@@ -70,22 +65,13 @@ def cuboid_response(frames: np.ndarray, sigma: float = 2.0, tau: float = 3.0) ->
     >>> divmod(int(cuboid_response(frames)[13].argmax()), 32)
     (8, 20)
     """
-    n_frames = len(frames)
-    smooth = _smooth(frames, sigma).reshape(n_frames, -1)
-    pair = gabor_pair(tau).astype(np.float32)
-    radius = pair.shape[1] // 2
-    response = np.empty_like(smooth)
-    # Filtering along time is a product with a banded matrix, which BLAS does fastest.
-    for start in range(0, n_frames, _BLOCK):
-        rows = np.arange(start, min(start + _BLOCK, n_frames))
-        taps = np.clip(rows[:, None] + np.arange(-radius, radius + 1), 0, n_frames - 1)
-        first, last = taps[0, 0], taps[-1, -1] + 1
-        band = np.zeros((2, len(rows), last - first), np.float32)
-        for matrix, kernel in zip(band, pair, strict=True):
-            np.add.at(matrix, (rows[:, None] - start, taps - first), kernel)
-        filtered = band @ smooth[first:last]
-        np.square(filtered, out=filtered)
-        np.add(filtered[0], filtered[1], out=response[start : rows[-1] + 1])
+    side, border = (2 * math.ceil(3 * sigma) + 1,) * 2, cv2.BORDER_REPLICATE
+    smooth = frames.astype(np.float32, order="C")
+    for frame in smooth:
+        cv2.GaussianBlur(frame, side, sigma, frame, borderType=border)
+    smooth = smooth.reshape(len(frames), -1)
+    even, odd = (cv2.filter2D(smooth, -1, h[:, None], borderType=border) for h in gabor_pair(tau))
+    response = even**2 + odd**2
     return response.reshape(frames.shape)
 
 
@@ -166,10 +152,7 @@ def _strongest_points(
 def cuboids_of(clip: Clip, sigma: float, tau: float, max_points: int) -> Arrays:
     """Return a clip's ``cuboids``, their ``strengths`` R, and their ``moments`` from 0 to 1."""
     window = read_shot(clip, max_side=2 * WORKING_SIDE, max_rate=WORKING_FPS)
-    frames = window.frames
-    if (shrink := WORKING_SIDE / max(frames.shape[1:])) < 1:
-        size = [max(1, round(side * shrink)) for side in frames.shape[:0:-1]]
-        frames = np.stack([cv2.resize(f, size, interpolation=cv2.INTER_AREA) for f in frames])
+    frames = shrink(window.frames, WORKING_SIDE)
     points, strengths = _strongest_points(frames, sigma, tau, max_points)
     if not len(points):
         raise NoMotionError(f"{clip.name}: nothing moves, so there are no cuboids to describe.")

@@ -4,21 +4,13 @@ Each frame is corrected from itself and earlier frames alone, so nothing later r
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from .landmarks import Tracker
+from .alignment import CameraTracker
 
 DARK, BURNT = 16, 240  # grey levels outside these say nothing about the exposure
-
-
-class Steadied(NamedTuple):
-    """Frames as a fixed camera with a fixed exposure would have taken them."""
-
-    frames: np.ndarray  #: uint8 (T, H, W)
-    shifts: np.ndarray  #: (T,) pixels that the camera had moved; infinite once the scene is lost
 
 
 def _grid(frame: np.ndarray) -> np.ndarray:
@@ -120,10 +112,13 @@ def _relit(first: np.ndarray, previous: np.ndarray, frame: np.ndarray) -> np.nda
     return min([*ways, (frame, 2)], key=lambda way: _distance(way[0], previous) + way[1])[0]
 
 
-def steady(frames: np.ndarray) -> Steadied:
-    """Give every frame of shape (T, H, W) the first one's view and exposure."""
+def stabilize(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give every frame of shape (T, H, W) the first one's view and exposure.
+
+    Also return the pixels, shape (T,), that the camera had moved: infinite once the scene is lost.
+    """
     first, size = frames[0], frames.shape[:0:-1]
-    tracker, result, shifts = Tracker(first), frames, np.zeros(len(frames), np.float32)
+    tracker, result, shifts = CameraTracker(first), frames, np.zeros(len(frames), np.float32)
     view = first
     for t in range(1, len(frames)):
         shifts[t] = tracker.follow(frames[t])
@@ -149,4 +144,4 @@ def steady(frames: np.ndarray) -> Steadied:
             result[t] = frame
         if tracker.is_lost:
             shifts[t] = np.inf
-    return Steadied(result, shifts)
+    return result, shifts

@@ -13,14 +13,14 @@ from .._base.errors import InputError
 from .._base.parallel import map_clips
 from ..video import Clip, check_clips, read_shot
 from ..video.estimator import ClipEstimator
-from .camera import BURNT, DARK, sample, steady
+from .camera import BURNT, DARK, sample, stabilize
 
 AUTO_THRESHOLD = 14  # grey levels: above codec noise, below the contrast of a limb
 NOISE_MULTIPLE = 4.5  # standard deviations of the sensor's noise that count as motion
 DIM = 0.12  # in a dim or flat picture, the threshold is this share of its range of grey
 MIN_THRESHOLD, MAX_THRESHOLD = 6, 48
 NOISY = 1.4  # noise may raise the threshold by this factor before it is averaged away
-EDGE_SLACK = 0.35  # pixels by which the scenery may be off after steadying
+EDGE_SLACK = 0.35  # pixels by which the scenery may be off after stabilisation
 
 
 def _edges(frame: np.ndarray) -> np.ndarray:
@@ -90,7 +90,7 @@ class Masker(TransformerMixin, ClipEstimator):
         """Return each frame's `Change`, and how many pixels the camera moved at most."""
         shifts = np.zeros(len(frames))
         if self.stabilize:
-            frames, shifts = steady(frames)
+            frames, shifts = stabilize(frames)
         shaken = np.maximum.accumulate(shifts) > 0
         scenery = cv2.dilate(_edges(frames[0]), np.ones((5, 5), np.uint8)) if shaken[-1] else None
         least = np.clip(DIM * np.ptp(frames[0]), MIN_THRESHOLD, AUTO_THRESHOLD)
@@ -144,6 +144,12 @@ class FrameDifference(Masker):
         0 compares neighbouring frames.
     stabilize : bool, default=True
         First undo camera shake, exposure steps and flicker.
+
+    References
+    ----------
+    A. F. Bobick and J. W. Davis, "The recognition of human movement using temporal templates",
+    IEEE TPAMI 23(3), 2001. The camera's motion is found by the inverse compositional method of
+    S. Baker and I. Matthews, "Lucas-Kanade 20 years on: a unifying framework", IJCV 56(3), 2004.
 
     Examples
     --------

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._base.cache import Arrays, cached
 from ..video import Clip, as_clip, read_shot
+from ..video.view import shrink
 from .crop import find_box
 from .faults import check_motion
 from .masks import Masker, check_mask
@@ -61,10 +62,6 @@ class Motion:
         return masks.reshape(-1, *self.shape)
 
 
-def _shrink(frames: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    return np.array([cv2.resize(frame, size, interpolation=cv2.INTER_AREA) for frame in frames])
-
-
 def _thumbnail(frame: np.ndarray) -> np.ndarray:
     # Averaging by a whole factor is much faster than by a fraction.
     frame = cv2.resize(frame, (8 * THUMBNAIL,) * 2) if frame.size > 128**2 else frame
@@ -90,10 +87,8 @@ def _describe(frame: np.ndarray, reference: np.ndarray, mask: np.ndarray) -> tup
 @cached(*SOURCES)
 def _record(clip: Clip, mask: Masker) -> Arrays:
     video = read_shot(clip, max_side=round(WORKING_SIDE * 1.99), max_rate=MAX_RATE)
-    frames, scale = video.frames, video.scale
-    if (factor := WORKING_SIDE / max(frames.shape[1:])) < 1:
-        height, width = (max(1, round(side * factor)) for side in frames.shape[1:])
-        frames, scale = _shrink(frames, (width, height)), scale * factor
+    frames = shrink(video.frames, WORKING_SIDE)
+    scale = video.scale * min(1, WORKING_SIDE / max(video.frames.shape[1:]))
     shape = frames.shape[1:]
     changes, travel = mask._changes(frames, video.times)
     rows = [(c.since, *_describe(c.frame, c.reference, c.mask)) for c in changes]

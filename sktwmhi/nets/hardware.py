@@ -24,12 +24,18 @@ def pick_device(device: str) -> torch.device:
     return torch.device(device)
 
 
+def set_threads(n_threads: int) -> None:
+    """Limit the cores that the networks use."""
+    torch.set_num_threads(n_threads)
+
+
 def has_bfloat16(device: torch.device) -> bool:
     """Tell whether the device computes in bfloat16 itself. Emulating it is slower than float32."""
     if device.type == "cuda":
         with torch.cuda.device(device):
             return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = torch.cpu.get_capabilities()
+    # An older torch does not tell, and then computes in float32.
+    capabilities: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
     return device.type == "cpu" and any(capabilities.get(c) for c in ("avx512_bf16", "amx_bf16"))
 
 

@@ -75,3 +75,11 @@ class View:
         if flip_x or flip_y:
             picture = cv2.flip(picture, -1 if flip_x and flip_y else int(flip_x))
         return picture
+
+
+def shrink(frames: np.ndarray, side: int) -> np.ndarray:
+    """Return frames of shape (T, H, W) with a longer side of at most `side`."""
+    if (factor := side / max(frames.shape[1:])) >= 1:
+        return frames
+    size = [max(1, round(length * factor)) for length in frames.shape[:0:-1]]
+    return np.array([cv2.resize(frame, size, interpolation=cv2.INTER_AREA) for frame in frames])

@@ -52,9 +52,9 @@ def compare(
     folder = OutputFolder(out, "comparison", keep_others=True)
     data = load_usable_clips(clips, labelled=True, **options)
     if options.get("n_jobs", -1) != -1 and set(methods) - {"motion", "bovw-lda"}:
-        import torch
+        from ..nets.hardware import set_threads
 
-        torch.set_num_threads(effective_n_jobs(options["n_jobs"]))
+        set_threads(effective_n_jobs(options["n_jobs"]))
     weights = {"vgg": vgg_weights, "c3d": c3d_weights, "vivit": vivit_weights}
     table = comparing.compare(
         data.clips,

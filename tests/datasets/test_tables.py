@@ -44,6 +44,14 @@ def test_another_encoding_is_named_not_guessed(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("name", "codec", "label"), [("shift_jis", "cp932", "髙橋①"), ("euc-kr", "cp949", "똠")]
+)
+def test_an_encodings_name_means_what_excel_writes(tmp_path, name, codec, label):
+    path = put(tmp_path, "t.csv", f"file,label\na,{label}\n".encode(codec))
+    assert read_table(path, encoding=name).label[2] == label
+
+
+@pytest.mark.parametrize(
     ("name", "content", "message"),
     [
         ("t.csv", "\n\n", "the table is empty"),

@@ -8,8 +8,8 @@ from films import encode
 from scenes import banded, correlation, court, exposed, filmed, moved, shaken, stepped, swing
 
 from sktwmhi import MHI, TWMHI, make_hip_circles
-from sktwmhi.motion.camera import steady
-from sktwmhi.motion.landmarks import Tracker
+from sktwmhi.motion.alignment import CameraTracker
+from sktwmhi.motion.camera import stabilize
 from sktwmhi.motion.record import motion_of
 
 SKY = court()
@@ -77,7 +77,7 @@ def test_a_variable_rate_does_not_matter(tmp_path):
 
 def test_the_pose_is_found_to_a_tenth_of_a_pixel():
     frames = filmed(moved(swing()[:3], [0, 1.3, -4.6], [0, -0.7, 2.2])).source
-    tracker = Tracker(frames[0])
+    tracker = CameraTracker(frames[0])
     for frame, shift in zip(frames[1:], [(1.3, -0.7), (-4.6, 2.2)], strict=True):
         tracker.follow(frame)
         assert tracker.pose @ (160, 90, 1) - (160, 90) == pytest.approx(shift, abs=0.1)
@@ -87,7 +87,7 @@ def test_the_pose_is_found_to_a_tenth_of_a_pixel():
 @pytest.mark.parametrize("noise", [0, 8])
 def test_a_fixed_camera_leaves_the_frames_as_they_are(background, noise):
     frames = filmed(swing(background=background, tall=150, feet=172), noise).source
-    assert np.array_equal(steady(frames).frames, frames)
+    assert np.array_equal(stabilize(frames)[0], frames)
 
 
 def test_an_athlete_before_a_plain_wall_is_not_taken_for_the_camera():

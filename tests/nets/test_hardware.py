@@ -22,6 +22,6 @@ def test_an_absent_gpu_is_refused(monkeypatch):
 
 @pytest.mark.parametrize("feature", ["avx2", "avx512_f", "avx512_bf16", "amx_bf16"])
 def test_bfloat16_is_not_emulated(feature, monkeypatch):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {feature: True})
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {feature: True}, raising=False)
     assert has_bfloat16(torch.device("cpu")) == feature.endswith("bf16")
     assert not has_bfloat16(torch.device("mps"))

@@ -1,8 +1,7 @@
-"""All that one pass over a recording's picture and sound tells."""
+"""A recording's speed, bursts of motion and onsets of sound, measured in one pass."""
 
 import dataclasses
 import tempfile
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage, signal
@@ -10,15 +9,15 @@ from scipy import ndimage, signal
 from .._base.cache import Arrays, cached
 from ..video import Clip, probe
 from ..video.sound import iter_sound
-from .activity import Postures, measure_activity
+from .activity import measure_activity
 from .bursts import MIN_AMOUNT, find_bursts
 from .onsets import find_onsets
 
 MIN_PEAK = 0.4  # share of a burst's top speed that a lesser peak must reach
 
 
-@dataclass(frozen=True)
-class Survey:
+@dataclasses.dataclass(frozen=True)
+class Signals:
     """A recording's motion and sounds. Times are real seconds from its first frame."""
 
     clip: Clip  #: the whole recording
@@ -55,30 +54,22 @@ class Survey:
 
 
 @cached("events", "video")
-def _measure(clip: Clip) -> Arrays:
+def _measure(clip: Clip, trimmed: bool) -> Arrays:
     info = probe(clip)
     with tempfile.TemporaryFile() as file:
-        postures = Postures(file)
-        activity = measure_activity(clip, info, postures)
-        bursts = find_bursts(activity, postures)
+        start, amount, speed, thumbnails = measure_activity(clip, info, file)
+        bursts = find_bursts(amount, info.fps, thumbnails)
+    if trimmed and not len(bursts) and amount.max() > MIN_AMOUNT:
+        bursts = np.array([[0, (len(speed) - 1) / info.fps]])
     onsets = find_onsets(iter_sound(clip.path, clip.name) if clip.path and info.has_audio else [])
     onsets[:, 0] /= info.slowdown
-    return {
-        "rate": np.array(activity.rate),
-        "start": np.array(activity.start),
-        "speed": activity.speed,
-        "bursts": bursts,
-        "onsets": onsets,
-        "moves": np.array(activity.amount.max() > MIN_AMOUNT),
-    }
+    clock = np.array([info.fps, start])
+    return {"clock": clock, "speed": speed, "bursts": bursts.clip(start), "onsets": onsets}
 
 
-def survey(clip: Clip, trimmed: bool = False) -> Survey:
-    """Watch and hear a clip's whole source. A `trimmed` one need not hold any rest."""
+def signals_of(clip: Clip, trimmed: bool = False) -> Signals:
+    """Measure a clip's whole source. A `trimmed` one need not hold any rest."""
     whole = dataclasses.replace(clip, event=None, before=None, after=0, mirror=False)
-    found = _measure(whole)
-    rate, start = float(found["rate"]), float(found["start"])
-    result = Survey(whole, rate, start, found["speed"], found["bursts"], found["onsets"])
-    if trimmed and not len(result.bursts) and found["moves"]:
-        return dataclasses.replace(result, bursts=np.array([[start, result.duration]]))
-    return result
+    found = _measure(whole, trimmed)
+    rate, start = found["clock"].tolist()
+    return Signals(whole, rate, start, found["speed"], found["bursts"], found["onsets"])

@@ -108,7 +108,7 @@ class _Level:
         return turn, shift
 
 
-class _Landmarks:
+class _Keyframe:
     """The patches of one smoothed picture, and the pose of the latest frame against it."""
 
     def __init__(self, picture: np.ndarray, least: float) -> None:
@@ -215,7 +215,7 @@ class _Landmarks:
         return max(shares)
 
 
-class Tracker:
+class CameraTracker:
     """Follows the camera from a first frame of shape (H, W), one frame after another.
 
     `pose` is the (2, 3) map from the first frame's pixels to the latest frame's. `is_handheld`
@@ -225,8 +225,8 @@ class Tracker:
     def __init__(self, first: np.ndarray) -> None:
         self.scale = 2 if max(first.shape) >= HALVED_FROM else 1
         self.least = _faintest(first)
-        self.marks = _Landmarks(self._smooth(first), self.least)
-        self.pose, self.marks_pose = np.eye(2, 3), np.eye(3)
+        self.keyframe = _Keyframe(self._smooth(first), self.least)
+        self.pose, self.keyframe_pose = np.eye(2, 3), np.eye(3)
         self.travel, self.is_handheld, self.is_lost = 0.0, False, False
         height, width = first.shape
         self.spots = np.array([[1, 1, 3, 3], [1, 3, 1, 3], [4, 4, 4, 4]]) / 4
@@ -238,20 +238,21 @@ class Tracker:
 
     def follow(self, frame: np.ndarray) -> float:
         """Find the pose of the next frame, and return its pixels of travel from the first."""
-        marks = self.marks
-        if not marks.is_usable or self.is_lost:
+        keyframe = self.keyframe
+        if not keyframe.is_usable or self.is_lost:
             return self.travel
         picture = self._smooth(frame)
-        if not marks.have_moved(picture, MIN_SHIFT / self.scale):
+        if not keyframe.have_moved(picture, MIN_SHIFT / self.scale):
             return self.travel
-        seen = marks.share_seen(picture)
-        if marks.update(picture, self.is_handheld):
-            turn, move = marks.turn, (marks.centre * (1 - marks.turn) + marks.shift) * self.scale
+        seen = keyframe.share_seen(picture)
+        if keyframe.update(picture, self.is_handheld):
+            turn = keyframe.turn
+            move = (keyframe.centre * (1 - turn) + keyframe.shift) * self.scale
             step = [[turn.real, -turn.imag, move.real], [turn.imag, turn.real, move.imag]]
-            self.pose, self.is_handheld = step @ self.marks_pose, True
+            self.pose, self.is_handheld = step @ self.keyframe_pose, True
             self.travel = float(np.hypot(*(self.pose @ self.spots - self.spots[:2])).mean())
-            seen = max(seen, marks.share_seen(picture))
+            seen = max(seen, keyframe.share_seen(picture))
         self.is_lost = seen < LOST
-        if seen < STALE and (renewed := _Landmarks(picture, self.least)).is_usable:
-            self.marks, self.marks_pose = renewed, np.vstack([self.pose, (0, 0, 1)])
+        if seen < STALE and (renewed := _Keyframe(picture, self.least)).is_usable:
+            self.keyframe, self.keyframe_pose = renewed, np.vstack([self.pose, (0, 0, 1)])
         return self.travel
