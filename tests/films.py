@@ -39,8 +39,8 @@ def encode(
         stream = container.add_stream(
             codec, rate=fps, options={"g": "10", **quality, **dict(options)}
         )
-        stream.height, stream.width = frames.shape[1:3]
-        stream.pix_fmt = pixels
+        stream.codec_context.height, stream.codec_context.width = frames.shape[1:3]
+        stream.codec_context.pix_fmt = pixels
         if tag:
             tag(stream)
         for index, picture in enumerate(frames):

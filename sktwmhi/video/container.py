@@ -61,9 +61,9 @@ def _footage(container: InputContainer, name: str) -> av.VideoStream:
     if not streams:
         raise ClipError(f"{name}: the file holds no video.")
     stream = max(streams, key=lambda s: (s.frames != 1, bool(s.disposition & Disposition.default)))
-    if stream.codec_context is None:
+    if (codec := stream.codec_context) is None:
         raise ClipError(f"{name}: the video's codec cannot be decoded. Export it as H.264.")
-    check_frame_size(name, stream.width, stream.height)
-    if not stream.width or not stream.height:
+    check_frame_size(name, codec.width, codec.height)
+    if not codec.width or not codec.height:
         raise ClipError(f"{name}: the video is damaged, or its frames are past the size limit.")
     return stream

@@ -30,9 +30,10 @@ def _encode(
     options = {"crf": str(crf), "preset": "veryfast", "g": "60"}
     stream = container.add_stream("libx264", rate=rate, options=options)
     height, width = first.shape[:2]
-    stream.width, stream.height, stream.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
-    stream.codec_context.thread_count = 1  # the same bytes on any machine
-    stream.codec_context.colorspace = 6  # BT.601, which the conversion from RGB uses
+    codec = stream.codec_context
+    codec.width, codec.height, codec.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
+    codec.thread_count = 1  # the same bytes on any machine
+    codec.colorspace = 6  # BT.601, which the conversion from RGB uses
     if sound is not None:
         track = container.add_stream("aac", rate=SOUND_RATE, layout="mono")
         samples = av.AudioFrame.from_ndarray(np.asarray(sound, np.float32)[None], "fltp", "mono")
