@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 
+from .._base.docs import fill_doc
 from ..motion.masks import Masker, check_mask
 from ..validation.dataset import Dataset
 from ..validation.folds import Folds
@@ -24,6 +25,7 @@ def _can_calibrate(labels: np.ndarray) -> bool:
     return bool(np.median(np.bincount(labels)) >= FEWEST_TO_CALIBRATE)
 
 
+@fill_doc
 class MotionClassifier(ClassifierMixin, ClipEstimator):
     """Classify clips by their motion, from as little as one clip per class, with nothing to tune.
 
@@ -34,10 +36,8 @@ class MotionClassifier(ClassifierMixin, ClipEstimator):
 
     Parameters
     ----------
-    mask : FrameDifference or BackgroundSubtraction, optional
-        How D(x, y, t) is found. The default is ``FrameDifference()``.
-    n_jobs : int, optional
-        How many clips are read at once. -1 uses every core.
+    {mask}
+    {n_jobs}
 
     Attributes
     ----------
@@ -47,8 +47,7 @@ class MotionClassifier(ClassifierMixin, ClipEstimator):
         most classes, and two in at least two. Otherwise they only rank the classes.
     sharpness_ : float
         The factor from scores to log probabilities.
-    window_ : Window
-        What the training clips share, which new clips get too.
+    {window_}
     ensemble_ : Ensemble
         The fitted members. ``ensemble_.scan_share`` is the scan's share of the scores.
     caution_ : str or None

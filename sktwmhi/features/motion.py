@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import TransformerMixin
 
 from .._base.cache import Arrays, cached
+from .._base.docs import fill_doc
 from .._base.parallel import map_clips
 from ..motion.masks import Masker, check_mask
 from ..motion.record import LAST_STEP, SOURCES, Motion, motion_of
@@ -117,6 +118,7 @@ def whiten(descriptors: np.ndarray, mean: np.ndarray, maps: np.ndarray) -> np.nd
     return rows
 
 
+@fill_doc
 class MotionFeatures(TransformerMixin, ClipEstimator):
     """Describe each clip's whole motion as one vector, for any scikit-learn estimator.
 
@@ -129,17 +131,14 @@ class MotionFeatures(TransformerMixin, ClipEstimator):
 
     Parameters
     ----------
-    mask : FrameDifference or BackgroundSubtraction, optional
-        How D(x, y, t) is found. The default is ``FrameDifference()``.
-    n_jobs : int, optional
-        How many clips are read at once. -1 uses every core.
+    {mask}
+    {n_jobs}
 
     Attributes
     ----------
     mean_ : ndarray of shape (2, 6, 8, 8, 48)
     whitening_ : ndarray of shape (2, 48, 48)
-    window_ : Window
-        What the training clips share, which new clips get too.
+    {window_}
 
     Examples
     --------

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._base.cache import Arrays
 from .._base.checks import check_choice, check_number
+from .._base.docs import fill_doc
 from .._base.errors import InputError
 from .._base.parallel import map_clips
 from ..video import Clip, Window, check_clips
@@ -29,30 +30,12 @@ _MAX_TRAINING_CUBOIDS = 12_000
 
 
 def windowed_histograms(votes: np.ndarray, moments: np.ndarray, window: str | None) -> np.ndarray:
-    """Sum the cuboids' votes in each time window.
-
-    Parameters
-    ----------
-    votes : ndarray of shape (n_cuboids, n_words)
-        Each cuboid's vote for each word.
-    moments : ndarray of shape (n_cuboids,)
-        Each cuboid's time, as a share of the clip.
-    window : {None, "split", "sliding"}
-        One window; 4 of N/4 frames; or 7 of N/4 frames that overlap by N/8.
-
-    Returns
-    -------
-    ndarray of shape (n_windows, n_words)
-
-    Examples
-    --------
-    >>> windowed_histograms(np.ones((1, 1)), np.array([0.3]), "sliding").ravel()
-    array([0., 1., 1., 0., 0., 0., 0.])
-    """
+    """Sum the cuboids' votes (n, n_words) in each of the `WINDOWS`, by their moments (n,)."""
     starts, ends = np.array(WINDOWS[window]).T[..., None]
     return ((starts <= moments) & (moments < ends)) @ votes
 
 
+@fill_doc
 @dataclass(repr=False, eq=False)
 class BagOfVideoWords(TransformerMixin, ClipEstimator):
     """Describe each clip by how often each kind of small movement occurs in it, and when.
@@ -81,8 +64,7 @@ class BagOfVideoWords(TransformerMixin, ClipEstimator):
         nearest word, as the papers do.
     random_state : int, RandomState or None, default=0
         The seed of the sample of cuboids, the PCA and k-means.
-    n_jobs : int, optional
-        The threads that read clips.
+    {n_jobs}
 
     Attributes
     ----------
@@ -91,8 +73,7 @@ class BagOfVideoWords(TransformerMixin, ClipEstimator):
         The PCA.
     vocabulary_ : ndarray of shape (n_words, n_components)
         The words.
-    window_ : Window
-        What the training clips share, which new clips get too.
+    {window_}
 
     References
     ----------

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from .._base.checks import check_number
+from .._base.docs import fill_doc
 from .._base.errors import InputError
 from ..motion.record import LAST_STEP
 from ..tell.confounds import Confound
@@ -65,25 +66,13 @@ def _legend_below(ax: Axes) -> None:
     )
 
 
+@fill_doc
 def plot_when(tell: Tell, ax: Axes | None = None) -> Axes:
     """Draw the accuracy from each moment alone, with its 95% interval, and the importance k(t).
 
     Dots mark the moments whose evidence beats luck. Without any, there is no peak and no k(t).
 
-    Parameters
-    ----------
-    tell : Tell
-    ax : Axes, optional
-
-    Returns
-    -------
-    Axes
-
-    Examples
-    --------
-    >>> from sktwmhi import find_tell, make_swings, plotting
-    >>> swings = make_swings(12, random_state=0)
-    >>> tell = find_tell(swings.clips, swings.target, n_permutations=99)
+    {tell_plot}
     >>> plotting.plot_when(tell).get_xlabel()
     'Seconds before the event'
     """
@@ -101,23 +90,11 @@ def plot_when(tell: Tell, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@fill_doc
 def plot_early(tell: Tell, ax: Axes | None = None) -> Axes:
     """Draw the accuracy from all motion up to each moment, and the time too late to react in.
 
-    Parameters
-    ----------
-    tell : Tell
-    ax : Axes, optional
-
-    Returns
-    -------
-    Axes
-
-    Examples
-    --------
-    >>> from sktwmhi import find_tell, make_swings, plotting
-    >>> swings = make_swings(12, random_state=0)
-    >>> tell = find_tell(swings.clips, swings.target, n_permutations=99)
+    {tell_plot}
     >>> plotting.plot_early(tell).get_legend().get_texts()[-1].get_text()
     'Too late to react'
     """
@@ -143,23 +120,11 @@ def _draw_bars(ax: Axes, bars: list[tuple[str, float, str]]) -> None:
     ax.spines[["top", "right"]].set_visible(False)
 
 
+@fill_doc
 def plot_whether(tell: Tell, ax: Axes | None = None) -> Axes:
     """Draw the accuracy on unseen clips, with its 95% interval, beside that of guessing.
 
-    Parameters
-    ----------
-    tell : Tell
-    ax : Axes, optional
-
-    Returns
-    -------
-    Axes
-
-    Examples
-    --------
-    >>> from sktwmhi import find_tell, make_swings, plotting
-    >>> swings = make_swings(12, random_state=0)
-    >>> tell = find_tell(swings.clips, swings.target, n_permutations=99)
+    {tell_plot}
     >>> [label.get_text() for label in plotting.plot_whether(tell).get_yticklabels()]
     ['Motion', 'Guessing']
     """
@@ -176,23 +141,11 @@ def has_bar(tell: Tell, clue: Confound) -> bool:
     return clue.accuracy is not None and (clue.name != "order" or tell.settings["order_known"])
 
 
+@fill_doc
 def plot_confounds(tell: Tell, ax: Axes | None = None) -> Axes:
     """Draw the accuracy from each clue other than the motion. Confounds are orange, with a "!".
 
-    Parameters
-    ----------
-    tell : Tell
-    ax : Axes, optional
-
-    Returns
-    -------
-    Axes
-
-    Examples
-    --------
-    >>> from sktwmhi import find_tell, make_swings, plotting
-    >>> swings = make_swings(12, random_state=0)
-    >>> tell = find_tell(swings.clips, swings.target, n_permutations=99)
+    {tell_plot}
     >>> plotting.plot_confounds(tell).get_yticklabels()[1].get_text()
     'Still picture'
     """
@@ -230,17 +183,13 @@ def _as_picture(tell: Tell, ax: Axes) -> Axes:
     return ax
 
 
+@fill_doc
 def plot_heatmap(tell: Tell, ax: Axes | None = None) -> Axes:
     """Draw where the classes differ, over a typical clip's frame at the peak.
 
-    Parameters
-    ----------
-    tell : Tell
-    ax : Axes, optional
+    {tell_and_ax}
 
-    Returns
-    -------
-    Axes
+    {returns_axes}
 
     Raises
     ------
@@ -262,25 +211,17 @@ def plot_heatmap(tell: Tell, ax: Axes | None = None) -> Axes:
     return _as_picture(tell, ax)
 
 
+@fill_doc
 def plot_typical(tell: Tell, ax: Axes | None = None, *, step: float | None = None) -> Axes:
     """Draw a typical clip of each class, side by side at one moment.
 
-    Parameters
-    ----------
-    tell : Tell
-    ax : Axes, optional
+    {tell_and_ax}
     step : float, optional
         From 0 to 40. The default is the peak or, without one, the middle of the window.
 
-    Returns
-    -------
-    Axes
+    {returns_axes}
 
-    Examples
-    --------
-    >>> from sktwmhi import find_tell, make_swings, plotting
-    >>> swings = make_swings(12, random_state=0)
-    >>> tell = find_tell(swings.clips, swings.target, n_permutations=99)
+    {example_tell}
     >>> [label.get_text() for label in plotting.plot_typical(tell).get_xticklabels()]
     ['cross', 'straight']
     """
@@ -299,25 +240,16 @@ def plot_typical(tell: Tell, ax: Axes | None = None, *, step: float | None = Non
     return _as_picture(tell, ax)
 
 
+@fill_doc
 def plot_templates(tell: Tell, ax: Axes | None = None, *, n_jobs: int | None = None) -> Axes:
     """Draw each class's mean MHI beside its mean TW-MHI, one class to a row.
 
-    Parameters
-    ----------
-    tell : Tell
-    ax : Axes, optional
-    n_jobs : int, optional
-        How many clips are read at once.
+    {tell_and_ax}
+    {n_jobs}
 
-    Returns
-    -------
-    Axes
+    {returns_axes}
 
-    Examples
-    --------
-    >>> from sktwmhi import find_tell, make_swings, plotting
-    >>> swings = make_swings(12, random_state=0)
-    >>> tell = find_tell(swings.clips, swings.target, n_permutations=99)
+    {example_tell}
     >>> [label.get_text() for label in plotting.plot_templates(tell).get_xticklabels()]
     ['MHI', 'TW-MHI']
     """

@@ -16,36 +16,6 @@ from ..video import Clip, Window, check_clips
 from ..video.estimator import ClipEstimator
 from .formulas import listed_history
 
-SHARED_DOC = """size : int, default=96
-        The side of a template, in pixels.
-    mask : FrameDifference or BackgroundSubtraction, optional
-        How D(x, y, t) is found. The default is ``FrameDifference()``.
-    crop : "auto", "shared" or None, default="auto"
-        ``"auto"`` crops each clip to its own motion. ``"shared"`` learns one crop in `fit`,
-        without labels, so that one moment of a clip can't move the crop of another. None keeps
-        the whole picture. A clip with an ``roi`` is cropped to that.
-    n_jobs : int, optional
-        How many clips are read at once. -1 uses every core.
-
-    Attributes
-    ----------
-    box_ : ndarray of shape (4,)
-        Left, top, width and height of the shared crop, as shares of the picture.
-    window_ : Window
-        What the training clips share, which new clips get too."""
-
-
-def documented(cls: type) -> Any:
-    """Fill the parameters and attributes that all templates have into a docstring."""
-    cls.__doc__ = (cls.__doc__ or "").replace("{shared}", SHARED_DOC)
-    return cls
-
-
-def draw_history(motion: Motion, weights: np.ndarray, box: Box, size: int) -> np.ndarray:
-    """Return the TW-MHI of a clip's motion under a weight for each frame, cut to the box."""
-    pixels = np.split(motion.pixel, motion.offsets[1:-1])
-    return cut(listed_history(pixels, weights, motion.shape.tolist()), box, size)
-
 
 def _warn_if_outside(clip: Clip, motion: Motion, box: np.ndarray) -> None:
     # A warning, because one stray clip must not end a cross-validation.
@@ -60,20 +30,23 @@ def _warn_if_outside(clip: Clip, motion: Motion, box: np.ndarray) -> None:
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class Template(TransformerMixin, ClipEstimator):
-    """What all templates share. A subclass draws one clip in `_draw`."""
+    """What all templates share. A subclass gives its own `_weights`, or its own `_draw`."""
 
     size: int = 96
     mask: Masker | None = None
     crop: str | None = "auto"
     n_jobs: int | None = None
 
-    def _draw(self, clip: Clip, motion: Motion, box: Box) -> np.ndarray:
-        raise NotImplementedError
+    def _weights(self, steps: np.ndarray) -> np.ndarray:
+        """Return k(t) at T steps, of shape (T,), or (C, T) for C channels."""
+        return np.ones(len(steps))
 
-    def _check(self) -> None:
-        check_number(self.size, "size", at_least=8, at_most=4096, whole=True)
-        check_choice(self.crop, "crop", ("auto", "shared", None))
-        check_mask(self.mask)
+    def _draw(self, clip: Clip, motion: Motion, box: Box) -> np.ndarray:
+        """Return the TW-MHI under `_weights`, cut to the box."""
+        pixels, weights = np.split(motion.pixel, motion.offsets[1:-1]), self._weights(motion.steps)
+        histories = (listed_history(pixels, k, motion.shape) for k in np.atleast_2d(weights))
+        channels = np.array([cut(history, box, self.size) for history in histories])
+        return channels if weights.ndim == 2 else channels[0]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the window of a sequence of clips, and their crop if it is shared."""
@@ -83,7 +56,10 @@ class Template(TransformerMixin, ClipEstimator):
             corner, extent = motion.box.reshape(2, 2) / motion.shape[::-1]
             return np.r_[corner, corner + extent]
 
-        self._check()
+        check_number(self.size, "size", at_least=8, at_most=4096, whole=True)
+        check_choice(self.crop, "crop", ("auto", "shared", None))
+        check_mask(self.mask)
+        self._weights(np.zeros(1))  # which checks the parameters of k(t)
         clips = check_clips(X)
         self.box_, self.window_ = np.array([0.0, 0, 1, 1]), Window.of(clips)
         if self.crop == "shared":

@@ -45,7 +45,7 @@ def time_weighted_history(masks: ArrayLike, weights: ArrayLike) -> np.ndarray:
 
 
 def listed_history(
-    pixels: Sequence[np.ndarray], weights: np.ndarray, shape: Sequence[int]
+    pixels: Sequence[np.ndarray], weights: np.ndarray, shape: Sequence[int] | np.ndarray
 ) -> np.ndarray:
     """Return `time_weighted_history` of masks that are given as each frame's flat indices."""
     history = np.zeros(shape, np.float32)

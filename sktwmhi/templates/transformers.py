@@ -9,17 +9,18 @@ import numpy as np
 
 from .._base.cache import Arrays, cached
 from .._base.checks import check_number
+from .._base.docs import fill_doc
 from .._base.errors import InputError
 from ..importance import GammaImportance, WindowImportance, weights_at
 from ..motion.crop import Box, cut
 from ..motion.masks import Masker, check_mask
 from ..motion.record import LAST_STEP, SOURCES, Motion, motion_of
 from ..video import Clip, read_shot
-from .base import Template, documented, draw_history
+from .base import Template
 from .formulas import decay, dynamic_image
 
 
-@documented
+@fill_doc
 @dataclass(repr=False, eq=False)
 class MHI(Template):
     """The motion history image (Eq. 1): the more recent the motion, the brighter.
@@ -32,7 +33,7 @@ class MHI(Template):
         The value of a pixel that moves in the last frame.
     delta : float, default=1
         What a pixel loses with each step.
-    {shared}
+    {template}
 
     References
     ----------
@@ -49,16 +50,11 @@ class MHI(Template):
     tau: float = LAST_STEP
     delta: float = 1
 
-    def _check(self) -> None:
-        super()._check()
-        decay(np.zeros(1), self.tau, self.delta)
-
-    def _draw(self, clip: Clip, motion: Motion, box: Box) -> np.ndarray:
-        weights = decay(LAST_STEP - motion.steps, self.tau, self.delta) / self.tau
-        return draw_history(motion, weights, box, self.size)
+    def _weights(self, steps: np.ndarray) -> np.ndarray:
+        return decay(LAST_STEP - steps, self.tau, self.delta) / self.tau
 
 
-@documented
+@fill_doc
 @dataclass(repr=False, eq=False)
 class TWMHI(Template):
     """The time-weighted motion history image (Eqs. 2 and 3): the more important, the brighter.
@@ -69,7 +65,7 @@ class TWMHI(Template):
         k(t). A function is called with steps, and an array is spread evenly over
         steps 0 to 40; both are scaled to peak at 1. The default is the paper's for tennis,
         ``GammaImportance(12, 3)``.
-    {shared}
+    {template}
 
     References
     ----------
@@ -95,15 +91,8 @@ class TWMHI(Template):
     def _weights(self, steps: np.ndarray) -> np.ndarray:
         return weights_at(GammaImportance() if self.importance is None else self.importance, steps)
 
-    def _check(self) -> None:
-        super()._check()
-        self._weights(np.zeros(1))
 
-    def _draw(self, clip: Clip, motion: Motion, box: Box) -> np.ndarray:
-        return draw_history(motion, self._weights(motion.steps), box, self.size)
-
-
-@documented
+@fill_doc
 @dataclass(repr=False, eq=False)
 class TemplateBank(Template):
     """Several TW-MHIs of each clip, stacked as channels.
@@ -112,7 +101,7 @@ class TemplateBank(Template):
     ----------
     importances : sequence of C importances, or int, default=3
         A number stands for that many Gaussian windows, which together cover the motion.
-    {shared}
+    {template}
 
     Examples
     --------
@@ -123,7 +112,7 @@ class TemplateBank(Template):
 
     importances: Sequence[Any] | int = 3
 
-    def _weights(self, steps: np.ndarray) -> list[np.ndarray]:
+    def _weights(self, steps: np.ndarray) -> np.ndarray:
         importances: Any = self.importances
         if not np.iterable(importances):
             check_number(importances, "importances, unless a sequence,", at_least=1, whole=True)
@@ -131,24 +120,16 @@ class TemplateBank(Template):
             importances = [WindowImportance(span * (i + 0.5), span / 2) for i in range(importances)]
         if not len(importances):
             raise InputError("importances is empty; give at least one.")
-        return [weights_at(importance, steps) for importance in importances]
-
-    def _check(self) -> None:
-        super()._check()
-        self._weights(np.zeros(1))
-
-    def _draw(self, clip: Clip, motion: Motion, box: Box) -> np.ndarray:
-        weights = self._weights(motion.steps)
-        return np.array([draw_history(motion, k, box, self.size) for k in weights])
+        return np.array([weights_at(importance, steps) for importance in importances])
 
 
-@documented
+@fill_doc
 class MotionEnergyImage(Template):
     """The motion energy image: where anything moved, whenever that was.
 
     Parameters
     ----------
-    {shared}
+    {template}
 
     References
     ----------
@@ -162,9 +143,6 @@ class MotionEnergyImage(Template):
     (4, 96, 96)
     """
 
-    def _draw(self, clip: Clip, motion: Motion, box: Box) -> np.ndarray:
-        return draw_history(motion, np.ones(len(motion.times)), box, self.size)
-
 
 @cached(*SOURCES, "templates/transformers.py", "templates/formulas.py")
 def _pooled(clip: Clip, mask: Masker) -> Arrays:
@@ -175,7 +153,7 @@ def _pooled(clip: Clip, mask: Masker) -> Arrays:
     return {"image": pooled}
 
 
-@documented
+@fill_doc
 class DynamicImage(Template):
     """The dynamic image: the trend of each pixel's brightness, with 0.5 for none.
 
@@ -183,7 +161,7 @@ class DynamicImage(Template):
 
     Parameters
     ----------
-    {shared}
+    {template}
 
     References
     ----------
