@@ -178,18 +178,10 @@ def _correct(
 def find_groups(
     points: np.ndarray, n_groups: int, labels: np.ndarray, previous: np.ndarray, seed: int
 ) -> np.ndarray:
-    """Return each clip's group.
+    """Return the group of each clip, given their centred coordinates (n, d).
 
-    Parameters
-    ----------
-    points : ndarray of shape (n, d)
-        Centred coordinates.
-    n_groups : int
-    labels : ndarray of shape (n,)
-        Groups that are certain, and are kept.
-    previous : ndarray of shape (n,)
-        Groups from an earlier map, which stay as they are unless a label differs from them.
-    seed : int
+    `labels` (n,) are groups that are certain, and are kept. `previous` (n,) are those of an earlier
+    map, which stay as they are unless a label differs from them.
     """
     if (labels >= 0).all() or n_groups == 1:
         return labels.clip(0)

@@ -130,27 +130,7 @@ def vgg_features(
     size: int = 96,
     device: str = "auto",
 ) -> np.ndarray:
-    """Return frozen VGG16 features of templates.
-
-    Parameters
-    ----------
-    templates : array-like of shape (n, H, W) or (n, C, H, W)
-        Values in [0, 1].
-    weights, layer, size, device
-        As for :class:`~sktwmhi.VGGClassifier`.
-
-    Returns
-    -------
-    ndarray of shape (n, d), float32
-        With the defaults, d is 36,864 for every three channels.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from sktwmhi.nets.vgg import vgg_features
-    >>> vgg_features(np.zeros((2, 32, 32)), weights="random", size=32).shape
-    (2, 4096)
-    """
+    """Return the frozen features (n, d) of templates. The parameters are `VGGClassifier`'s."""
     pictures = _as_pictures(check_templates(templates))
     return frozen_features(vgg_trunk(weights, layer, size), pictures, pick_device(device))
 

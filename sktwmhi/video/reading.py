@@ -282,15 +282,7 @@ def read_clip(
 def read_shot(
     clip: Any, color: bool = False, max_side: int | None = None, max_rate: float | None = None
 ) -> Frames:
-    """Read a window as :func:`read_clip` does, and refuse one with a cut, as every estimator must.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from sktwmhi.video import read_shot
-    >>> read_shot(np.zeros((9, 48, 64), np.uint8)).frames.shape
-    (9, 48, 64)
-    """
+    """Read a window as `read_clip` does, and refuse one with a cut, as every estimator must."""
     window = read_clip(clip, color, max_side, max_rate)
     if window.cut is not None:
         raise ClipError(
@@ -339,27 +331,7 @@ def iter_frames(
 def probe(clip: Any) -> VideoInfo:
     """Describe a clip's source, and check its window and `roi`, at the cost of one frame.
 
-    Parameters
-    ----------
-    clip : path, Clip or ndarray of shape (T, H, W) or (T, H, W, 3)
-        What to look at.
-
-    Returns
-    -------
-    VideoInfo
-
-    Raises
-    ------
-    ClipError
-        For all that :func:`read_clip` refuses, except the window's size and damage or edits in it.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from sktwmhi.video import probe
-    >>> info = probe(np.zeros((60, 48, 64), np.uint8))
-    >>> info.width, info.height, info.duration
-    (64, 48, 2.0)
+    It refuses all that :func:`read_clip` does, except the window's size and damage or edits in it.
     """
     clip = as_clip(clip)
     with _open(clip) as source:

@@ -79,24 +79,7 @@ def write_video(
 
 
 def encode_preview(frames: Iterable[np.ndarray], fps: float) -> bytes:
-    """Return a small film of type ``video/mp4`` to embed in a page.
-
-    Parameters
-    ----------
-    frames, fps
-        As for :func:`write_video`.
-
-    Returns
-    -------
-    bytes
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from sktwmhi.video import encode_preview
-    >>> encode_preview(np.zeros((15, 48, 64), np.uint8), fps=30)[4:8]
-    b'ftyp'
-    """
+    """Return frames, as :func:`write_video` takes them, as a small MP4 film for a page."""
     film = io.BytesIO()
     with av.open(film, "w", format="mp4") as container:
         _encode(container, frames, fps, crf=28)
