@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import cv2
 import numpy as np
@@ -33,17 +33,6 @@ _memory: LRUCache[str, Arrays] = LRUCache(
     MEMORY_LIMIT, getsizeof=lambda arrays: 1024 + sum(a.nbytes for a in arrays.values())
 )
 _memory_lock = threading.Lock()
-
-
-class Identified(Protocol):
-    """What the cache needs of a clip."""
-
-    @property
-    def path(self) -> Path | None:
-        """The file or folder, or None for an array."""
-
-    def identity(self) -> str:
-        """Return a text that changes whenever the frames could."""
 
 
 def cache_folder() -> Path:
@@ -168,7 +157,7 @@ def cached(*sources: str) -> Callable[[Callable[..., Arrays]], Callable[..., Arr
         name = f"{function.__module__}.{function.__qualname__}"
 
         @functools.wraps(function)
-        def lookup(clip: Identified, *settings: Any) -> Arrays:
+        def lookup(clip: Any, *settings: Any) -> Arrays:
             parts = (name, code_version(sources), clip.identity(), _spelled_out(settings))
             key = xxhash.xxh3_128_hexdigest(ascii(parts).encode())
             with _memory_lock:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..comparison.methods import QUICK, SLOW
-from ..datasets.cells import EVENT_UNITS, parse_box
+from ..datasets.cells import EVENT_UNITS, parse_box, parse_seconds
 from . import values
 
 # Each option as `--help` shows it, and its help. One without a value is a switch. A command's own
@@ -125,9 +125,10 @@ COMMANDS = {
 DEFAULT_OUT = {"analyze": "results", "compare": "comparison", "split": "repetitions", "place": None}
 EXCLUSIVE = {"split": ("--before", "--whole"), "place": ("--group", "--model")}
 
+_SECONDS = partial(parse_seconds, what="it")
 # What argparse must know besides. Each `dest` is the library's name for the parameter.
 DETAILS: dict[str, dict[str, Any]] = {
-    **{flag: {"type": values.seconds} for flag in ("--before", "--after", "--reaction")},
+    **{flag: {"type": _SECONDS} for flag in ("--before", "--after", "--reaction")},
     **{flag: {"type": float} for flag in ("--fps", "--alpha", "--theta")},
     "--roi": {"type": parse_box},
     "--event-unit": {"choices": EVENT_UNITS},

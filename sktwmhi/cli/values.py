@@ -5,12 +5,6 @@ from fractions import Fraction
 from typing import Any
 
 from ..comparison.methods import METHODS, QUICK
-from ..datasets.cells import parse_seconds
-
-
-def seconds(text: str) -> float:
-    """Read a length of time: a decimal, or a fraction such as 40/120."""
-    return parse_seconds(text, "it")
 
 
 def whole_number(least: int, most: int, text: str) -> int:

@@ -50,7 +50,10 @@ def named_method(
     from sklearn.pipeline import make_pipeline
 
     from .. import templates
+    from ..classifier.estimator import MotionClassifier
+    from ..features.video_words import BagOfVideoWords
     from ..importance import GammaImportance
+    from ..search import AutoImportanceSearch
 
     def options(network: str) -> dict[str, Any]:
         given = {"weights": weights[network]} if weights and network in weights else {}
@@ -60,32 +63,21 @@ def named_method(
         raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
     text = METHODS[name]
     if name == "motion":
-        from ..classifier.estimator import MotionClassifier
-
         return Method(MotionClassifier(), text)
     if name == "bovw-lda":
-        from ..features.video_words import BagOfVideoWords
-
         # PCA drops nothing. It spares LDA a covariance over far more words than there are clips.
         lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.5)
         pipeline = make_pipeline(BagOfVideoWords("sliding"), PCA(svd_solver="full"), lda)
         return Method(pipeline, text, needs_repetitions=True)
-    if name == "vgg-lstm":
-        from ..nets.lstm import VGGLSTMClassifier
 
-        return Method(VGGLSTMClassifier(**options("vgg")), text)
-    if name == "c3d":
-        from ..nets.c3d import C3DClassifier
-
-        return Method(C3DClassifier(**options("c3d")), text)
-    if name == "vivit":
-        from ..nets.vivit import ViViTClassifier
-
-        return Method(ViViTClassifier(**options("vivit")), text)
-
+    from ..nets.c3d import C3DClassifier  # only the methods from here on need torch
+    from ..nets.lstm import VGGLSTMClassifier
     from ..nets.vgg import VGGClassifier
-    from ..search import AutoImportanceSearch
+    from ..nets.vivit import ViViTClassifier
 
+    on_frames = {"vgg-lstm": VGGLSTMClassifier, "c3d": C3DClassifier, "vivit": ViViTClassifier}
+    if name in on_frames:
+        return Method(on_frames[name](**options(name.removesuffix("-lstm"))), text)
     vgg = (VGGClassifier.paper_recipe if name.endswith("-full") else VGGClassifier)(
         **options("vgg")
     )

@@ -15,7 +15,7 @@ import webencodings
 
 from .._base.caller import spell
 from .._base.errors import InputError
-from .._base.files import atomic_path, write_text
+from .._base.files import write_text
 from .columns import ROLES, Columns, candidates
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
@@ -179,20 +179,15 @@ def _defused(cell: Any) -> Any:
 
 
 def write_table(frame: pd.DataFrame, path_or_stream: str | PathLike[str] | IO[str]) -> None:
-    """Write a table without its index: CSV, or TSV or xlsx by the path's suffix.
+    """Write a table as CSV, without its index.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe, which `read_table`
     takes off again. A file is replaced atomically.
     """
     frame = frame.astype(object).map(_defused).rename(columns=_defused)
-    if not isinstance(path_or_stream, str | PathLike):
-        frame.to_csv(path_or_stream, index=False, lineterminator="\n")
-        return
-    suffix = Path(path_or_stream).suffix.lower()
-    if suffix == ".xlsx":
-        with atomic_path(path_or_stream) as scratch:
-            frame.to_excel(scratch, index=False)
-        return
-    text = frame.to_csv(index=False, sep="\t" if suffix == ".tsv" else ",", lineterminator="\n")
-    # Excel reads other letters correctly only after a byte-order mark.
-    write_text(path_or_stream, text if text.isascii() else f"\ufeff{text}")
+    text = frame.to_csv(index=False, lineterminator="\n")
+    if isinstance(path_or_stream, str | PathLike):
+        # Excel reads other letters correctly only after a byte-order mark.
+        write_text(path_or_stream, text if text.isascii() else f"\ufeff{text}")
+    else:
+        path_or_stream.write(text)

@@ -25,7 +25,6 @@ class Moments(NamedTuple):
     maps: np.ndarray  #: uint8 (21, h, w, 4), the root of the share of pixels that moved each way
     activity: np.ndarray  #: uint8 (21, h / 2, w / 2), the same without the ways, at half the size
     corner: np.ndarray  #: x and y of the maps on the canvas
-    canvas: np.ndarray  #: height and width of the canvas
     horizons: np.ndarray  #: (21,) the step of the last frame that each moment has seen
 
 
@@ -78,13 +77,7 @@ def _moments(clip: Clip, mask: Masker) -> Arrays:
     maps = np.ascontiguousarray(maps[:, corner[1] : y.max() + 5, corner[0] : x.max() + 5])
     strength = cv2.transform(maps.reshape(len(STEPS), -1, CHANNELS), np.full((1, CHANNELS), 0.5))
     activity = np.array([cv2.pyrDown(one) for one in strength.reshape(maps.shape[:3])])
-    return {
-        "maps": maps,
-        "activity": activity,
-        "corner": corner,
-        "canvas": canvas,
-        "horizons": horizons,
-    }
+    return {"maps": maps, "activity": activity, "corner": corner, "horizons": horizons}
 
 
 def moments_of(clip: Clip, mask: Masker | None = None) -> Moments:

@@ -34,18 +34,14 @@ class Trunk:
     key: str  # changes whenever the network's output could
 
 
-def weights_identity(weights: Weights) -> str:
-    """Return a text that changes whenever the file or folder does."""
-    if not isinstance(weights, str | os.PathLike):
-        raise InputError(f"weights must be a name or a path, got {weights!r}.")
-    return Clip(weights).identity() if Path(weights).exists() else str(weights)
-
-
 def shared_trunk(
     build: Callable[..., tuple[nn.Module, str]], weights: Weights, *settings: Any
 ) -> Trunk:
     """Return ``build(weights, *settings)``, reading the weights once for all fits."""
-    return _build_once(build, weights_identity(weights), weights, settings)  # type: ignore[arg-type]
+    if not isinstance(weights, str | os.PathLike):
+        raise InputError(f"weights must be a name or a path, got {weights!r}.")
+    identity = Clip(weights).identity() if Path(weights).exists() else str(weights)
+    return _build_once(build, identity, weights, settings)  # type: ignore[arg-type]
 
 
 @functools.lru_cache(maxsize=3)

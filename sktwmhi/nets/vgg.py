@@ -233,5 +233,4 @@ class VGGClassifier(NetworkClassifier):
     def _samples(self, X: Any, reset: bool) -> np.ndarray:
         if reset:
             self.n_channels_ = check_templates(X).shape[1]
-        stack = check_templates(X, self.n_channels_)
-        return _as_pictures(stack)
+        return _as_pictures(check_templates(X, self.n_channels_))

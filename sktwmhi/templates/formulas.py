@@ -9,11 +9,11 @@ from .._base.checks import check_number
 from .._base.errors import InputError
 
 
-def _check_masks(masks: ArrayLike) -> np.ndarray:
-    masks = np.asarray(masks)
-    if masks.ndim != 3 or not masks.size:
-        raise InputError(f"masks must have shape (T, H, W), got {masks.shape}.")
-    return np.ascontiguousarray(masks, dtype=bool)
+def _check_stack(pictures: ArrayLike, name: str, dtype: type | None = None) -> np.ndarray:
+    stack = np.asarray(pictures, dtype)
+    if stack.ndim != 3 or not stack.size:
+        raise InputError(f"{name} must have shape (T, H, W), got {stack.shape}.")
+    return stack
 
 
 def time_weighted_history(masks: ArrayLike, weights: ArrayLike) -> np.ndarray:
@@ -38,7 +38,7 @@ def time_weighted_history(masks: ArrayLike, weights: ArrayLike) -> np.ndarray:
     >>> time_weighted_history([[[1, 1, 0]], [[0, 1, 1]]], [1, 0.5])
     array([[1. , 1. , 0.5]], dtype=float32)
     """
-    masks, weights = _check_masks(masks), np.asarray(weights, np.float32)
+    masks, weights = _check_stack(masks, "masks", bool), np.asarray(weights, np.float32)
     if weights.shape != masks.shape[:1] or not np.all(np.isfinite(weights) & (weights >= 0)):
         raise InputError(f"Expected {len(masks)} finite weights, none negative, got {weights!r}.")
     return listed_history([np.flatnonzero(mask) for mask in masks], weights, masks.shape[1:])
@@ -81,7 +81,7 @@ def motion_history(masks: ArrayLike, tau: float, delta: float = 1) -> np.ndarray
     >>> motion_history([[[1, 1, 0]], [[0, 1, 0]]], tau=5, delta=2)
     array([[3., 5., 0.]], dtype=float32)
     """
-    masks = _check_masks(masks)
+    masks = _check_stack(masks, "masks", bool)
     return time_weighted_history(masks, decay(np.arange(len(masks))[::-1], tau, delta))
 
 
@@ -109,7 +109,7 @@ def motion_energy(masks: ArrayLike) -> np.ndarray:
     >>> motion_energy([[[1, 0, 0]], [[0, 1, 0]]])
     array([[1., 1., 0.]], dtype=float32)
     """
-    return np.asarray(_check_masks(masks).any(axis=0), np.float32)
+    return np.asarray(_check_stack(masks, "masks", bool).any(axis=0), np.float32)
 
 
 def dynamic_image(frames: ArrayLike) -> np.ndarray:
@@ -132,8 +132,6 @@ def dynamic_image(frames: ArrayLike) -> np.ndarray:
     >>> dynamic_image([[[9, 5, 0]], [[0, 5, 9]]])
     array([[-9.,  0.,  9.]], dtype=float32)
     """
-    frames = np.asarray(frames)
-    if frames.ndim != 3 or not frames.size:
-        raise InputError(f"frames must have shape (T, H, W), got {frames.shape}.")
+    frames = _check_stack(frames, "frames")
     weights = 2 * np.arange(1, len(frames) + 1, dtype=np.float32) - len(frames) - 1
     return np.einsum("t,thw->hw", weights, frames, dtype=np.float32, casting="unsafe")

@@ -93,15 +93,11 @@ def test_a_workbook_as_people_keep_it(tmp_path):
     assert read_table(path, sheet="April").equals(frame)
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
-def test_written_text_comes_back_unchanged(tmp_path, suffix):
+def test_written_text_comes_back_unchanged(tmp_path):
     texts = ["=1+1", "+x", "-x", "@x", "'=x", "'tis", "-1.5", 'a,"b";c', "Zoë", "01", "NA"]
-    path = tmp_path / f"t{suffix}"
+    path = tmp_path / "t.csv"
     write_table(pd.DataFrame({"file": texts, "=n": range(len(texts))}), path)
     assert read_table(path).to_dict("list") == {"file": texts, "=n": list(map(str, range(11)))}
-    if suffix == ".xlsx":
-        cells = [cell for row in openpyxl.load_workbook(path).active for cell in row]
-        assert all(cell.data_type != "f" for cell in cells)
 
 
 def test_written_cells_cannot_run():
