@@ -31,9 +31,3 @@ def gradient_histograms(images: np.ndarray) -> np.ndarray:
     angles = np.arange(DIRECTIONS, dtype=np.float32) * np.float32(2 * np.pi / DIRECTIONS)
     shares = (np.maximum(along_x * np.cos(a) + along_y * np.sin(a) - floor, 0) for a in angles)
     return np.stack([pool(share, GRID) for share in shares], axis=-3)
-
-
-def unit_rows(rows: np.ndarray) -> np.ndarray:
-    """Scale each entry along the first axis to length 1, leaving zeros as they are."""
-    lengths = np.linalg.norm(rows.reshape(len(rows), -1), axis=1)
-    return rows / np.maximum(lengths, 1e-12).reshape(-1, *[1] * (rows.ndim - 1))

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
+from sklearn.preprocessing import normalize
 
 from .._base.cache import Arrays, cached
 from .._base.docs import fill_doc
@@ -12,7 +13,7 @@ from ..motion.masks import Masker, check_mask
 from ..motion.record import LAST_STEP, SOURCES, Motion, motion_of
 from ..video import Clip, Window, check_clips
 from ..video.estimator import ClipEstimator
-from .gradients import DIRECTIONS, GRID, gradient_histograms, pool, unit_rows
+from .gradients import DIRECTIONS, GRID, gradient_histograms, pool
 
 SIDE = 48  # pixels of the crop
 WINDOWS = 6
@@ -80,7 +81,8 @@ def _describe(motion: Motion, cropped: bool) -> np.ndarray:
         pictures = np.array([history, np.sqrt(weights @ count), weights @ brightening])
         edges = gradient_histograms(pictures.reshape(3, WINDOWS, SIDE, SIDE))
         flows = [np.tensordot(weights, flow, 1) for flow in (heading, faint, net)]
-        parts = unit_rows(np.array([*edges, *flows]) ** np.float32(POWER))
+        parts = np.array([*edges, *flows]) ** np.float32(POWER)
+        parts = normalize(parts.reshape(len(PARTS), -1)).reshape(parts.shape)
         parts -= STEADY * parts.mean(axis=1, keepdims=True)
         clocks.append(parts.transpose(1, 3, 4, 0, 2))
     return np.reshape(clocks, SHAPE)
@@ -113,9 +115,10 @@ def whiten(descriptors: np.ndarray, mean: np.ndarray, maps: np.ndarray) -> np.nd
     """Return descriptors as centred, whitened rows of length 1, shape (n, d)."""
     rows = np.empty((len(descriptors), mean.size), np.float32)
     for row, descriptor in zip(rows, descriptors, strict=True):
-        cells = (descriptor - mean).reshape(len(maps), -1, maps.shape[-1])
-        row[:] = unit_rows(cells @ maps).ravel() / np.sqrt(len(maps))
-    return rows
+        row[:] = ((descriptor - mean).reshape(len(maps), -1, maps.shape[-1]) @ maps).ravel()
+    clocks = normalize(rows.reshape(len(rows) * len(maps), -1), copy=False)
+    clocks /= len(maps) ** 0.5
+    return clocks.reshape(rows.shape)
 
 
 @fill_doc

@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._base.checks import check_choice
 from ..templates.checks import check_templates
-from .gradients import gradient_histograms, pool, unit_rows
+from .gradients import gradient_histograms, pool
 
 SIDE = 64
 
@@ -102,7 +103,7 @@ class TemplateFeatures(TransformerMixin, BaseEstimator):
             np.float32,
         ).reshape(len(templates), -1)
         # This length suits the default penalties and solvers of scikit-learn's linear models.
-        return 8 * unit_rows(rows) if self.kind == "gradients" else rows
+        return 8 * normalize(rows) if self.kind == "gradients" else rows
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -8,6 +8,7 @@ from PIL import Image
 
 from ...forms.difference import phases_of, square_of
 from ...motion.record import Motion, motion_of
+from ...templates.formulas import listed_history
 from ...video import Clip, iter_frames
 from ..page import image_uri
 
@@ -33,15 +34,12 @@ def _strip(pictures: list[np.ndarray], quality: int) -> str:
 def _templates(motion: Motion, steps: np.ndarray, trail: float, side: int) -> list[np.ndarray]:
     """Return a motion history image at each frame of `steps`, which fades over `trail` phases."""
     phases, square = phases_of(motion), np.array(square_of(motion))
-    last_moved = np.full(motion.shape.prod(), -np.inf, np.float32)
-    templates, frame = [], 0
+    pixels, templates = np.split(motion.pixel, motion.offsets[1:-1]), []
     for step in steps:
-        for t in range(frame, step + 1):
-            last_moved[motion.pixel[motion.offsets[t] : motion.offsets[t + 1]]] = phases[t]
-        frame = step + 1
-        history = np.clip(1 - (phases[step] - last_moved) / trail, 0, 1)
-        picture = (255 * history).astype(np.uint8).reshape(motion.shape)
-        templates.append(_crop(picture, square, side))
+        recent = slice(np.searchsorted(phases, phases[step] - trail), step + 1)
+        weights = 1 - (phases[step] - phases[recent]) / trail
+        history = listed_history(pixels[recent], weights, motion.shape)
+        templates.append(_crop((255 * history).astype(np.uint8), square, side))
     return templates
 
 
