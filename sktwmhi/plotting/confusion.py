@@ -50,17 +50,18 @@ def plot_confusion(
     'Really'
     """
     ax, counts, n = axes(ax), np.asarray(matrix), len(classes)
-    shown = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12) if normalize else counts
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12)
     names, size = drawable(classes), 10 if n <= 8 or not normalize else 6
-    display = ConfusionMatrixDisplay(shown, display_labels=names).plot(
+    display = ConfusionMatrixDisplay(shares if normalize else counts, display_labels=names).plot(
         ax=ax,
         cmap="Blues",
         colorbar=False,
         values_format=".2f" if normalize else "g",
         # The scale starts at zero, and stays pale enough for black figures.
-        im_kw={"vmin": 0, "vmax": 1.6 * (1 if normalize else counts.max())},
+        im_kw={"vmin": 0, "vmax": 1.6},
         text_kw={"color": "black", "size": size},
     )
+    display.im_.set_data(shares)  # or a small class would look pale however well it is judged
     for text in display.text_[counts == 0]:
         text.set_visible(n <= 8)
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
