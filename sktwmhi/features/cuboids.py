@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+from sklearn.preprocessing import normalize
 
 from .._base.cache import Arrays, cached
 from .._base.errors import NoMotionError
@@ -23,11 +24,6 @@ def gabor_pair(tau: float) -> np.ndarray:
 
     They are cos(2πωt) and sin(2πωt) under the envelope exp(−t² / (2τ)²), with zero mean and unit
     L1 norm. ω is 0.5 / τ as in Dollár's own code, because the printed 4 / τ aliases.
-
-    Examples
-    --------
-    >>> gabor_pair(3).shape
-    (2, 13)
     """
     radius = math.ceil(2 * tau)
     t = np.arange(-radius, radius + 1)
@@ -126,7 +122,7 @@ def describe_cuboids(cuboids: np.ndarray) -> np.ndarray:
     """Return the flattened gradients of blocks (n, 10, 7, 7), of unit length and shape (n, d)."""
     blocks = cuboids.astype(np.float32)
     gradients = np.hstack([np.diff(blocks, axis=a).reshape(len(blocks), -1) for a in (1, 2, 3)])
-    return gradients / np.maximum(np.linalg.norm(gradients, axis=1, keepdims=True), 1e-6)
+    return normalize(gradients, copy=False)
 
 
 def _strongest_points(

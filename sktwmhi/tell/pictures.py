@@ -9,6 +9,7 @@ from .._base.cache import Arrays, cached
 from ..motion.record import LAST_STEP, motion_of
 from ..templates import TemplateBank
 from ..video import Clip, read_clip
+from ..video.view import shrink
 from .result import Tell
 
 FILM_SIDE = 400  # pixels along the longer side of a film, at most
@@ -47,10 +48,7 @@ def _film(clip: Clip, part: Part, max_side: int, max_rate: float) -> Arrays:
     used, frame_at = np.unique(nearest, return_inverse=True)
     jpegs = []
     for index in used:
-        picture = _cut(video.frames[index], part)
-        if (factor := FILM_SIDE / max(picture.shape[:2])) < 1:
-            size = [max(1, round(side * factor)) for side in picture.shape[1::-1]]
-            picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+        (picture,) = shrink(_cut(video.frames[index], part)[None], FILM_SIDE)
         blue_first = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
         jpegs.append(cv2.imencode(".jpg", blue_first, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].ravel())
     ends = np.cumsum([len(jpeg) for jpeg in jpegs])

@@ -78,8 +78,8 @@ class View:
 
 
 def shrink(frames: np.ndarray, side: int) -> np.ndarray:
-    """Return frames of shape (T, H, W) with a longer side of at most `side`."""
-    if (factor := side / max(frames.shape[1:])) >= 1:
+    """Return frames of shape (T, H, W) or (T, H, W, 3) with a longer side of at most `side`."""
+    if (factor := side / max(frames.shape[1:3])) >= 1:
         return frames
-    size = [max(1, round(length * factor)) for length in frames.shape[:0:-1]]
+    size = [max(1, round(length * factor)) for length in frames.shape[2:0:-1]]
     return np.array([cv2.resize(frame, size, interpolation=cv2.INTER_AREA) for frame in frames])
