@@ -70,7 +70,7 @@ COMMANDS = {
         "": "Score several methods on the same folds of your clips, and test their differences.",
         "--out DIR": "where to write (default: comparison)",
         "--methods NAME,NAME": f"the default, also called quick, is {', '.join(QUICK)}; the slow "
-        f"ones, which print an estimate first, are {', '.join(SLOW)}",
+        f"ones, which can take hours, are {', '.join(SLOW)}",
         "--across-athletes": "leave one athlete out, instead of scoring each alone",
         "--observer NAME=SCORE": "a person's accuracy to show beside the methods, as in "
         "Coach=14/20; may be repeated",

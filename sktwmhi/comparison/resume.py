@@ -66,7 +66,8 @@ class FoldStore:
         self.methods: dict[str, str] = {}
         if folder is not None:
             self.identities = np.array([clip.identity() for clip in clips])
-            libraries = sorted((str(one.name), one.version) for one in distributions())
+            found = distributions(path=list(_INSTALLED))  # imports can add to the default path
+            libraries = sorted((str(one.name), one.version) for one in found)
             code = xxhash.xxh3_128_hexdigest(ascii((code_version(("",)), libraries)).encode())
             for name, estimator in estimators.items():
                 # A result that can't be proved fresh, such as a lambda's, is worked out again.

@@ -71,7 +71,7 @@ def test_whatever_decides_a_result_is_in_its_key(trials, monkeypatch):
     assert trials(cv=4) == 4
     monkeypatch.setattr(resume, "code_version", lambda sources: "edited")
     assert trials() == 2
-    monkeypatch.setattr(resume, "distributions", list)
+    monkeypatch.setattr(resume, "distributions", lambda path: [])
     assert trials() == 2
 
 
