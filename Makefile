@@ -4,17 +4,27 @@ NEWEST := .venv/newest
 # Test workers already fill the cores, and their own threads would only compete.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1
 
+# The body model's two files are in Google's own wheel, which is unpacked but never installed.
+MODELS := .models
+WITH_MODELS := SKTWMHI_MODELS="$${SKTWMHI_MODELS:-$(CURDIR)/$(MODELS)}"
+define UNPACK
+import glob, pathlib, zipfile; wheel = zipfile.ZipFile(glob.glob("$(MODELS)/*.whl")[0]); \
+[pathlib.Path("$(MODELS)", name).write_bytes(wheel.read(member)) for member in wheel.namelist() \
+if (name := member.split("/")[-1]) in ("pose_detection.tflite", "pose_landmark_full.tflite")]
+endef
+
 .PHONY: demo test test-newest docs dist screenshot
 
 demo: .venv/installed
-	$(BIN)/sktwmhi demo --out demo
+	$(MAKE) --no-print-directory $(MODELS)/unpacked || echo "The demo goes on without the body model."
+	$(WITH_MODELS) $(BIN)/sktwmhi demo --out demo
 
-test: .venv/installed-dev
+test: .venv/installed-dev $(MODELS)/unpacked
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(ONE_THREAD) $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(WITH_MODELS) $(ONE_THREAD) $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 # A newcomer's install: the newest Python and libraries, not editable, and without torch.
 test-newest:
@@ -23,7 +33,7 @@ test-newest:
 	sed -n '/^install_requires/,/^$$/s/^ \+//p' setup.cfg | grep -Ev '^(torch|skorch)' > $(NEWEST)/needs.txt
 	$(NEWEST)/bin/python -m pip install --quiet --no-compile -r $(NEWEST)/needs.txt pytest
 	$(NEWEST)/bin/python -m pip install --quiet --no-deps .
-	$(NEWEST)/bin/sktwmhi demo --out $(NEWEST)/demo
+	$(WITH_MODELS) $(NEWEST)/bin/sktwmhi demo --out $(NEWEST)/demo
 	$(ONE_THREAD) $(NEWEST)/bin/pytest -q tests/video tests/datasets
 
 docs: .venv/installed-dev
@@ -34,6 +44,13 @@ dist: .venv/installed-dev
 
 screenshot: demo .venv/installed-dev
 	$(BIN)/python docs/screenshot.py demo/report.html
+
+$(MODELS)/unpacked: | .venv/installed
+	$(BIN)/python -m pip download --quiet --retries 1 --no-deps --only-binary :all: --dest $(MODELS) \
+		--platform manylinux_2_28_x86_64 --python-version 3.11 mediapipe==0.10.21
+	$(BIN)/python -c '$(UNPACK)'
+	rm $(MODELS)/*.whl
+	touch $@
 
 .venv/installed: setup.cfg
 	$(PYTHON) -m venv .venv

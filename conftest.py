@@ -8,6 +8,11 @@ from typing import Any, NoReturn
 
 import pytest
 
+# With a folder named, nothing is ever fetched. `make test` fills this one.
+os.environ["SKTWMHI_MODELS"] = str(
+    Path(os.environ.get("SKTWMHI_MODELS") or Path(__file__).parent / ".models").resolve()
+)
+
 
 def lacking(reason: str) -> NoReturn:
     """Skip a test that lacks something from outside, or fail it where nothing may be skipped."""
@@ -46,6 +51,17 @@ def imagenet() -> None:
         hf_hub_download("timm/vgg16.tv_in1k", "model.safetensors")
     except OSError as error:
         lacking(f"The VGG16 weights cannot be downloaded: {error}")
+
+
+@pytest.fixture(scope="session")
+def body_model() -> None:
+    """Make sure that the body model's files are at hand."""
+    from sktwmhi.body import BodyUnavailableError, model_files
+
+    try:
+        model_files()
+    except BodyUnavailableError as error:
+        lacking(f"{error} `make test` provides the files.")
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,10 @@ from ._base.errors import BadClipsError as BadClipsError
 from ._base.errors import ClipError as ClipError
 from ._base.errors import InputError as InputError
 from ._base.errors import NoMotionError as NoMotionError
+from .body import BodyUnavailableError as BodyUnavailableError
+from .body import NoAthleteError as NoAthleteError
+from .body import Track as Track
+from .body import track_athlete as track_athlete
 from .classifier.ensemble import Ensemble as Ensemble
 from .classifier.estimator import MotionClassifier as MotionClassifier
 from .classifier.scan import Scan as Scan

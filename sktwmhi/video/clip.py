@@ -15,6 +15,7 @@ from .._base.errors import ClipError, InputError
 DEFAULT_FPS = 30.0
 DEFAULT_BEFORE = 1.0
 BY_SOUND, BY_MOTION, BY_END = FOUND_BY = "sound", "motion", "end of motion"
+SIDES = "left", "right", "near", "far"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +45,10 @@ class Clip:
     found_by : str, optional
         How the event was found, if it was not marked by a person: by ``"sound"``, by ``"motion"``,
         or as the ``"end of motion"``. A model of whole motions refuses the other two kinds.
+    follow : {"left", "right", "near", "far"} or (x, y), optional
+        Who the athlete is, where there are several people: their side, or a point on them as the
+        window starts. Both are as a player shows the picture, before `roi` and `mirror`. By
+        default the athlete is the person who does the action.
 
     Examples
     --------
@@ -60,6 +65,7 @@ class Clip:
     fps: float | None = None
     mirror: bool = False
     found_by: str | None = None
+    follow: str | tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.source, np.ndarray):
@@ -89,6 +95,14 @@ class Clip:
                     f"got {self.roi!r}."
                 )
             object.__setattr__(self, "roi", tuple(round(value) for value in roi.tolist()))
+        if not (self.follow is None or (isinstance(self.follow, str) and self.follow in SIDES)):
+            point = list(self.follow) if isinstance(self.follow, tuple | list | np.ndarray) else []
+            if len(point) != 2 or not all(isinstance(v, Real) and 0 <= v < math.inf for v in point):
+                raise ClipError(
+                    f"{self.name}: follow must be {', '.join(map(repr, SIDES))} or a point (x, y) "
+                    f"in pixels, got {self.follow!r}."
+                )
+            object.__setattr__(self, "follow", tuple(map(float, point)))
 
     @property
     def path(self) -> Path | None:
@@ -104,7 +118,7 @@ class Clip:
         return os.fspath(self.source) + (f" at {self.event:.2f} s" if has_time else "")
 
     def identity(self) -> str:
-        """Return a text that changes whenever the window's frames could."""
+        """Return a text that changes whenever the window's frames, or who is followed, could."""
         source: object
         if isinstance(self.source, np.ndarray):
             digest = xxhash.xxh3_128_hexdigest(np.ascontiguousarray(self.source).data)
@@ -120,11 +134,12 @@ class Clip:
                 raise ClipError(f"{self.name}: {error.strerror}.") from error
             # The change time catches an edit that keeps the size and restores the write time.
             source = [(f, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for f, s in stats]
-        return repr((source, self.event, self.before, self.after, self.roi, self.fps, self.mirror))
+        frames = source, self.event, self.before, self.after, self.roi, self.fps, self.mirror
+        return repr(frames if self.follow is None else (*frames, self.follow))
 
     def __repr__(self) -> str:
         parts = [f"<{self.name}>" if self.path is None else repr(str(self.source))]
-        for field in ("event", "before", "after", "roi", "fps", "mirror", "found_by"):
+        for field in ("event", "before", "after", "roi", "fps", "mirror", "found_by", "follow"):
             if (value := getattr(self, field)) != getattr(Clip, field):
                 parts.append(f"{field}={value!r}")
         return f"Clip({', '.join(parts)})"

@@ -21,7 +21,7 @@ class Window:
     """The window, crop, rate and mirroring of an estimator's training clips: its ``window_``.
 
     A new clip that is a bare path or array gets them all, and a :class:`Clip` gets `before` and
-    `after` if it has no window of its own.
+    `after` if it has no window of its own, and `follow` if it has none.
 
     Attributes
     ----------
@@ -32,7 +32,7 @@ class Window:
         Whether every clip had an event. A longer clip without one is then refused.
     fixed : bool
         Whether all windows were equally long.
-    roi, fps, mirror
+    roi, fps, mirror, follow
         As in :class:`Clip`, where all clips agreed.
     from_files : bool
         Whether the clips were files. An array's rate says nothing about a file's.
@@ -59,6 +59,7 @@ class Window:
     from_files: bool = True
     whole: bool | None = None
     duration: float | None = None
+    follow: str | tuple[float, float] | None = None
 
     @classmethod
     def of(cls, clips: Sequence[Clip]) -> Self:
@@ -86,6 +87,7 @@ class Window:
             from_files=all(clip.path is not None for clip in clips),
             whole=kinds.pop() if len(kinds) == 1 else None,
             duration=_usual_duration(clips) if before is None else None,
+            follow=shared("follow"),
         )
 
     def apply(self, item: Any) -> Clip:
@@ -94,6 +96,8 @@ class Window:
         if clip is not item:
             fps = self.fps if self.from_files == (clip.path is not None) else None
             clip = Clip(item, roi=self.roi, fps=fps, mirror=self.mirror)
+        if clip.follow is None and self.follow is not None:
+            clip = replace(clip, follow=self.follow)
         if clip.found_by and self.whole not in (None, clip.found_by == BY_END):
             kinds = ("ends at the impact or the fastest moment", "is a whole motion")
             raise ClipError(

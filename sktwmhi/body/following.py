@@ -1,0 +1,191 @@
+"""Finding people in a frame, and keeping to one of them by place, size and clothes."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from . import network
+from .network import Circle, Pose
+from .skeleton import joints
+
+SMALLEST = 0.09  # the radius of a person who is a sixth of the picture's height
+TILE_RADII = 7  # the detector finds people in a tile of up to this side
+TILE_STEP = 1.7  # from one size of tile to the next
+SAME = 0.3  # circles that are less far apart than this hold one person
+JUMP, SPEED = 0.7, 3.0  # a circle moves at most JUMP + SPEED * seconds, in radii
+CLOTHES = 24.0  # the most that one person's colours vary, in CIELAB with lightness halved
+COAST = 0.6  # seconds for which a hidden person is taken to carry on as before
+SEARCH_EVERY = 0.5  # seconds between searches of the whole picture for someone who is lost
+LOOK_BACK = 30  # frames that are kept, to trace back someone who is found late
+
+_ACROSS, _DOWN = (grid.ravel() for grid in np.meshgrid(*2 * [np.linspace(0, 1, 6)]))
+_TRUNK = joints("shoulder", "hip", "knee")
+
+
+class Sighting(NamedTuple):
+    """When and where someone was, and the colours of their shirt and shorts, of shape (2, 3)."""
+
+    time: float
+    circle: Circle
+    colours: np.ndarray
+
+
+def nearest(sightings: Sequence[Sighting], time: float) -> Sighting:
+    """Return the sighting that is nearest in time."""
+    return min(sightings, key=lambda sighting: abs(sighting.time - time))
+
+
+def colours_of(frame: np.ndarray, pose: Pose) -> np.ndarray:
+    """Return the mean colours of the trunk and of the thighs' upper halves."""
+    shoulders, hips, knees = pose.joints[_TRUNK].reshape(3, 2)
+    sides = shoulders + (0.15 + 0.6 * _DOWN[:, None]) * (hips - shoulders)
+    trunk = sides[:, 0] + (0.2 + 0.6 * _ACROSS) * (sides[:, 1] - sides[:, 0])
+    thighs = (hips + np.linspace(0, 0.45, len(trunk) // 2)[:, None] * (knees - hips)).ravel()
+    points = np.array([trunk, thighs])
+    rows = points.imag.round().clip(0, frame.shape[0] - 1).astype(int)
+    columns = points.real.round().clip(0, frame.shape[1] - 1).astype(int)
+    lab = cv2.cvtColor(frame[rows, columns] * np.float32(1 / 255), cv2.COLOR_RGB2Lab)
+    return lab.mean(axis=1) * [0.5, 1, 1]
+
+
+def unlike(colours: np.ndarray, other: np.ndarray) -> float:
+    """Return how much two people's clothes differ: over 1 is another person."""
+    return float(np.linalg.norm(colours - other, axis=1) @ [0.7, 0.3]) / CLOTHES
+
+
+def search(frame: np.ndarray, radius: float = 0) -> list[Circle]:
+    """Return the people who are found on tiles for the given radius and up, the likeliest first."""
+    height, width = frame.shape[:2]
+    side, found = float(max(height, width)), []
+    while True:
+        spans = [
+            np.linspace(side / 2, length - side / 2, math.ceil(1.5 * length / side - 0.6))
+            if length > 1.1 * side
+            else [length / 2]
+            for length in (width, height)
+        ]
+        for x in spans[0]:
+            for y in spans[1]:
+                found += network.detect(frame, complex(x, y), side)
+        if side <= TILE_RADII * max(radius, SMALLEST * height, width / 50):
+            break
+        side /= TILE_STEP
+    circles: list[Circle] = []
+    for _, circle in sorted(found, key=lambda pair: -pair[0]):
+        if all(circle.apart(other) > SAME for other in circles):
+            circles.append(circle)
+    return circles
+
+
+def settle(frame: np.ndarray, guess: Circle) -> Pose | None:
+    """Return the pose near a guess, looking again while the body is not well inside the cut."""
+    for _ in range(3):
+        pose = network.estimate(frame, guess)
+        if pose is None or not pose.circle.radius > 1:
+            return None
+        if pose.circle.apart(guess) + abs(np.angle(pose.circle.up / guess.up)) / 2 < SAME:
+            return pose
+        guess = pose.circle
+    return None
+
+
+@dataclass
+class Follower:
+    """Keeps to one person from frame to frame, forwards or backwards in time.
+
+    `own` holds what is already known of the person, and `others` of each of the rest. `last` has
+    a running mean of the colours, so that it keeps up with the light.
+    """
+
+    last: Sighting
+    own: Sequence[Sighting]
+    others: Sequence[Sequence[Sighting]]
+    searched: float | None = None  # when the whole picture was last searched; None for never to
+    velocity: complex = 0
+    lost: bool = False
+
+    def step(self, time: float, frame: np.ndarray) -> Pose | None:
+        """Return the person's pose in the next frame, or None if they cannot be made out."""
+        for guess in self._guesses(time, frame):
+            if (pose := settle(frame, guess)) is None:
+                continue
+            seen = Sighting(time, pose.circle, colours_of(frame, pose))
+            if self.accepts(seen):
+                if elapsed := time - self.last.time:
+                    velocity = (seen.circle.centre - self.last.circle.centre) / elapsed
+                    self.velocity += (velocity - self.velocity) * min(1, abs(elapsed) / 0.2)
+                drift = (seen.colours - self.last.colours) * min(0.3, abs(elapsed))
+                self.last, self.lost = seen._replace(colours=self.last.colours + drift), False
+                return pose
+        self.lost = True
+        return None
+
+    def accepts(self, seen: Sighting) -> bool:
+        """Return whether a sighting could be of this person, and fits nobody else better."""
+        expected = self._expected(seen.time)
+        known = nearest(self.own, seen.time)
+        clothes = min(unlike(seen.colours, one.colours) for one in (expected, known))
+        if clothes > 1 or not self._reaches(seen.time, seen.circle):
+            return False
+        misfit = clothes + min(seen.circle.apart(one.circle) for one in (expected, known))
+        rivals = [nearest(other, seen.time) for other in self.others]
+        margin = 0 if self.lost else SAME / 2
+        return all(
+            misfit - margin < unlike(seen.colours, rival.colours) + seen.circle.apart(rival.circle)
+            for rival in rivals
+        )
+
+    def _expected(self, time: float) -> Sighting:
+        centre, up = self.last.circle
+        centre += self.velocity * min(max(time - self.last.time, -COAST), COAST)
+        return self.last._replace(circle=Circle(centre, up))
+
+    def _reaches(self, time: float, circle: Circle) -> bool:
+        known = nearest([self.last, *self.own], time)
+        return any(
+            circle.apart(one.circle) < JUMP + SPEED * abs(time - one.time)
+            and abs(np.log(circle.radius / one.circle.radius)) < 0.4 + abs(time - one.time) / 2
+            for one in (self._expected(time), known)
+        )
+
+    def _guesses(self, time: float, frame: np.ndarray) -> Iterator[Circle]:
+        """Yield places to look, the cheapest first."""
+        expected, known = self._expected(time).circle, nearest(self.own, time)
+        is_recent = abs(time - self.last.time) <= COAST
+        if is_recent:
+            yield expected
+        if abs(time - known.time) < 0.1 and not (is_recent and known.circle == expected):
+            yield known.circle
+        found = []
+        if self.searched is not None and self.lost and time - self.searched >= SEARCH_EVERY:
+            self.searched, found = time, search(frame, expected.radius / TILE_STEP)
+        elif is_recent:
+            found = [c for _, c in network.detect(frame, expected.centre, 5 * expected.radius)]
+        found = [circle for circle in found if self._reaches(time, circle)]
+        yield from sorted(found, key=expected.apart)[:3]
+
+
+def follow(
+    frames: Iterable[tuple[float, np.ndarray]],
+    own: Sequence[Sighting],
+    others: Sequence[Sequence[Sighting]],
+) -> Iterator[tuple[float, Pose | None]]:
+    """Yield each frame's time and one person's pose, at most `LOOK_BACK` frames behind."""
+    follower = Follower(own[0], own, others, searched=-math.inf)
+    waiting: deque[tuple[float, np.ndarray]] = deque()
+    for time, frame in frames:
+        if (pose := follower.step(time, frame)) is None:
+            waiting.append((time, frame))
+            if len(waiting) > LOOK_BACK:
+                yield waiting.popleft()[0], None
+            continue
+        back = Follower(follower.last, own, others)
+        yield from reversed([(then, back.step(then, past)) for then, past in reversed(waiting)])
+        waiting.clear()
+        yield time, pose
+    yield from ((time, None) for time, _ in waiting)

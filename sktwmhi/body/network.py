@@ -1,0 +1,144 @@
+"""BlazePose's two networks: one finds people in a tile, the other finds one person's joints.
+
+A point of the picture is the complex number x + iy, so that a product turns and scales it.
+"""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from scipy.special import expit
+
+from .files import DETECTOR, LANDMARKS, BodyUnavailableError, model_files
+
+TILE, CUT, SILHOUETTE = 224, 256, 128  # pixels a side
+RADII = 2.5  # the side of the landmark network's picture
+LIKELY = 0.5
+
+_ANCHORS = np.concatenate(
+    [
+        np.repeat((np.arange(n) + 0.5 + 1j * (np.arange(n)[:, None] + 0.5)).ravel() / n, each)
+        for n, each in ((28, 2), (14, 2), (7, 6))
+    ]
+)
+_idle: dict[str, list[Any]] = {DETECTOR: [], LANDMARKS: []}
+_lock = threading.Lock()
+
+
+class Circle(NamedTuple):
+    """The circle around a body: its centre is the hips, and `up` reaches past the head."""
+
+    centre: complex
+    up: complex
+
+    @property
+    def radius(self) -> float:
+        """Pixels from the hips to the rim."""
+        return abs(self.up)
+
+    def apart(self, other: "Circle") -> float:
+        """Return how far another circle is in place and size, in radii."""
+        shift = abs(self.centre - other.centre) / max(self.radius, other.radius)
+        return shift + abs(np.log(self.radius / other.radius))
+
+    def transform(self, side: int) -> np.ndarray:
+        """Return the 2x3 matrix from an upright square of `side` pixels to the picture."""
+        step = 1j * self.up * RADII / side
+        origin = self.centre - step * (side - 1) / 2 * (1 + 1j)
+        return np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
+
+
+class Pose(NamedTuple):
+    """One person in one frame. The arrays are as in `Track`, but `joints` is complex."""
+
+    circle: Circle
+    joints: np.ndarray
+    world: np.ndarray
+    confidence: np.ndarray
+    silhouette: np.ndarray
+    transform: np.ndarray
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    """Drop the line that LiteRT's C++ writes as it starts, for which it has no setting."""
+    with ExitStack() as undo:
+        with suppress(OSError):  # a program without a terminal may have no stderr
+            undo.callback(os.close, saved := os.dup(2))
+            undo.callback(os.dup2, saved, 2)
+            os.dup2(undo.enter_context(open(os.devnull, "wb")).fileno(), 2)  # noqa: PTH123
+        yield
+
+
+def _start(name: str) -> Any:
+    content = model_files()[name]
+    try:
+        from ai_edge_litert.interpreter import Interpreter
+    except ImportError as error:
+        raise BodyUnavailableError(f"The body model is not available: {error}.") from error
+    with _silence():
+        interpreter = Interpreter(model_content=content, num_threads=1)
+        interpreter.allocate_tensors()
+    return interpreter
+
+
+def _run(name: str, picture: np.ndarray) -> list[np.ndarray]:
+    """Run a network on an interpreter that no other thread is using."""
+    with _lock:
+        interpreter = _idle[name].pop() if _idle[name] else _start(name)
+    interpreter.set_tensor(interpreter.get_input_details()[0]["index"], picture[None])
+    interpreter.invoke()
+    outputs = [interpreter.get_tensor(out["index"])[0] for out in interpreter.get_output_details()]
+    _idle[name].append(interpreter)
+    return outputs
+
+
+def _cut(frame: np.ndarray, circle: Circle, side: int) -> np.ndarray:
+    """Return the upright square around a circle, in [0, 1]."""
+    fine = side * (2 if circle.radius * RADII > 2 * side else 1)  # against aliasing
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    square = cv2.warpAffine(frame, circle.transform(fine), (fine, fine), flags=flags)
+    return cv2.resize(square, (side, side), interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
+
+
+def detect(frame: np.ndarray, centre: complex, side: float) -> list[tuple[float, Circle]]:
+    """Return a score and a rough circle for each person in a square tile of an RGB frame."""
+    tile = _cut(frame, Circle(centre, -1j * side / RADII), TILE)
+    boxes, logits = _run(DETECTOR, 2 * tile - 1)
+    scores = expit(logits[:, 0])
+    rows = np.flatnonzero(scores > LIKELY)
+    rows = rows[np.argsort(-scores[rows])]
+    offsets = (boxes[rows, 0::2] + 1j * boxes[rows, 1::2]) / TILE
+    face, _, hips, top = (centre + side * (offsets.T[:4] + _ANCHORS[rows] - 0.5 - 0.5j))
+    people, left = [], np.ones(len(rows), bool)
+    for first in range(len(rows)):  # several anchors answer for each face, and are averaged
+        if left[first]:
+            same = left & (abs(face - face[first]) <= side * abs(offsets[first, 1]) / 2)
+            left &= ~same
+            circle = Circle(complex(hips[same].mean()), complex((top - hips)[same].mean()))
+            people.append((float(scores[rows[first]]), circle))
+    return people
+
+
+def estimate(frame: np.ndarray, circle: Circle) -> Pose | None:
+    """Return the pose of the person in a circle of an RGB frame, or None if there is nobody."""
+    points, score, mask, _, metres = _run(LANDMARKS, _cut(frame, circle, CUT))
+    if score[0] < LIKELY:
+        return None
+    points, metres = points.reshape(39, 5), metres.reshape(39, 3)[:33]
+    inside = (points[:, 0] + 1j * points[:, 1]) / CUT - 0.5 - 0.5j
+    joints = circle.centre + inside * 1j * circle.up * RADII
+    turned = (metres[:, 0] + 1j * metres[:, 1]) * 1j * circle.up / circle.radius
+    mask = cv2.resize(mask, (SILHOUETTE, SILHOUETTE), interpolation=cv2.INTER_AREA)
+    return Pose(
+        Circle(complex(joints[33]), complex(joints[34] - joints[33])),
+        joints[:33],
+        np.column_stack([turned.real, turned.imag, metres[:, 2]]),
+        expit(points[:33, 3:].min(axis=1)),
+        np.packbits(mask > 0, axis=-1),
+        circle.transform(SILHOUETTE),
+    )

@@ -1,0 +1,171 @@
+"""A quick look at everyone in a clip: where they are, what they wear and how much they do."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._base.cache import Arrays, cached
+from .._base.errors import ClipError
+from ..video import Clip
+from .following import COAST, SAME, Follower, Sighting, colours_of, nearest, search, settle
+from .frames import Extent, as_filmed, frames_at
+from .network import Circle, Pose
+from .skeleton import SWAP, joints
+
+SECONDS = 5  # how much of a long clip is looked at
+RATE, FEWEST = 5, 6  # frames a second, and in all
+MOST_PEOPLE = 6
+MINOR = 2  # someone this many times smaller than another is not searched for a second time
+
+_HEAD = joints("nose", "ear")
+_LIMBS = joints("shoulder", "elbow", "wrist", "knee", "ankle")
+_Seen = dict[int, tuple[Sighting, Pose]]  # by the frame's index
+
+
+class NoAthleteError(ClipError):
+    """Nobody can be found in a clip, or the athlete is lost for most of it.
+
+    Examples
+    --------
+    >>> from sktwmhi import ClipError, NoAthleteError
+    >>> issubclass(NoAthleteError, ClipError)
+    True
+    """
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    """Someone in a clip, in pixels of the frames. A higher `score` is a likelier athlete."""
+
+    sightings: list[Sighting]
+    joints: np.ndarray
+    score: float
+
+    @property
+    def x(self) -> float:
+        """The usual place across the picture."""
+        return float(np.median([seen.circle.centre.real for seen in self.sightings]))
+
+    @property
+    def size(self) -> float:
+        """The usual radius."""
+        return float(np.median([seen.circle.radius for seen in self.sightings]))
+
+
+def find_people(clip: Clip, extent: Extent) -> tuple[float, list[Person]]:
+    """Return when the stretch that was looked at starts, and its people, the likeliest first."""
+    spare = extent.duration - SECONDS
+    # A recording may open with someone at the camera, but a point speaks of the first frame.
+    shares = [0.0] if spare <= 0 or isinstance(clip.follow, tuple) else [0.5, 0.2, 0.8, 0, 1]
+    for share in shares:
+        start = extent.start + share * spare
+        if people := people_from(as_filmed(clip), extent, start):
+            return start, people
+    raise NoAthleteError(
+        f"{clip.name}: nobody can be found. The athlete must be at least a sixth of the picture's "
+        "height, or of the roi's, with the head in view."
+    )
+
+
+def people_from(clip: Clip, extent: Extent, start: float) -> list[Person]:
+    """Return the people in the stretch of a clip that opens at `start`, the likeliest first."""
+    stride = max(1, round(extent.fps * min(1 / RATE, extent.duration / FEWEST)))
+    found = _survey(extent.part(clip, start, SECONDS), stride)
+    people = []
+    for index, score in enumerate(found["scores"].tolist()):
+        rows = found["person"] == index
+        circles = [Circle(*pair) for pair in (found["circles"][rows] @ [1, 1j]).tolist()]
+        sightings = map(Sighting, found["times"][rows].tolist(), circles, found["colours"][rows])
+        people.append(Person(list(sightings), found["joints"][rows] @ [1, 1j], score))
+    return sorted(people, key=lambda person: -person.score)
+
+
+def as_pairs(points: object) -> np.ndarray:
+    """Return complex points as (x, y) along a new last axis."""
+    array = np.asarray(points, complex)
+    return np.stack([array.real, array.imag], axis=-1)
+
+
+@cached("body", "video")
+def _survey(clip: Clip, stride: int) -> Arrays:
+    frames = list(frames_at(clip, stride))
+    people: list[_Seen] = []
+    for index in dict.fromkeys(round(share * (len(frames) - 1)) for share in (0.5, 0.1, 0.9)):
+        _look(frames, index, people)
+    for index in range(0, len(frames), 2):
+        if any(len(person) > len(frames) / 2 for person in people):
+            break
+        _look(frames, index, people)
+    people = [person for person in people if len(person) > 1]
+    rows = [(k, *person[index]) for k, person in enumerate(people) for index in sorted(person)]
+    return {
+        "scores": np.array([_score(one, len(frames), frames[0][1].shape) for one in people]),
+        "person": np.array([k for k, _, _ in rows]),
+        "times": np.array([seen.time for _, seen, _ in rows]),
+        "circles": as_pairs([seen.circle for _, seen, _ in rows]),
+        "colours": np.array([seen.colours for _, seen, _ in rows]),
+        "joints": as_pairs([pose.joints for _, _, pose in rows]),
+    }
+
+
+def _look(frames: list[tuple[float, np.ndarray]], index: int, people: list[_Seen]) -> None:
+    """Search one frame, and follow each newcomer through the others."""
+    time, frame = frames[index]
+
+    def is_taken(pose: Pose, at: int) -> bool:
+        # By the head, since a cut that misses the legs gives the same person another circle.
+        poses = [one[at][1] for one in people if at in one]
+        return any(
+            abs(pose.joints - other.joints)[_HEAD].mean() < other.circle.radius / 8
+            for other in poses
+        )
+
+    def follower(person: _Seen, last: Sighting) -> Follower:
+        others = [[seen for seen, _ in one.values()] for one in people if one is not person]
+        return Follower(last, [last], others)
+
+    largest = max((one[index][0].circle.radius for one in people if index in one), default=0)
+    circles = sorted(search(frame, largest / MINOR), key=lambda circle: -circle.radius)
+    started = []
+    for circle in circles[: 2 * MOST_PEOPLE]:
+        known = [one[index][0].circle for one in people if index in one]
+        if len(known) >= MOST_PEOPLE or any(circle.apart(other) < SAME for other in known):
+            continue
+        if (pose := settle(frame, circle)) is None or is_taken(pose, index):
+            continue
+        seen = Sighting(time, pose.circle, colours_of(frame, pose))
+        for person in (one for one in people if index not in one):  # found before, and lost
+            if follower(person, nearest([s for s, _ in person.values()], time)).accepts(seen):
+                break
+        else:
+            people.append(person := {})
+        person[index] = seen, pose
+        started.append(person)
+    for person in started:
+        for onwards in (range(index + 1, len(frames)), range(index - 1, -1, -1)):
+            tracker = follower(person, person[index][0])
+            for at in onwards:
+                if at in person or abs(frames[at][0] - tracker.last.time) > COAST + 1e-3:
+                    break
+                pose = tracker.step(*frames[at])
+                if pose is not None and not is_taken(pose, at):
+                    person[at] = tracker.last, pose
+
+
+def _score(person: _Seen, n_frames: int, shape: tuple[int, ...]) -> float:
+    """Return the limbs' motion against the body, weighed by size, centrality and presence."""
+    poses = [pose for _, pose in person.values()]
+    centres, ups = np.array([pose.circle for pose in poses]).T
+    radius = np.median(abs(ups))
+    bodies = np.array([pose.joints for pose in poses]) - centres[:, None]
+    bodies /= np.polyval(np.polyfit(t := list(person), abs(ups), 1), t).clip(radius / 2)[:, None]
+    usual = np.median(bodies.real, axis=0) + 1j * np.median(bodies.imag, axis=0)
+    sure = np.array([pose.confidence for pose in poses])
+    # The network mixes up the left and right of someone who stands still, which is not motion.
+    motion = np.minimum(
+        *(((sure * abs(bodies - rest))[:, _LIMBS] ** 2).mean(1) for rest in (usual, usual[[*SWAP]]))
+    )
+    off_centre = np.mean(2 * centres.real / shape[1] - 1)
+    presence = len(poses) / n_frames * sure[:, _LIMBS].mean()
+    return math.sqrt(motion.mean()) * radius / shape[0] * (1 - off_centre**2 / 2) * presence
