@@ -19,6 +19,7 @@ TILE_STEP = 1.7  # from one size of tile to the next
 SAME = 0.3  # circles that are less far apart than this hold one person
 JUMP, SPEED = 0.7, 3.0  # a circle moves at most JUMP + SPEED * seconds, in radii
 CLOTHES = 24.0  # the most that one person's colours vary, in CIELAB with lightness halved
+FAINT, CLEAR = 0.44, 0.56  # a pose is made up below the one, and needs no retry above the other
 COAST = 0.6  # seconds for which a hidden person is taken to carry on as before
 SEARCH_EVERY = 0.5  # seconds between searches of the whole picture for someone who is lost
 LOOK_BACK = 30  # frames that are kept, to trace back someone who is found late
@@ -89,7 +90,7 @@ def settle(frame: np.ndarray, guess: Circle) -> Pose | None:
         if pose is None or not pose.circle.radius > 1:
             return None
         if pose.circle.apart(guess) + abs(np.angle(pose.circle.up / guess.up)) / 2 < SAME:
-            return pose
+            return pose if pose.clarity > FAINT else None
         guess = pose.circle
     return None
 
@@ -111,19 +112,25 @@ class Follower:
 
     def step(self, time: float, frame: np.ndarray) -> Pose | None:
         """Return the person's pose in the next frame, or None if they cannot be made out."""
+        fitting = []
         for guess in self._guesses(time, frame):
             if (pose := settle(frame, guess)) is None:
                 continue
             seen = Sighting(time, pose.circle, colours_of(frame, pose))
             if self.accepts(seen):
-                if elapsed := time - self.last.time:
-                    velocity = (seen.circle.centre - self.last.circle.centre) / elapsed
-                    self.velocity += (velocity - self.velocity) * min(1, abs(elapsed) / 0.2)
-                drift = (seen.colours - self.last.colours) * min(0.3, abs(elapsed))
-                self.last, self.lost = seen._replace(colours=self.last.colours + drift), False
-                return pose
-        self.lost = True
-        return None
+                fitting.append((pose, seen))
+                if pose.clarity > CLEAR:
+                    break
+        self.lost = not fitting
+        if self.lost:
+            return None
+        pose, seen = max(fitting, key=lambda pair: pair[0].clarity)
+        if elapsed := time - self.last.time:
+            velocity = (seen.circle.centre - self.last.circle.centre) / elapsed
+            self.velocity += (velocity - self.velocity) * min(1, abs(elapsed) / 0.2)
+        drift = (seen.colours - self.last.colours) * min(0.3, abs(elapsed))
+        self.last = seen._replace(colours=self.last.colours + drift)
+        return pose
 
     def accepts(self, seen: Sighting) -> bool:
         """Return whether a sighting could be of this person, and fits nobody else better."""

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.special import expit
 
 from .files import DETECTOR, LANDMARKS, BodyUnavailableError, model_files
+from .skeleton import joints
 
 TILE, CUT, SILHOUETTE = 224, 256, 128  # pixels a side
 RADII = 2.5  # the side of the landmark network's picture
@@ -25,6 +26,7 @@ _ANCHORS = np.concatenate(
         for n, each in ((28, 2), (14, 2), (7, 6))
     ]
 )
+_MAIN = joints("nose", "shoulder", "elbow", "hip", "knee")
 _idle: dict[str, list[Any]] = {DETECTOR: [], LANDMARKS: []}
 _lock = threading.Lock()
 
@@ -53,7 +55,11 @@ class Circle(NamedTuple):
 
 
 class Pose(NamedTuple):
-    """One person in one frame. The arrays are as in `Track`, but `joints` is complex."""
+    """One person in one frame. The arrays are as in `Track`, but `joints` is complex.
+
+    `clarity` is the mean peak of the main joints' heat maps. The network's own score stays high
+    for a skeleton that it makes up in a badly placed cut; this falls from about 0.7 to 0.4.
+    """
 
     circle: Circle
     joints: np.ndarray
@@ -61,6 +67,15 @@ class Pose(NamedTuple):
     confidence: np.ndarray
     silhouette: np.ndarray
     transform: np.ndarray
+    clarity: float
+
+    def covers(self, other: "Pose") -> bool:
+        """Return whether most of another pose's main joints lie on this silhouette."""
+        points = other.joints[_MAIN]
+        back = cv2.invertAffineTransform(self.transform)
+        x, y = np.rint(back @ [points.real, points.imag, np.ones(len(points))]).astype(int) + 1
+        padded = np.pad(np.unpackbits(self.silhouette, axis=-1), 1)
+        return padded[y.clip(0, SILHOUETTE + 1), x.clip(0, SILHOUETTE + 1)].mean() > 0.5
 
 
 @contextmanager
@@ -126,19 +141,20 @@ def detect(frame: np.ndarray, centre: complex, side: float) -> list[tuple[float,
 
 def estimate(frame: np.ndarray, circle: Circle) -> Pose | None:
     """Return the pose of the person in a circle of an RGB frame, or None if there is nobody."""
-    points, score, mask, _, metres = _run(LANDMARKS, _cut(frame, circle, CUT))
+    points, score, mask, heat, metres = _run(LANDMARKS, _cut(frame, circle, CUT))
     if score[0] < LIKELY:
         return None
     points, metres = points.reshape(39, 5), metres.reshape(39, 3)[:33]
     inside = (points[:, 0] + 1j * points[:, 1]) / CUT - 0.5 - 0.5j
-    joints = circle.centre + inside * 1j * circle.up * RADII
+    placed = circle.centre + inside * 1j * circle.up * RADII
     turned = (metres[:, 0] + 1j * metres[:, 1]) * 1j * circle.up / circle.radius
     mask = cv2.resize(mask, (SILHOUETTE, SILHOUETTE), interpolation=cv2.INTER_AREA)
     return Pose(
-        Circle(complex(joints[33]), complex(joints[34] - joints[33])),
-        joints[:33],
+        Circle(complex(placed[33]), complex(placed[34] - placed[33])),
+        placed[:33],
         np.column_stack([turned.real, turned.imag, metres[:, 2]]),
         expit(points[:33, 3:].min(axis=1)),
         np.packbits(mask > 0, axis=-1),
         circle.transform(SILHOUETTE),
+        float(expit(heat[..., _MAIN].max(axis=(0, 1))).mean()),
     )

@@ -8,7 +8,7 @@ import numpy as np
 from .._base.cache import Arrays, cached
 from .._base.errors import ClipError
 from ..video import Clip
-from .following import COAST, SAME, Follower, Sighting, colours_of, nearest, search, settle
+from .following import CLEAR, COAST, FAINT, SAME, Follower, Sighting, colours_of, nearest, search, settle
 from .frames import Extent, as_filmed, frames_at
 from .network import Circle, Pose
 from .skeleton import SWAP, joints
@@ -18,7 +18,6 @@ RATE, FEWEST = 5, 6  # frames a second, and in all
 MOST_PEOPLE = 6
 MINOR = 2  # someone this many times smaller than another is not searched for a second time
 
-_HEAD = joints("nose", "ear")
 _LIMBS = joints("shoulder", "elbow", "wrist", "knee", "ankle")
 _Seen = dict[int, tuple[Sighting, Pose]]  # by the frame's index
 
@@ -91,7 +90,7 @@ def as_pairs(points: object) -> np.ndarray:
 def _survey(clip: Clip, stride: int) -> Arrays:
     frames = list(frames_at(clip, stride))
     people: list[_Seen] = []
-    for index in dict.fromkeys(round(share * (len(frames) - 1)) for share in (0.5, 0.1, 0.9)):
+    for index in dict.fromkeys(round(share * (len(frames) - 1)) for share in (0.1, 0.5, 0.9)):
         _look(frames, index, people)
     for index in range(0, len(frames), 2):
         if any(len(person) > len(frames) / 2 for person in people):
@@ -114,33 +113,32 @@ def _look(frames: list[tuple[float, np.ndarray]], index: int, people: list[_Seen
     time, frame = frames[index]
 
     def is_taken(pose: Pose, at: int) -> bool:
-        # By the head, since a cut that misses the legs gives the same person another circle.
+        # Not by the circle, since a cut that misses the legs gives the same person another one.
         poses = [one[at][1] for one in people if at in one]
-        return any(
-            abs(pose.joints - other.joints)[_HEAD].mean() < other.circle.radius / 8
-            for other in poses
-        )
+        return any(other.covers(pose) or pose.covers(other) for other in poses)
 
     def follower(person: _Seen, last: Sighting) -> Follower:
         others = [[seen for seen, _ in one.values()] for one in people if one is not person]
         return Follower(last, [last], others)
 
-    largest = max((one[index][0].circle.radius for one in people if index in one), default=0)
-    circles = sorted(search(frame, largest / MINOR), key=lambda circle: -circle.radius)
-    started = []
-    for circle in circles[: 2 * MOST_PEOPLE]:
-        known = [one[index][0].circle for one in people if index in one]
-        if len(known) >= MOST_PEOPLE or any(circle.apart(other) < SAME for other in known):
+    known = [one[index][0].circle for one in people if index in one]
+    circles = search(frame, max((circle.radius for circle in known), default=0) / MINOR)
+    circles = [circle for circle in circles if all(circle.apart(one) > SAME for one in known)]
+    circles = sorted(circles, key=lambda circle: -circle.radius)[: 2 * MOST_PEOPLE]
+    poses = [pose for circle in circles if (pose := settle(frame, circle))]
+    started: list[_Seen] = []
+    for first in sorted(poses, key=lambda pose: -pose.clarity):
+        if first.clarity < (FAINT + CLEAR) / 2 or is_taken(first, index):
             continue
-        if (pose := settle(frame, circle)) is None or is_taken(pose, index):
-            continue
-        seen = Sighting(time, pose.circle, colours_of(frame, pose))
+        seen = Sighting(time, first.circle, colours_of(frame, first))
         for person in (one for one in people if index not in one):  # found before, and lost
             if follower(person, nearest([s for s, _ in person.values()], time)).accepts(seen):
                 break
         else:
+            if len(known) + len(started) >= MOST_PEOPLE:
+                continue
             people.append(person := {})
-        person[index] = seen, pose
+        person[index] = seen, first
         started.append(person)
     for person in started:
         for onwards in (range(index + 1, len(frames)), range(index - 1, -1, -1)):
@@ -167,5 +165,6 @@ def _score(person: _Seen, n_frames: int, shape: tuple[int, ...]) -> float:
         *(((sure * abs(bodies - rest))[:, _LIMBS] ** 2).mean(1) for rest in (usual, usual[[*SWAP]]))
     )
     off_centre = np.mean(2 * centres.real / shape[1] - 1)
-    presence = len(poses) / n_frames * sure[:, _LIMBS].mean()
+    # An unclear skeleton jitters, which is not motion either.
+    presence = sum(min(1, (pose.clarity - FAINT) / 0.25) for pose in poses) / n_frames
     return math.sqrt(motion.mean()) * radius / shape[0] * (1 - off_centre**2 / 2) * presence

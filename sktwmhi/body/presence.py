@@ -18,8 +18,10 @@ from .following import SMALLEST, search, settle
 from .frames import Extent, as_filmed, frames_at
 
 N_CLIPS, N_FRAMES, SECONDS, SIDE = 5, 5, 2, 320
-MANY_COLOURS = 100  # of 32 ** 3: more than any picture in greys or on one colour scale has
-EVEN_MOVER, EVEN_BODY = 0.5, 0.7  # shares of the four commonest tones, above which it is drawn
+MANY_COLOURS = 120  # of 32 ** 3: more than any picture in greys or on one colour scale has
+DETAIL = 0.14  # with edges on this share of it, a picture is seldom drawn
+# The share of the four commonest tones above which something is drawn.
+EVEN_MOVER, EVEN_IN_DETAIL, EVEN_BODY = 0.5, 0.85, 0.7
 
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
@@ -91,13 +93,14 @@ def _is_drawn(frames: np.ndarray) -> bool:
     greys = np.array([cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames])
     smooth = np.array([cv2.morphologyEx(g, cv2.MORPH_GRADIENT, _NEIGHBOURS) < 20 for g in greys])
     colours = np.bincount((frames[0][smooth[0]] // 8) @ [1024, 32, 1])
-    if np.sum(colours > 2) > MANY_COLOURS:
+    if np.sum(colours > colours.sum() / 5000) > MANY_COLOURS:
         return False
     change = abs(greys - np.sort(greys, axis=0)[len(greys) // 2].astype(np.int16))
     # Where just one frame differs, it shows the mover, and not the ground that they have left.
     moving = ((change > 25) & (np.sum(change > 12, axis=0) == 1)).astype(np.uint8)
     inside = np.array([cv2.erode(mask, _NEIGHBOURS) for mask in moving]) > 0
-    return _evenness(greys[inside & smooth], 1) > EVEN_MOVER
+    is_detailed = smooth.mean() < 1 - DETAIL
+    return _evenness(greys[inside & smooth], 1) > (EVEN_IN_DETAIL if is_detailed else EVEN_MOVER)
 
 
 def _has_body(frame: np.ndarray) -> bool:
