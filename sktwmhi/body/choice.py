@@ -35,7 +35,7 @@ def pick(clip: Clip, extent: Extent, people: Sequence[Person]) -> int:
     misses = [np.where(r < 0.5, r + t, np.inf).min() for r, t in zip(radii, late, strict=True)]
     if np.isinf(min(misses)):
         x, y = clip.follow
-        raise NoAthleteError(f"{clip.name}: follow points at ({x:g}, {y:g}), where nobody is found.")
+        raise NoAthleteError(f"{clip.name}: nobody is found at ({x:g}, {y:g}) to follow.")
     return int(np.argmin(misses))
 
 

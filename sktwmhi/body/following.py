@@ -134,12 +134,13 @@ class Follower:
 
     def accepts(self, seen: Sighting) -> bool:
         """Return whether a sighting could be of this person, and fits nobody else better."""
-        expected = self._expected(seen.time)
+        expected = self.expected(seen.time)
         known = nearest(self.own, seen.time)
         clothes = min(unlike(seen.colours, one.colours) for one in (expected, known))
         if clothes > 1 or not self._reaches(seen.time, seen.circle):
             return False
-        misfit = clothes + min(seen.circle.apart(one.circle) for one in (expected, known))
+        places = [known] if seen.time == known.time else [expected, known]
+        misfit = clothes + min(seen.circle.apart(one.circle) for one in places)
         rivals = [nearest(other, seen.time) for other in self.others]
         margin = 0 if self.lost else SAME / 2
         return all(
@@ -147,7 +148,20 @@ class Follower:
             for rival in rivals
         )
 
-    def _expected(self, time: float) -> Sighting:
+    def passes(self, other: "Follower", time: float) -> bool:
+        """Return whether two who look alike are crossing, so only their paths tell them apart."""
+        return (
+            unlike(self.last.colours, other.last.colours) < 1
+            and self.expected(time).circle.apart(other.expected(time).circle) < JUMP
+            and abs(self.velocity - other.velocity) > self.last.circle.radius
+        )
+
+    def is_recent(self, time: float) -> bool:
+        """Return whether the last sighting still says where to look."""
+        return abs(time - self.last.time) <= COAST + 1e-3
+
+    def expected(self, time: float) -> Sighting:
+        """Return the last sighting, moved on to where the person should be."""
         centre, up = self.last.circle
         centre += self.velocity * min(max(time - self.last.time, -COAST), COAST)
         return self.last._replace(circle=Circle(centre, up))
@@ -157,13 +171,13 @@ class Follower:
         return any(
             circle.apart(one.circle) < JUMP + SPEED * abs(time - one.time)
             and abs(np.log(circle.radius / one.circle.radius)) < 0.4 + abs(time - one.time) / 2
-            for one in (self._expected(time), known)
+            for one in (self.expected(time), known)
         )
 
     def _guesses(self, time: float, frame: np.ndarray) -> Iterator[Circle]:
         """Yield places to look, the cheapest first."""
-        expected, known = self._expected(time).circle, nearest(self.own, time)
-        is_recent = abs(time - self.last.time) <= COAST
+        expected, known = self.expected(time).circle, nearest(self.own, time)
+        is_recent = self.is_recent(time)
         if is_recent:
             yield expected
         if abs(time - known.time) < 0.1 and not (is_recent and known.circle == expected):

@@ -6,6 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from .._base.caller import stop_if_cancelled
+from .._base.errors import ClipError
 from ..video import Clip, iter_frames, probe
 from ..video.clip import DEFAULT_BEFORE
 
@@ -44,7 +46,7 @@ class Extent:
         """Return some seconds of the clip, or all of it if it is no longer."""
         if self.duration <= seconds:
             return clip
-        return replace(clip, event=start + seconds, before=seconds, after=0)
+        return replace(clip, event=start + seconds / 2, before=seconds / 2, after=seconds / 2)
 
     @property
     def duration(self) -> float:
@@ -59,10 +61,15 @@ class Extent:
 
 def frames_at(clip: Clip, stride: int) -> Iterator[tuple[float, np.ndarray]]:
     """Yield the time and RGB picture of every `stride`-th frame, and of the last."""
-    skipped = None
+    skipped, index = None, 0
     for index, timed in enumerate(iter_frames(clip, color=True, max_side=MAX_SIDE)):
+        stop_if_cancelled()
         skipped = timed if index % stride else None
         if skipped is None:
             yield timed
+    if index == 0:
+        raise ClipError(
+            f"{clip.name}: the window holds under two frames, which cannot show motion."
+        )
     if skipped is not None:
         yield skipped

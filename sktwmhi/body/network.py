@@ -128,7 +128,7 @@ def detect(frame: np.ndarray, centre: complex, side: float) -> list[tuple[float,
     rows = np.flatnonzero(scores > LIKELY)
     rows = rows[np.argsort(-scores[rows])]
     offsets = (boxes[rows, 0::2] + 1j * boxes[rows, 1::2]) / TILE
-    face, _, hips, top = (centre + side * (offsets.T[:4] + _ANCHORS[rows] - 0.5 - 0.5j))
+    face, _, hips, top = centre + side * (offsets.T[:4] + _ANCHORS[rows] - 0.5 - 0.5j)
     people, left = [], np.ones(len(rows), bool)
     for first in range(len(rows)):  # several anchors answer for each face, and are averaged
         if left[first]:

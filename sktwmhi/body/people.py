@@ -1,6 +1,5 @@
 """A quick look at everyone in a clip: where they are, what they wear and how much they do."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from .._base.cache import Arrays, cached
 from .._base.errors import ClipError
 from ..video import Clip
-from .following import CLEAR, COAST, FAINT, SAME, Follower, Sighting, colours_of, nearest, search, settle
+from .following import CLEAR, FAINT, SAME, Follower, Sighting, colours_of, nearest, search, settle
 from .frames import Extent, as_filmed, frames_at
 from .network import Circle, Pose
 from .skeleton import SWAP, joints
@@ -108,6 +107,10 @@ def _survey(clip: Clip, stride: int) -> Arrays:
     }
 
 
+def _sightings(person: _Seen) -> list[Sighting]:
+    return [seen for seen, _ in person.values()]
+
+
 def _look(frames: list[tuple[float, np.ndarray]], index: int, people: list[_Seen]) -> None:
     """Search one frame, and follow each newcomer through the others."""
     time, frame = frames[index]
@@ -118,7 +121,7 @@ def _look(frames: list[tuple[float, np.ndarray]], index: int, people: list[_Seen
         return any(other.covers(pose) or pose.covers(other) for other in poses)
 
     def follower(person: _Seen, last: Sighting) -> Follower:
-        others = [[seen for seen, _ in one.values()] for one in people if one is not person]
+        others = [_sightings(one) for one in people if one is not person]
         return Follower(last, [last], others)
 
     known = [one[index][0].circle for one in people if index in one]
@@ -132,7 +135,7 @@ def _look(frames: list[tuple[float, np.ndarray]], index: int, people: list[_Seen
             continue
         seen = Sighting(time, first.circle, colours_of(frame, first))
         for person in (one for one in people if index not in one):  # found before, and lost
-            if follower(person, nearest([s for s, _ in person.values()], time)).accepts(seen):
+            if follower(person, nearest(_sightings(person), time)).accepts(seen):
                 break
         else:
             if len(known) + len(started) >= MOST_PEOPLE:
@@ -140,14 +143,21 @@ def _look(frames: list[tuple[float, np.ndarray]], index: int, people: list[_Seen
             people.append(person := {})
         person[index] = seen, first
         started.append(person)
-    for person in started:
-        for onwards in (range(index + 1, len(frames)), range(index - 1, -1, -1)):
-            tracker = follower(person, person[index][0])
-            for at in onwards:
-                if at in person or abs(frames[at][0] - tracker.last.time) > COAST + 1e-3:
-                    break
-                pose = tracker.step(*frames[at])
-                if pose is not None and not is_taken(pose, at):
+    for onwards in (range(index + 1, len(frames)), range(index - 1, -1, -1)):
+        going = [(person, follower(person, person[index][0])) for person in started]
+        for at in onwards:
+            time, frame = frames[at]
+            going = [(one, f) for one, f in going if at not in one and f.is_recent(time)]
+            passing = [any(f.passes(g, time) for _, g in going) for _, f in going]
+            places = {id(one): [f.expected(time)] for one, f in going}
+            for (person, tracker), is_passing in zip(going, passing, strict=True):
+                if is_passing:
+                    tracker.last = tracker.expected(time)._replace(time=time)
+                    continue
+                tracker.others = [
+                    places.get(id(one)) or _sightings(one) for one in people if one is not person
+                ]
+                if (pose := tracker.step(time, frame)) and not is_taken(pose, at):
                     person[at] = tracker.last, pose
 
 
@@ -167,4 +177,4 @@ def _score(person: _Seen, n_frames: int, shape: tuple[int, ...]) -> float:
     off_centre = np.mean(2 * centres.real / shape[1] - 1)
     # An unclear skeleton jitters, which is not motion either.
     presence = sum(min(1, (pose.clarity - FAINT) / 0.25) for pose in poses) / n_frames
-    return math.sqrt(motion.mean()) * radius / shape[0] * (1 - off_centre**2 / 2) * presence
+    return np.sqrt(motion).mean() * radius / shape[0] * (1 - off_centre**2 / 2) * presence

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._base.cache import Arrays, cached
+from .._base.caller import spell
 from ..video import Clip, as_clip
 from ..video.limits import check_window_length
 from .choice import pick
@@ -162,7 +163,7 @@ def track_athlete(clip: Any) -> Track:
     if track.found.mean() < 0.5:
         raise NoAthleteError(
             f"{clip.name}: the athlete is lost in {np.sum(~track.found)} of {len(track.times)} "
-            "frames. Cut the clip to where they are in view, or say who they are with follow."
+            f"frames. Cut the clip to where they are in view, or choose them by {spell('follow')}."
         )
     return track
 
