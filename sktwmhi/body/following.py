@@ -41,6 +41,18 @@ def nearest(sightings: Sequence[Sighting], time: float) -> Sighting:
     return min(sightings, key=lambda sighting: abs(sighting.time - time))
 
 
+def placed(sightings: Sequence[Sighting], time: float) -> Sighting:
+    """Return where someone is, if they were seen shortly before and after; or else the nearest."""
+    earlier = [seen for seen in sightings if time - COAST < seen.time < time]
+    later = [seen for seen in sightings if time <= seen.time < time + COAST]
+    if not (earlier and later):
+        return nearest(sightings, time)
+    first, last = nearest(earlier, time), nearest(later, time)
+    share = (time - first.time) / (last.time - first.time)
+    circle = Circle(*(a + share * (b - a) for a, b in zip(first.circle, last.circle, strict=True)))
+    return Sighting(time, circle, nearest([first, last], time).colours)
+
+
 def colours_of(frame: np.ndarray, pose: Pose) -> np.ndarray:
     """Return the mean colours of the trunk and of the thighs' upper halves."""
     shoulders, hips, knees = pose.joints[_TRUNK].reshape(3, 2)
@@ -135,13 +147,13 @@ class Follower:
     def accepts(self, seen: Sighting) -> bool:
         """Return whether a sighting could be of this person, and fits nobody else better."""
         expected = self.expected(seen.time)
-        known = nearest(self.own, seen.time)
+        known = placed(self.own, seen.time)
         clothes = min(unlike(seen.colours, one.colours) for one in (expected, known))
         if clothes > 1 or not self._reaches(seen.time, seen.circle):
             return False
         places = [known] if seen.time == known.time else [expected, known]
         misfit = clothes + min(seen.circle.apart(one.circle) for one in places)
-        rivals = [nearest(other, seen.time) for other in self.others]
+        rivals = [placed(other, seen.time) for other in self.others]
         margin = 0 if self.lost else SAME / 2
         return all(
             misfit - margin < unlike(seen.colours, rival.colours) + seen.circle.apart(rival.circle)
@@ -176,7 +188,7 @@ class Follower:
 
     def _guesses(self, time: float, frame: np.ndarray) -> Iterator[Circle]:
         """Yield places to look, the cheapest first."""
-        expected, known = self.expected(time).circle, nearest(self.own, time)
+        expected, known = self.expected(time).circle, placed(self.own, time)
         is_recent = self.is_recent(time)
         if is_recent:
             yield expected

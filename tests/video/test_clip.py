@@ -41,3 +41,15 @@ def test_every_form_of_x_becomes_clips():
 def test_what_is_no_sequence_of_clips_is_refused(X):
     with pytest.raises(InputError):
         check_clips(X)
+
+
+@pytest.mark.parametrize("follow", ["middle", "12", (1,), (1, 2, 3), (-1, 2), (1, np.nan), 3, True])
+def test_a_bad_follow_is_refused_by_name(follow):
+    with pytest.raises(ClipError, match=r"a\.mp4: follow must be 'left'"):
+        Clip("a.mp4", follow=follow)
+
+
+def test_follow_is_part_of_what_a_clip_is():
+    assert repr(Clip("a.mp4", follow=np.array([3, 4]))) == "Clip('a.mp4', follow=(3.0, 4.0))"
+    frames = np.zeros((2, 4, 4))
+    assert len({Clip(frames, follow=f).identity() for f in (None, "left", "far", (3, 4))}) == 4

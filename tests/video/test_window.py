@@ -66,3 +66,10 @@ def test_whole_motions_and_impacts_do_not_stand_for_each_other(kinds):
 
 def test_whole_clips_leave_their_usual_length():
     assert Window.of([Clip(FILM[:n]) for n in (30, 60, 90)]).duration == 2
+
+
+def test_a_shared_follow_goes_to_new_clips_without_their_own():
+    window = Window.of([Clip(FILM, follow="near"), Clip(FILM[:9], follow="near")])
+    assert window.apply(FILM).follow == window.apply(Clip(FILM, 2, before=1)).follow == "near"
+    assert window.apply(Clip(FILM, follow="far")).follow == "far"
+    assert Window.of([Clip(FILM, follow="near"), Clip(FILM)]).apply(FILM).follow is None

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from mock_people import GREEN, RED, film, hips, person
+
+from sktwmhi import Clip, NoAthleteError, track_athlete
+from sktwmhi.body import network
+
+pytestmark = pytest.mark.usefixtures("networks")
+SHARES = np.linspace(0, 1, 31)
+
+
+def assert_follows(track, path, least):
+    assert track.found.sum() >= least
+    assert abs(hips(track) - path)[track.found].max() < 4
+
+
+@pytest.mark.parametrize("x", [12, 100, 160, 215, 308])
+@pytest.mark.parametrize("y", [18, 90, 160])
+def test_someone_a_sixth_of_the_height_is_found_anywhere(x, y):
+    assert_follows(track_athlete(film(person(x, y, radius=15), n_frames=8)), x, 8)
+
+
+def test_a_pan_with_a_zoom():
+    frames = film(person(lambda s: 40 + 240 * s, radius=lambda s: 25 + 45 * s))
+    assert_follows(track_athlete(frames), 40 + 240 * SHARES, 31)
+
+
+@pytest.mark.parametrize("clothes", [GREEN, RED], ids=["unlike", "alike"])
+def test_two_who_cross_stay_themselves(clothes):
+    frames = film(person(lambda s: 90 + 140 * s), person(lambda s: 230 - 140 * s, clothes=clothes))
+    assert_follows(track_athlete(Clip(frames, follow=(90, 100))), 90 + 140 * SHARES, 26)
+    assert_follows(track_athlete(Clip(frames, follow=(230, 100))), 230 - 140 * SHARES, 29)
+
+
+def test_an_occlusion_is_nan_and_the_athlete_is_found_again():
+    track = track_athlete(film(person(lambda s: 100 + 120 * s), pillar=(150, 170)))
+    assert_follows(track, 100 + 120 * SHARES, 23)
+    for values in (track.joints, track.world, track.confidence, track.transforms):
+        assert np.isnan(values[15]).all()
+    assert not track.silhouettes[15].any()
+
+
+@pytest.mark.parametrize("clothes", [GREEN, RED], ids=["unlike", "alike"])
+def test_an_athlete_who_leaves_is_not_replaced_by_the_one_who_stays(clothes):
+    frames = film(person(lambda s: 235 + 130 * s), person(300, 40, clothes=clothes, swing=0))
+    track = track_athlete(frames)
+    assert_follows(track, 235 + 130 * SHARES, 18)
+    assert not track.found[-8:].any()
+
+
+def test_someone_who_takes_the_athletes_place_is_not_followed():
+    frames = film(person(160))
+    frames[22:] = film(person(160, clothes=GREEN, swing=0))[22:]
+    assert track_athlete(frames).found.tolist() == [True] * 22 + [False] * 9
+
+
+def test_an_athlete_who_comes_late_is_traced_back_to_the_edge():
+    track = track_athlete(film(person(lambda s: -40 + 180 * s)))
+    assert track.found.tolist() == [False] * 8 + [True] * 23
+
+
+def test_an_athlete_who_comes_back_elsewhere_is_known_by_their_clothes():
+    other = person(160, 40, clothes=GREEN, swing=0)
+    frames = film(other, person(lambda s: 60 if s < 0.4 else -99 if s < 0.6 else 260), n_frames=121)
+    track = track_athlete(frames)
+    assert_follows(track, np.where(track.times < 2, 60, 260), 95)
+
+
+def test_an_unclear_skeleton_is_nobody(networks, monkeypatch):
+    def unclear(frame, circle):
+        pose = networks.estimate(frame, circle)
+        return pose._replace(clarity=0.4) if pose and pose.circle.radius > 40 else pose
+
+    monkeypatch.setattr(network, "estimate", unclear)
+    frames = film(person(160, radius=60), person(40, clothes=GREEN, swing=0.2))
+    assert_follows(track_athlete(frames), 40, 31)
+
+
+def test_nobody_and_mostly_lost_are_refused_by_name():
+    with pytest.raises(NoAthleteError, match=r"^array of shape .*nobody can be found"):
+        track_athlete(film())
+    with pytest.raises(NoAthleteError, match=r"^array of shape .*lost in 20 of 31 frames"):
+        track_athlete(film(person(lambda s: 160 if s < 0.35 else -99)))

@@ -1,0 +1,97 @@
+"""The real networks."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import av
+import cv2
+import numpy as np
+import pytest
+from mock_people import hips
+
+from sktwmhi import Clip, NoAthleteError, read_clip, track_athlete
+from sktwmhi.body import likely_athletes, network
+
+pytestmark = pytest.mark.usefixtures("body_model")
+
+
+@pytest.fixture(scope="module")
+def stroke(shared):
+    clip = Clip(shared / "clips/tennis/forehand_volley/02.mp4", event=1.2, before=0.4)
+    return read_clip(clip, color=True, max_side=480).frames
+
+
+def test_an_empty_scene_is_refused():
+    with pytest.raises(NoAthleteError, match="nobody can be found"):
+        track_athlete(np.full((4, 90, 90), 120, np.uint8))
+
+
+def test_the_networks_print_nothing():
+    script = (
+        "import numpy as np; from sktwmhi.body import network as n; f = np.zeros((9, 9, 3), 'u1');"
+        "n.detect(f, 0j, 9); n.estimate(f, n.Circle(0j, 9j)); import os; os.write(2, b'still open')"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, env=os.environ)
+    assert (run.stdout, run.stderr) == (b"", b"still open")
+
+
+def test_threads_get_their_own_answers():
+    pictures = list(np.random.default_rng(0).random((6, 256, 256, 3), np.float32))
+
+    def points(picture):
+        return network._run(network.LANDMARKS, picture)[0]
+
+    with ThreadPoolExecutor(3) as pool:
+        np.testing.assert_array_equal(list(pool.map(points, pictures)), list(map(points, pictures)))
+
+
+@pytest.mark.parametrize(
+    ("name", "event", "x"),
+    [
+        ("clips/tennis/backhand/08.mp4", 1.0, 530),  # beside someone who stands still
+        ("clips/penalties/kick11.mp4", 1.0, None),  # at night
+        ("clips/push-ups/wrong/10.mp4", 1.0, 380),
+        ("recordings/pull-ups.mp4", 10.0, 170),
+    ],
+)
+def test_real_athletes(shared, name, event, x):
+    track = track_athlete(Clip(shared / name, event=event, before=0.4))
+    assert track.found.all()
+    assert x is None or abs(np.median(hips(track)) - x) < 80
+    # Metres and pixels agree on the way that the trunk points, upright or lying.
+    metres, pixels = (
+        (points[:, 11:13, :2] - points[:, 23:25, :2]).mean(axis=1) @ [1, 1j]
+        for points in (track.world, track.joints)
+    )
+    assert np.median(abs(np.angle(metres / pixels))) < 0.25
+    assert 0.3 < np.median(abs(metres)) < 0.65
+    back = cv2.invertAffineTransform(track.transforms[0])
+    column, row = back @ [*track.joints[0, [11, 12, 23, 24]].mean(axis=0), 1]
+    assert track.silhouettes[0, round(row), round(column)]
+
+
+def test_two_small_players_in_720p(stroke):
+    small = np.array([cv2.resize(f, None, fx=0.65, fy=0.65) for f in stroke])
+    scene = np.full((len(small), 720, 1280, 3), 110, np.uint8)
+    height, width = small.shape[1:3]
+    scene[:, 300 : 300 + height, :width] = small
+    scene[:, 300 : 300 + height, -width:] = small[:, :, ::-1]
+    assert likely_athletes(scene) == ("left", "right")
+    track = track_athlete(Clip(scene, follow="right"))
+    assert track.found.all()
+    assert hips(track).min() > 1280 - width
+    assert np.ptp(track.joints[..., 1], axis=1).mean() < 720 / 6
+
+
+def test_a_turned_file_is_tracked_as_a_player_shows_it(stroke, tmp_path):
+    with av.open(tmp_path / "turned.mp4", "w") as file:
+        stream = file.add_stream("libx264", 30, {"crf": "12"})
+        stream.width, stream.height = stroke.shape[1:3]
+        stream.set_display_rotation(90)
+        for frame in np.rot90(stroke, -1, axes=(1, 2)):
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(frame.copy(), "rgb24")))
+        file.mux(stream.encode())
+    turned, upright = track_athlete(tmp_path / "turned.mp4"), track_athlete(stroke)
+    assert np.median(abs(turned.joints - upright.joints)) < 3
