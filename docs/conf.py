@@ -62,6 +62,7 @@ SECTIONS = {
     "search": "The search for an importance",
     "datasets": "Loading and drawing clips",
     "video": "Video",
+    "body": "Following the athlete",
     "events": "Long recordings",
     "motion": "Masks",
     "importance": "Importances",

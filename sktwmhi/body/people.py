@@ -89,12 +89,13 @@ def as_pairs(points: object) -> np.ndarray:
 def _survey(clip: Clip, stride: int) -> Arrays:
     frames = list(frames_at(clip, stride))
     people: list[_Seen] = []
-    for index in dict.fromkeys(round(share * (len(frames) - 1)) for share in (0.1, 0.5, 0.9)):
+    moments = [round(share * (len(frames) - 1)) for share in (0.1, 0.5, 0.9)]
+    for count, index in enumerate(dict.fromkeys([*moments, *range(0, len(frames), 2)]), 1):
+        n_known = len(people)
         _look(frames, index, people)
-    for index in range(0, len(frames), 2):
-        if any(len(person) > len(frames) / 2 for person in people):
+        is_followed = any(len(person) > len(frames) / 2 for person in people)
+        if is_followed and (len(people) == n_known or count >= len(moments)):
             break
-        _look(frames, index, people)
     people = [person for person in people if len(person) > 1]
     rows = [(k, *person[index]) for k, person in enumerate(people) for index in sorted(person)]
     return {

@@ -174,7 +174,8 @@ def track_athletes(clip: Any, roles: Sequence[str | None]) -> list[Track]:
     Parameters
     ----------
     clip : path, Clip or ndarray
-        Its own `follow` overrides a single role. Two roles are always both tracked.
+        Its own `follow` overrides a single role. Two roles are always both tracked, and
+        someone who is alone fills both.
     roles : sequence of one or two values of `follow`
 
     Returns
