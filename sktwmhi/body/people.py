@@ -15,6 +15,7 @@ from .skeleton import SWAP, joints
 SECONDS = 5  # how much of a long clip is looked at
 RATE, FEWEST = 5, 6  # frames a second, and in all
 MOST_PEOPLE = 6
+JITTER = 0.04  # radii by which the limbs of someone who stands still seem to move
 MINOR = 2  # someone this many times smaller than another is not searched for a second time
 
 _LIMBS = joints("shoulder", "elbow", "wrist", "knee", "ankle")
@@ -94,7 +95,8 @@ def _survey(clip: Clip, stride: int) -> Arrays:
         n_known = len(people)
         _look(frames, index, people)
         is_followed = any(len(person) > len(frames) / 2 for person in people)
-        if is_followed and (len(people) == n_known or count >= len(moments)):
+        is_settled = len(people) == n_known and all(moments[-1] in person for person in people)
+        if is_followed and (is_settled or count >= len(moments)):
             break
     people = [person for person in people if len(person) > 1]
     rows = [(k, *person[index]) for k, person in enumerate(people) for index in sorted(person)]
@@ -175,7 +177,9 @@ def _score(person: _Seen, n_frames: int, shape: tuple[int, ...]) -> float:
     motion = np.minimum(
         *(((sure * abs(bodies - rest))[:, _LIMBS] ** 2).mean(1) for rest in (usual, usual[[*SWAP]]))
     )
+    action = np.sqrt(motion).mean()
+    action *= action / (action + JITTER)
     off_centre = np.mean(2 * centres.real / shape[1] - 1)
     # An unclear skeleton jitters, which is not motion either.
     presence = sum(min(1, (pose.clarity - FAINT) / 0.25) for pose in poses) / n_frames
-    return np.sqrt(motion).mean() * radius / shape[0] * (1 - off_centre**2 / 2) * presence
+    return action * radius / shape[0] * (1 - off_centre**2 / 2) * presence

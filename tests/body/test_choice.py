@@ -75,3 +75,9 @@ def test_a_set_mends_the_clip_in_which_the_other_player_moves_more():
 def test_a_plain_athlete_may_change_sides_and_a_users_choice_stands():
     assert choose_athletes([rally(1, 0), rally(0, 1), rally(1, 0.1)]) == (None,)
     assert choose_athletes([rally(), Clip(rally(), follow="left")]) == (None,)
+
+
+def test_a_bystander_is_not_chosen_for_outlasting_the_athlete():
+    scene = film(person(lambda s: 80 if s < 0.35 else -99), person(200, clothes=GREEN, swing=0.2))
+    with pytest.raises(NoAthleteError, match="lost in 20 of 31"):
+        track_athlete(scene)
