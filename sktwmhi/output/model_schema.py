@@ -38,7 +38,7 @@ SCHEMA = {
     "FormSpace": _entry("forms.space", "centre vectors basis metric points weights offsets"),
     "Profiles": _entry("forms.difference", "maps far means spread limits"),
     "Window": _entry(
-        "video", "before after has_event fixed roi fps mirror from_files whole duration"
+        "video", "before after has_event fixed roi fps mirror from_files whole duration follow"
     ),
     "MotionFeatures": _entry("features.motion", "mean_ whitening_ window_"),
     "BagOfVideoWords": _entry("features.video_words", "mean_ components_ vocabulary_ window_"),
