@@ -19,7 +19,9 @@ from .datasets.swings import make_swings as make_swings
 from .events.alignment import align_clips as align_clips
 from .events.repetitions import Repetitions as Repetitions
 from .events.repetitions import find_repetitions as find_repetitions
+from .features.handedness import mirror_left_handers as mirror_left_handers
 from .features.motion import MotionFeatures as MotionFeatures
+from .features.pose import PoseFeatures as PoseFeatures
 from .features.template import TemplateFeatures as TemplateFeatures
 from .features.video_words import BagOfVideoWords as BagOfVideoWords
 from .forms.difference import Difference as Difference
@@ -30,6 +32,7 @@ from .forms.layout import Placement as Placement
 from .importance import GammaImportance as GammaImportance
 from .importance import InterpolatedImportance as InterpolatedImportance
 from .importance import WindowImportance as WindowImportance
+from .motion.body_mask import BodyMask as BodyMask
 from .motion.masks import BackgroundSubtraction as BackgroundSubtraction
 from .motion.masks import FrameDifference as FrameDifference
 from .nets.c3d import C3DClassifier as C3DClassifier

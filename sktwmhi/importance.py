@@ -172,6 +172,12 @@ class WindowImportance(BaseEstimator):
         return np.exp(-0.5 * ((np.asarray(steps, float) - self.peak) / self.width) ** 2)
 
 
+def even_windows(count: int) -> list[WindowImportance]:
+    """Return overlapping windows that together cover steps 0 to 40."""
+    span = LAST_STEP / count
+    return [WindowImportance(span * (i + 0.5), span / 2) for i in range(count)]
+
+
 class InterpolatedImportance(BaseEstimator):
     """Straight lines through given weights, scaled to peak at 1 and level beyond the ends.
 

@@ -75,7 +75,7 @@ class AutoImportanceSearch(ClassifierMixin, TransformerMixin, ClipEstimator):
         As in :func:`~sklearn.model_selection.cross_val_score`. The default is accuracy.
     size : int, default=96
         The side of a template, in pixels.
-    mask : FrameDifference or BackgroundSubtraction, optional
+    mask : FrameDifference, BackgroundSubtraction or BodyMask, optional
     n_jobs : int, optional
         How many clips are read, and folds fitted, at once.
 

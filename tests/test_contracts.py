@@ -11,6 +11,7 @@ import pytest
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import estimator_checks, estimator_html_repr, get_tags
+from stick_people import stand_in, stick_track
 from tiny_nets import TINY
 from toy_clips import sliding_bars
 
@@ -60,6 +61,12 @@ APPLICABLE = (
 #   check_estimator_sparse_*, check_complex_data, check_dtype_object: nor are they such matrices.
 #   check_transformer_preserve_dtypes: the output is float32 whatever the frames are.
 #   check_sample_weight*: no fit takes weights.
+
+
+@pytest.fixture(autouse=True)
+def _a_person_in_every_clip(monkeypatch):
+    """Stand in for the tracker, with a swing that depends on the frames of the clip's window."""
+    stand_in(monkeypatch, lambda clip: stick_track(reach=read_clip(clip).frames.std() % 2, fps=8))
 
 
 def make(name):

@@ -7,7 +7,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 PASSAGES = {
-    "mask": """mask : FrameDifference or BackgroundSubtraction, optional
+    "mask": """mask : FrameDifference, BackgroundSubtraction or BodyMask, optional
     How D(x, y, t) is found. The default is ``FrameDifference()``.""",
     "n_jobs": """n_jobs : int, optional
     How many clips are read at once. -1 uses every core.""",

@@ -9,14 +9,17 @@ from sklearn.preprocessing import normalize
 from .._base.cache import Arrays, cached
 from .._base.docs import fill_doc
 from .._base.parallel import map_clips
+from ..importance import even_windows
 from ..motion.masks import Masker, check_mask
 from ..motion.record import LAST_STEP, SOURCES, Motion, motion_of
+from ..templates.formulas import graded_history
 from ..video import Clip, Window, check_clips
 from ..video.estimator import ClipEstimator
 from .gradients import DIRECTIONS, GRID, gradient_histograms, pool
 
 SIDE = 48  # pixels of the crop
 WINDOWS = 6
+NEGLIGIBLE = 3.7267e-6  # a window's weight from five standard deviations on, which counts as none
 CLOCKS = ("time", "energy")
 PARTS = ("history", "density", "brightening", "heading", "faint heading", "net heading")
 SHAPE = (len(CLOCKS), WINDOWS, GRID, GRID, len(PARTS) * DIRECTIONS)
@@ -26,10 +29,10 @@ STEADY = 0.3  # share taken off what all windows have in common, which is mostly
 WHITENING = 0.4  # 0 leaves the channels as they are, and 0.5 decorrelates them fully
 
 
-def _windows(progress: np.ndarray) -> np.ndarray:
+def _windows(steps: np.ndarray) -> np.ndarray:
     """Return the weight, shape (6, T), of each frame in each window."""
-    distance = progress * WINDOWS - (np.arange(WINDOWS)[:, None] + 0.5)
-    return (np.exp(-2 * distance**2) * (np.abs(distance) < 2.5)).astype(np.float32)
+    weights = np.array([importance(steps) for importance in even_windows(WINDOWS)])
+    return (weights * (weights > NEGLIGIBLE)).astype(np.float32)
 
 
 def _smooth(values: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -75,9 +78,9 @@ def _describe(motion: Motion, cropped: bool) -> np.ndarray:
 
     energy, clocks = count.sum(axis=1), []
     moved = np.minimum(count * np.float32(SIDE**2 / (span * height)), 1)
-    for progress in (motion.mid_steps / LAST_STEP, (energy.cumsum() - energy / 2) / energy.sum()):
-        weights = _windows(progress)
-        history = [(moved[k > 0] * k[k > 0, None]).max(axis=0, initial=0) for k in weights]
+    for steps in (motion.mid_steps, LAST_STEP * (energy.cumsum() - energy / 2) / energy.sum()):
+        weights = _windows(steps)
+        history = [graded_history(moved, k) for k in weights]
         pictures = np.array([history, np.sqrt(weights @ count), weights @ brightening])
         edges = gradient_histograms(pictures.reshape(3, WINDOWS, SIDE, SIDE))
         flows = [np.tensordot(weights, flow, 1) for flow in (heading, faint, net)]
@@ -88,7 +91,13 @@ def _describe(motion: Motion, cropped: bool) -> np.ndarray:
     return np.reshape(clocks, SHAPE)
 
 
-@cached(*SOURCES, "features/motion.py", "features/gradients.py")
+@cached(
+    *SOURCES,
+    "importance.py",
+    "templates/formulas.py",
+    "features/motion.py",
+    "features/gradients.py",
+)
 def _descriptor(clip: Clip, mask: Masker, cropped: bool) -> Arrays:
     return {"descriptor": _describe(motion_of(clip, mask), cropped).astype(np.float16)}
 

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from .._base.checks import check_choice, check_number
 from .._base.errors import InputError
 from .._base.parallel import map_clips
-from ..video import Clip, check_clips, read_shot
+from ..video import Clip, Frames, check_clips, read_shot
 from ..video.estimator import ClipEstimator
 from .camera import BURNT, DARK, sample, stabilize
 
@@ -51,10 +51,15 @@ class Change(NamedTuple):
 
 
 class Masker(TransformerMixin, ClipEstimator):
-    """What both kinds of mask share. They learn nothing, so `fit` only checks parameters."""
+    """What all kinds of mask share. They learn nothing, so `fit` only checks parameters."""
 
     threshold: float | str
     stabilize: bool
+    _follows_body = False
+
+    def _pictures(self, clip: Clip, video: Frames) -> Frames:
+        """Return the pictures in which the masks are found, given the clip as filmed."""
+        return video
 
     def _references(
         self, frames: np.ndarray, times: np.ndarray
@@ -114,7 +119,7 @@ class Masker(TransformerMixin, ClipEstimator):
         """Return a list with the masks, bool of shape (T, H, W), of each of a sequence of clips."""
 
         def masks(clip: Clip) -> np.ndarray:
-            video = read_shot(clip)
+            video = self._pictures(clip, read_shot(clip))
             result = np.empty(video.frames.shape, bool)
             for t, change in enumerate(self._changes(video.frames, video.times)[0]):
                 result[t] = change.mask
@@ -220,6 +225,7 @@ def check_mask(mask: Any) -> Masker:
         return FrameDifference()
     if not isinstance(mask, Masker):
         raise InputError(
-            f"mask must be a FrameDifference, a BackgroundSubtraction or None, got {mask!r}."
+            "mask must be a FrameDifference, a BackgroundSubtraction, a BodyMask or None, "
+            f"got {mask!r}."
         )
     return mask.fit()

@@ -19,7 +19,7 @@ WORKING_SIDE = 480  # larger pictures are scaled down to this longer side
 MAX_RATE = 120  # frames a second; more add nothing to differences over 1/30 s
 THUMBNAIL = 32
 CAMERA_NOTED = 0.1  # the camera's travel, as a share of the shorter side
-SOURCES = ("video", "motion")
+SOURCES = ("video", "body", "motion")
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Motion:
     """The moving pixels of a clip's T frames, listed frame after frame."""
 
     shape: np.ndarray  #: height and width of the working picture
-    scale: np.ndarray  #: working pixels per displayed pixel
+    scale: np.ndarray  #: working pixels per displayed pixel; NaN for a tracked body
     fps: np.ndarray  #: the source's frames a second
     times: np.ndarray  #: (T,) seconds from the window's first frame
     since: np.ndarray  #: (T,) the time of the frame that each was compared with
@@ -86,7 +86,8 @@ def _describe(frame: np.ndarray, reference: np.ndarray, mask: np.ndarray) -> tup
 
 @cached(*SOURCES)
 def _record(clip: Clip, mask: Masker) -> Arrays:
-    video = read_shot(clip, max_side=round(WORKING_SIDE * 1.99), max_rate=MAX_RATE)
+    filmed = read_shot(clip, max_side=round(WORKING_SIDE * 1.99), max_rate=MAX_RATE)
+    video = mask._pictures(clip, filmed)
     frames = shrink(video.frames, WORKING_SIDE)
     scale = video.scale * min(1, WORKING_SIDE / max(video.frames.shape[1:]))
     shape = frames.shape[1:]
@@ -98,7 +99,10 @@ def _record(clip: Clip, mask: Masker) -> Arrays:
     activity = np.bincount(pixel, minlength=frames[0].size).reshape(shape).astype(np.float32)
 
     camera = travel / min(shape)
-    check_motion(clip, video, pixels, change, activity, camera)
+    if not mask._follows_body:
+        check_motion(clip, video, pixels, change, activity, camera)
+    is_cropped = clip.roi or mask._follows_body
+    seen = filmed.frames if mask._follows_body else frames
     return {
         "shape": np.array(shape),
         "scale": np.array(scale),
@@ -109,8 +113,8 @@ def _record(clip: Clip, mask: Masker) -> Arrays:
         "pixel": pixel.astype(np.int32),
         "change": np.concatenate(change),
         "heading": np.concatenate(heading),
-        "box": np.array((0, 0, *shape[::-1]) if clip.roi else find_box(activity), float),
-        "thumbnails": np.array([_thumbnail(frame) for frame in frames]),
+        "box": np.array((0, 0, *shape[::-1]) if is_cropped else find_box(activity), float),
+        "thumbnails": np.array([_thumbnail(frame) for frame in seen]),
         "camera": np.array(camera),
     }
 

@@ -44,6 +44,7 @@ SCHEMA = {
     "BagOfVideoWords": _entry("features.video_words", "mean_ components_ vocabulary_ window_"),
     "FrameDifference": _entry("motion.masks"),
     "BackgroundSubtraction": _entry("motion.masks"),
+    "BodyMask": _entry("motion.body_mask"),
     "GammaImportance": _entry("importance"),
     "WindowImportance": _entry("importance"),
     "InterpolatedImportance": _entry("importance"),

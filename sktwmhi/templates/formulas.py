@@ -54,6 +54,12 @@ def listed_history(
     return history
 
 
+def graded_history(shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return `time_weighted_history` where D (T, ...) is the share of each cell that moved."""
+    counted = weights > 0
+    return (shares[counted].T * weights[counted]).T.max(axis=0, initial=0)
+
+
 def motion_history(masks: ArrayLike, tau: float, delta: float = 1) -> np.ndarray:
     r"""Return the motion history image of Eq. 1, at the last frame.
 

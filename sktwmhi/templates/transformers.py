@@ -11,7 +11,7 @@ from .._base.cache import Arrays, cached
 from .._base.checks import check_number
 from .._base.docs import fill_doc
 from .._base.errors import InputError
-from ..importance import GammaImportance, WindowImportance, weights_at
+from ..importance import GammaImportance, even_windows, weights_at
 from ..motion.crop import Box, cut
 from ..motion.masks import Masker, check_mask
 from ..motion.record import LAST_STEP, SOURCES, Motion, motion_of
@@ -116,8 +116,7 @@ class TemplateBank(Template):
         importances: Any = self.importances
         if not np.iterable(importances):
             check_number(importances, "importances, unless a sequence,", at_least=1, whole=True)
-            span = LAST_STEP / importances
-            importances = [WindowImportance(span * (i + 0.5), span / 2) for i in range(importances)]
+            importances = even_windows(importances)
         if not len(importances):
             raise InputError("importances is empty; give at least one.")
         return np.array([weights_at(importance, steps) for importance in importances])
@@ -147,7 +146,7 @@ class MotionEnergyImage(Template):
 @cached(*SOURCES, "templates/transformers.py", "templates/formulas.py")
 def _pooled(clip: Clip, mask: Masker) -> Arrays:
     height, width = motion_of(clip, mask).shape.tolist()
-    video = read_shot(clip, max_side=2 * max(height, width))
+    video = mask._pictures(clip, read_shot(clip, max_side=2 * max(height, width)))
     frames = np.array([change.frame for change in mask._changes(video.frames, video.times)[0]])
     pooled = cv2.resize(dynamic_image(frames), (width, height), interpolation=cv2.INTER_AREA)
     return {"image": pooled}

@@ -1,0 +1,25 @@
+"""The descriptor of a tracked body: its joints' motion, and TW-MHIs of its turned figure."""
+
+import numpy as np
+
+from ..body import Track
+from ..importance import even_windows
+from ..motion.figures import draw_figures
+from ..templates.formulas import listed_history
+from .gradients import DIRECTIONS, GRID, gradient_histograms
+from .pose import POSE_SIZES, STEPS, WINDOWS, body_by_step, pose_vector
+
+SIDE = 64
+VIEWS = ("front", "side")
+BODY_SIZES = [*POSE_SIZES, *[WINDOWS * DIRECTIONS * GRID**2] * len(VIEWS)]
+
+
+def body_descriptor(track: Track) -> np.ndarray:
+    """Return a track's blocks of `BODY_SIZES`, end to end, for :func:`learn_balance` to scale."""
+    world = body_by_step(track)
+    blocks = [pose_vector(world)]
+    for view in VIEWS:
+        pixels = [np.flatnonzero(figure) for figure in draw_figures(world, view, SIDE)]
+        histories = [listed_history(pixels, k(STEPS), (SIDE, SIDE)) for k in even_windows(WINDOWS)]
+        blocks.append(np.sqrt(gradient_histograms(np.array(histories))).ravel())
+    return np.concatenate(blocks, dtype=np.float32)

@@ -1,0 +1,49 @@
+"""Pictures of the athlete alone, in a square that follows the hips."""
+
+import cv2
+import numpy as np
+
+from ..body import Track
+from ..body.skeleton import joints
+from .posture import ENDS, JITTER, MAIN, facing, resample, smooth, turn
+
+SPAN = 2.2  # metres across a picture, which holds an adult with the arms raised
+HIPS = np.array([0.5, 0.56])  # where they are in it
+HEAD, HAND = 0.09, 0.08  # radii, in metres
+ZOOM = 0.25  # seconds over which the body's size in the picture is averaged
+SHIFT = 4  # OpenCV draws at sixteenths of a pixel
+
+
+def draw_figures(world: np.ndarray, view: str, size: int) -> np.ndarray:
+    """Return a body (T, 33, 3) as a stick figure, bool of shape (T, size, size).
+
+    Each frame is turned so that the pelvis faces the viewer, for ``"front"``, or the picture's
+    right, for ``"side"``.
+    """
+    flat = turn(world, facing(world))[..., [0 if view == "front" else 2, 1]] * [1, -1]
+    points = np.rint(((flat / SPAN + HIPS) * size - 0.5) * 2**SHIFT).astype(np.int32)
+    heads, hands = points[:, joints("ear")].sum(axis=1) // 2, points[:, joints("index finger")]
+    radii = [round(metres / SPAN * size * 2**SHIFT) for metres in (HEAD, HAND, HAND)]
+    figures = np.zeros((len(world), size, size), np.uint8)
+    for t, figure in enumerate(figures):
+        cv2.polylines(figure, list(points[t, ENDS]), False, 1, max(1, size // 64), shift=SHIFT)
+        for centre, radius in zip([heads[t].tolist(), *hands[t].tolist()], radii, strict=True):
+            cv2.circle(figure, centre, radius, 1, cv2.FILLED, shift=SHIFT)
+    return figures.view(bool)
+
+
+def draw_silhouettes(track: Track, size: int) -> np.ndarray:
+    """Return the silhouette as filmed, bool of shape (T, size, size). A gap shows the nearest."""
+    times, pixels = track.times[track.found], track.joints[track.found]
+    metres = track.world[track.found][:, MAIN, :2]
+    per_metre = np.sqrt(pixels[:, MAIN].var(axis=1).sum(axis=1) / metres.var(axis=1).sum(axis=1))
+    scales = size / SPAN / smooth(times, per_metre, ZOOM)
+    hips = smooth(times, pixels[:, joints("hip")].mean(axis=1), JITTER)
+    transforms = track.transforms[track.found] * scales[:, None, None]
+    transforms[:, :, 2] += HIPS * size - 0.5 - hips * scales[:, None]
+    pictures = [
+        cv2.warpAffine(255 * silhouette.view(np.uint8), transform, (size, size)) > 127
+        for silhouette, transform in zip(track.silhouettes[track.found], transforms, strict=True)
+    ]
+    nearest = resample(times, np.arange(len(times)), track.times).round().astype(int)
+    return np.array(pictures)[nearest]

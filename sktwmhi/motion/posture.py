@@ -1,0 +1,100 @@
+"""A tracked body without the tracker's slips, and turned to face the viewer."""
+
+import numpy as np
+from scipy.ndimage import median_filter
+from scipy.spatial import KDTree
+
+from ..body import BONES, SWAP, Track
+from ..body.skeleton import joints
+
+MAIN = joints("nose", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+ENDS = np.array(list(BONES.values()))
+JITTER = 1 / 30  # seconds; the standard deviation of the smoothing
+DOUBT = 1.0  # metres a second of the joints' mean travel that calling frames flipped must save
+BONE = 0.27  # metres; the mean length of an adult's bones
+
+
+def _unflipped(times: np.ndarray, world: np.ndarray) -> np.ndarray:
+    """Undo flips by the Viterbi path on which the joints travel least.
+
+    Each frame is as it seems, or has left and right confused, or front and back as well.
+    """
+    swapped = world[:, list(SWAP)]
+    readings = np.stack([world, swapped, swapped * [1, 1, -1]], axis=1)
+    main = readings[:, :, MAIN]
+    travel = np.linalg.norm(main[1:, :, None] - main[:-1, None], axis=-1).mean(axis=-1)
+    doubt = np.array([0, DOUBT, DOUBT]) * np.ptp(times) / len(times)
+    cost, origins = doubt, []
+    for step in travel:
+        origins.append((step + cost).argmin(axis=1))
+        cost = (step + cost).min(axis=1) + doubt
+    path = [cost.argmin()]
+    for origin in reversed(origins):
+        path.append(origin[path[-1]])
+    return readings[np.arange(len(world)), path[::-1]]
+
+
+def resample(times: np.ndarray, values: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """Return values (T, ...) at other times, on straight lines, and level beyond the ends."""
+    place = np.interp(at, times, np.arange(len(times)))
+    low = place.astype(int)
+    share = (place - low).reshape(-1, *[1] * (values.ndim - 1))
+    return (1 - share) * values[low] + share * values[np.minimum(low + 1, len(times) - 1)]
+
+
+def smooth(times: np.ndarray, values: np.ndarray, seconds: float) -> np.ndarray:
+    """Return values (T, ...) without single stray frames, under a Gaussian of some seconds."""
+    values = median_filter(values, 3, mode="mirror", axes=0)
+    places = KDTree(times[:, None] / seconds)
+    weights = places.sparse_distance_matrix(places, 5, output_type="coo_matrix")
+    weights.data = np.exp(-0.5 * weights.data**2)
+    flat = weights @ values.reshape(len(times), -1) / (weights @ np.ones((len(times), 1)))
+    return flat.reshape(values.shape)
+
+
+def mended_body(track: Track, frames: int | None = None) -> np.ndarray:
+    """Return `world` with flips repaired and gaps bridged, shape (T, 33, 3).
+
+    With `frames`, only that many from the start are looked at and returned.
+    """
+    times, found = track.times[:frames], track.found[:frames]
+    world = _unflipped(times[found], track.world[:frames][found].astype(float))
+    return resample(times[found], world, times)
+
+
+def steady_body(track: Track) -> np.ndarray:
+    """Return the :func:`mended_body` with its jitter smoothed."""
+    return smooth(track.times, mended_body(track), JITTER)
+
+
+def facing(world: np.ndarray) -> np.ndarray:
+    """Return the level direction of the pelvis's left in each frame, as x + iz of shape (T,).
+
+    The line through the hips gives it whether the body stands, lies, hangs or is upside down.
+    As far as that line is upright, in a body on its side, the way that the chest faces gives it.
+    """
+    shoulders, hips = world[:, joints("shoulder")], world[:, joints("hip")]
+    left = hips[:, 0] - hips[:, 1]
+    back = np.cross(left, (hips - shoulders).sum(axis=1))
+    left, back = (v / (np.linalg.norm(v, axis=1, keepdims=True) + 1e-9) for v in (left, back))
+    return left[:, 0] + 1j * left[:, 2] + left[:, 1] ** 2 * (back[:, 2] - 1j * back[:, 0])
+
+
+def turn(vectors: np.ndarray, left: np.ndarray | complex) -> np.ndarray:
+    """Turn vectors (T, n, 3) about the vertical, to the athlete's left, up and forward.
+
+    `left` is a :func:`facing` for each frame, or one for all. Lean and pitch are kept.
+    """
+    level = (vectors[..., 0] + 1j * vectors[..., 2]) * np.exp(-1j * np.angle(left)).reshape(-1, 1)
+    return np.stack([level.real, -vectors[..., 1], -level.imag], axis=-1)
+
+
+def bones(world: np.ndarray) -> np.ndarray:
+    """Return the vector along each of the `BONES`, shape (T, 16, 3)."""
+    return world[:, ENDS[:, 1]] - world[:, ENDS[:, 0]]
+
+
+def standard_body(track: Track) -> np.ndarray:
+    """Return the :func:`steady_body` at an adult's size."""
+    world = steady_body(track)
+    return world * (BONE / np.linalg.norm(bones(world), axis=-1).mean())
