@@ -41,6 +41,7 @@ SCHEMA = {
         "video", "before after has_event fixed roi fps mirror from_files whole duration follow"
     ),
     "MotionFeatures": _entry("features.motion", "mean_ whitening_ window_"),
+    "PoseFeatures": _entry("features.pose", "mean_ factors_ window_"),
     "BagOfVideoWords": _entry("features.video_words", "mean_ components_ vocabulary_ window_"),
     "FrameDifference": _entry("motion.masks"),
     "BackgroundSubtraction": _entry("motion.masks"),

@@ -5,7 +5,7 @@ from sklearn.pipeline import make_pipeline
 from stick_people import film, lose, stand_in, stick_track
 from toy_clips import sliding_bars
 
-from sktwmhi import BodyMask, MotionClassifier, PoseFeatures, load_model, save_model
+from sktwmhi import BodyMask, FormMap, MotionClassifier, PoseFeatures, load_model, save_model
 from sktwmhi.features.body import BODY_SIZES, body_descriptor
 from sktwmhi.features.pose import learn_balance
 
@@ -47,7 +47,7 @@ def test_a_default_linear_model_learns_from_few_clips(monkeypatch):
 
 @pytest.mark.parametrize(
     "model",
-    [MotionClassifier(mask=BodyMask("side"))],
+    [FormMap(n_groups=2, features=PoseFeatures()), MotionClassifier(mask=BodyMask("side"))],
     ids=str,
 )
 def test_a_model_file_holds_the_features_and_the_mask(model, monkeypatch, tmp_path):

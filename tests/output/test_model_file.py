@@ -12,6 +12,7 @@ from blocks import figures
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
+from stick_people import film, stick_track
 
 import sktwmhi
 from sktwmhi import FrameDifference, InputError, load_model, make_swings, save_model
@@ -74,10 +75,11 @@ def test_a_form_map_comes_back_whole(swings, tmp_path):
     assert (loaded.predict(swings.clips) == form_map.predict(swings.clips)).all()
 
 
-def test_the_schema_holds_all_fitted_state(classifier, swings):
+def test_the_schema_holds_all_fitted_state(classifier, swings, monkeypatch):
     words = sktwmhi.BagOfVideoWords(n_words=4, n_components=2, n_cuboids=10)
     parts = [classifier, classifier.mask, sktwmhi.MotionClassifier().fit(*figures(12))]
     parts += [sktwmhi.FormMap(2, features=kind).fit(swings.clips) for kind in (None, words)]
+    parts += [sktwmhi.PoseFeatures().fit(film(monkeypatch, [stick_track()]))]
     for part in parts:
         params = part.get_params(deep=False) if hasattr(part, "get_params") else {}
         state = {name: value for name, value in vars(part).items() if name not in params}
