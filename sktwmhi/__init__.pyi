@@ -6,12 +6,13 @@ from ._base.errors import ClipError as ClipError
 from ._base.errors import InputError as InputError
 from ._base.errors import NoMotionError as NoMotionError
 from .body import BodyUnavailableError as BodyUnavailableError
+from .body import BodyUse as BodyUse
 from .body import NoAthleteError as NoAthleteError
 from .body import Track as Track
 from .body import track_athlete as track_athlete
 from .classifier.ensemble import Ensemble as Ensemble
 from .classifier.estimator import MotionClassifier as MotionClassifier
-from .classifier.scan import Scan as Scan
+from .classifier.member import Member as Member
 from .comparison.compare import compare as compare
 from .datasets.hip_circles import make_hip_circles as make_hip_circles
 from .datasets.loading import load_clips as load_clips

@@ -11,6 +11,11 @@ PASSAGES = {
     How D(x, y, t) is found. The default is ``FrameDifference()``.""",
     "n_jobs": """n_jobs : int, optional
     How many clips are read at once. -1 uses every core.""",
+    "body": """body : "auto", True or False, default="auto"
+    Track the athlete's body. ``"auto"`` does so where the clips show a person and the body
+    model's files can be had. With True, their absence is an error.""",
+    "body_": """body_ : BodyUse
+    Whether the body is used, and whose.""",
     "window_": """window_ : Window
     What the training clips share, which new clips get too.""",
     "template": """size : int, default=96

@@ -6,6 +6,7 @@ from .people import NoAthleteError
 from .presence import shows_person
 from .skeleton import BONES, JOINTS, PARTS, SWAP
 from .track import Track, iter_track, track_athlete, track_athletes
+from .use import BodyUse
 
 __all__ = [
     "BONES",
@@ -13,6 +14,7 @@ __all__ = [
     "PARTS",
     "SWAP",
     "BodyUnavailableError",
+    "BodyUse",
     "NoAthleteError",
     "Roles",
     "Track",

@@ -1,108 +1,62 @@
-"""The ensemble inside `MotionClassifier`, on clips that are already read.
+"""The ensemble inside `MotionClassifier`: a member for the pixels, and one for the body."""
 
-Its members are ridge classifiers on the whole motion, and the scan over places and moments. Each
-is weighted by its marginal likelihood.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
-from .._base.parallel import map_clips
-from ..features.moments import Moments, moments_of
-from ..features.motion import descriptor_of, learn_whitening, whiten
-from ..motion.masks import Masker
-from ..motion.summary import Summary, summary_of
-from ..video import Clip
-from .ridge import Ridges, compress, indicators
-from .scan import TEMPERATURE, Scan, Stack, stack_moments
+from .calibration import calibrate, log_probabilities
+from .inputs import ClipFeatures
+from .member import Design, Member
+from .ridge import Ridges, indicators
 
-PENALTIES = (0.1, 1, 10)
-# A difference of the whole motion carries over to new days and people better than one of a few
-# cells, so its log Bayes factor counts this many times.
-HANDICAP = 2.5
-SURE, PLENTY = 0.95, 60  # if it predicts so many left-out clips this well, the scan is not needed
-CROWDED = 0.1  # share of the motion outside the crop, from which the whole picture is tried too
-FEWEST_TO_SCAN = 5  # clips in the average class
+SHARES = np.linspace(0, 1, 5)  # of the body, among which the held-out groups choose
+# The body carries over to a new scene and the pixels don't, so it is preferred when in doubt.
+SHARE_PRIOR = 2 * SHARES
 
 
-class ClipFeatures(NamedTuple):
-    """All that the ensemble takes from one clip."""
+class Designs(NamedTuple):
+    """The `Design` of the pixels and of the body, where they are used."""
 
-    descriptor: np.ndarray
-    moments: Moments
-    summary: Summary
-    scene: Callable[[], np.ndarray]  #: the whole picture's descriptor, which few sets need
+    pixels: Design | None
+    body: Design | None
 
-
-def features_of(clip: Clip, mask: Masker | None) -> ClipFeatures:
-    """Return one clip's features."""
-    scene = cache(partial(descriptor_of, clip, mask, cropped=False))
-    return ClipFeatures(
-        descriptor_of(clip, mask), moments_of(clip, mask), summary_of(clip, mask), scene
-    )
-
-
-def read_features(
-    clips: Sequence[Clip], mask: Masker | None, n_jobs: int | None
-) -> list[ClipFeatures]:
-    """Return each clip's features."""
-    read = partial(features_of, mask=mask)
-    features = map_clips(read, clips, n_jobs, "Reading clips")
-    if _is_crowded(features):
-        map_clips(lambda one: one.scene(), features, n_jobs, "Reading scenes")
-    return features
-
-
-def _is_crowded(features: Sequence[ClipFeatures]) -> bool:
-    return bool(np.mean([one.summary.elsewhere for one in features]) >= CROWDED)
-
-
-def _descriptors(features: Sequence[ClipFeatures], with_scene: bool) -> np.ndarray:
-    if with_scene:
-        return np.array([np.concatenate([r.descriptor, r.scene()]) for r in features])
-    return np.array([one.descriptor for one in features])
-
-
-class Candidate(NamedTuple):
-    """One ridge classifier on the whole motion."""
-
-    mix: tuple[float, ...]  #: how much of the athlete it sees, and how much of the scene
-    features: np.ndarray
-    to_dual: np.ndarray
-    ridge: Ridges
-
-
-class Design:
-    """All that is learned from a set of clips before their labels are seen."""
-
-    def __init__(self, features: Sequence[ClipFeatures]) -> None:
-        self.features = features
-        # Where others move too, the crop may be on the wrong one, so the scene is tried too.
-        mixes = ((1, 0), (0.5, 0.5), (0, 1)) if _is_crowded(features) else ((1,),)
-        descriptors = _descriptors(features, with_scene=len(mixes) > 1)
-        self.mean, self.whitening = learn_whitening(descriptors)
-        self.rows = whiten(descriptors, self.mean, self.whitening)
-        self.centre = self.rows.mean(axis=0)
-        self.rows -= self.centre
-        grams = [view @ view.T for view in np.hsplit(self.rows, len(mixes[0]))]
-        self.candidates = []
-        for mix in mixes:
-            compressed, to_dual = compress(np.tensordot(mix, grams, 1))
-            for penalty in PENALTIES:
-                ridge = Ridges.of(compressed[None], penalty)
-                self.candidates.append(Candidate(mix, compressed, to_dual, ridge))
-        self._stacks: list[Stack] = []
+    @classmethod
+    def of(cls, features: Sequence[ClipFeatures]) -> Self:
+        """Return the designs. Pixels are left out if the camera moves in most clips."""
+        pixels, bodies = [one.pixels for one in features], [one.body for one in features]
+        has_pixels = 2 * sum(one is not None for one in pixels) > len(features)
+        return cls(Design(pixels) if has_pixels else None, Design(bodies) if bodies[0] else None)
 
     @property
-    def stacks(self) -> list[Stack]:
-        """The clips' moments, registered."""
-        self._stacks = self._stacks or list(stack_moments([one.moments for one in self.features]))
-        return self._stacks
+    def main(self) -> Design:
+        """The one that holds every clip."""
+        design = self.body or self.pixels
+        assert design is not None
+        return design
+
+
+def _held_out(
+    ridges: list[tuple[float, Ridges]], labels: np.ndarray, n_classes: int, groups: np.ndarray
+) -> np.ndarray:
+    """Return a member's scores (n, C) for each group, by its best ridges fitted to the others."""
+    tests = [np.flatnonzero(groups == group) for group in np.unique(groups)]
+    targets = indicators(labels, n_classes)
+    return np.sum([share * ridge.held_out(targets, tests) for share, ridge in ridges], axis=0)
+
+
+def _body_share(
+    pixels: np.ndarray, body: np.ndarray, labels: np.ndarray, priors: np.ndarray
+) -> float:
+    """Return the posterior mean of the body's share, given both members' held-out scores."""
+    log_likelihoods = []
+    for share in SHARES:
+        scores = share * body + (1 - share) * pixels
+        logs = log_probabilities(scores, priors, calibrate(scores, labels, priors))
+        log_likelihoods.append(logs[np.arange(len(labels)), labels].sum())
+    return float(softmax(np.array(log_likelihoods) + SHARE_PRIOR) @ SHARES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,54 +66,50 @@ class Ensemble:
     Attributes
     ----------
     priors : ndarray of shape (n_classes,)
-    mean, whitening : ndarray
-        As in :class:`MotionFeatures`.
-    weights, bias : ndarray of shape (d, n_classes) and (n_classes,)
-        The ridge classifier on the whole motion.
-    scan : Scan or None
-    scan_share : float
-        The scan's share of the scores.
+    pixels, body : Member or None
+    body_share : float
+        The body's share of the scores. It is all of them for a clip whose camera moves.
     """
 
     priors: np.ndarray
-    mean: np.ndarray
-    whitening: np.ndarray
-    weights: np.ndarray
-    bias: np.ndarray
-    scan: Scan | None
-    scan_share: float
+    pixels: Member | None
+    body: Member | None
+    body_share: float
 
     @classmethod
     def fit(
-        cls, design: Design, labels: np.ndarray, n_classes: int, always_scan: bool = False
+        cls,
+        designs: Designs,
+        labels: np.ndarray,
+        n_classes: int,
+        groups: np.ndarray,
+        always_scan: bool = False,
     ) -> Self:
-        """Fit the members to labels from 0 to `n_classes` - 1."""
-        targets, candidates = indicators(labels, n_classes), design.candidates
-        freedom = n_classes - 1
+        """Fit to labels from 0 to `n_classes` - 1, and mix the members on held-out `groups`."""
         # A fold may lack a rare class, whose prior must still have a logarithm.
         priors = np.maximum(np.bincount(labels, minlength=n_classes), 1e-3) / len(labels)
-        factors = np.ravel([r.log_bayes_factor(targets[:, None], freedom) for *_, r in candidates])
-        each = [np.multiply.outer(m, to @ r.weights(targets)[0]) for m, _, to, r in candidates]
-        duals = np.tensordot(softmax(factors / (TEMPERATURE * freedom)), each, 1).astype(np.float32)
-        views = np.hsplit(design.rows, len(duals))
-        weights = np.concatenate([view.T @ dual for view, dual in zip(views, duals, strict=True)])
+        (pixels, pixel_ridges), (body, body_ridges) = (
+            Member.fit(design, labels[design.clips], n_classes, always_scan)
+            if design
+            else (None, [])
+            for design in designs
+        )
+        share = float(body is not None)
+        if body and designs.pixels and np.ptp(groups[steady := designs.pixels.clips]):
+            share = _body_share(
+                _held_out(pixel_ridges, labels[steady], n_classes, groups[steady]),
+                _held_out(body_ridges, labels, n_classes, groups)[steady],
+                labels[steady],
+                priors,
+            )
+        return cls(priors, pixels, body, share)
 
-        left_out = candidates[factors.argmax()].ridge.left_out(targets)[0] + priors
-        is_sure = len(labels) >= PLENTY and np.mean(left_out.argmax(axis=1) == labels) >= SURE
-        needs_scan = not is_sure and len(labels) >= FEWEST_TO_SCAN * n_classes
-        scan, share = Scan.fit(design.stacks, targets) if needs_scan or always_scan else None, 0.0
-        if scan and needs_scan:
-            lead = scan.log_bayes_factor - max(factors.max(), HANDICAP * factors.max())
-            share = float(expit(lead / (TEMPERATURE * freedom)))
-        bias = -design.centre @ weights
-        return cls(priors, design.mean, design.whitening, weights, bias, scan, share)
-
-    def scores(self, features: Sequence[ClipFeatures]) -> tuple[np.ndarray, np.ndarray | None]:
-        """Return the centred class scores (n, C), and each moment's (21, n, C) if it scanned."""
-        descriptors = _descriptors(features, len(self.mean) > len(features[0].descriptor))
-        rows = whiten(descriptors, self.mean, self.whitening)
-        scores = np.array([row @ self.weights for row in rows], float) + self.bias
-        if self.scan is None:
-            return scores, None
-        moments = self.scan.scores([one.moments for one in features])
-        return (1 - self.scan_share) * scores + self.scan_share * self.scan.pool(moments), moments
+    def scores(self, features: Sequence[ClipFeatures], spans: Sequence[slice] = ()) -> np.ndarray:
+        """Return the mix of the members' `scores`, shape (1 + len(spans), n, C)."""
+        scores = np.zeros((1 + len(spans), len(features), len(self.priors)))
+        if self.body:
+            scores += self.body.scores([one.body for one in features], spans)
+        if self.pixels and (steady := [i for i, one in enumerate(features) if one.pixels]):
+            pixels = self.pixels.scores([features[i].pixels for i in steady], spans)
+            scores[:, steady] = self.body_share * scores[:, steady] + (1 - self.body_share) * pixels
+        return scores

@@ -9,7 +9,8 @@ from .._base.parallel import map_clips
 from ..features.moments import STEPS
 from ..validation.folds import Folds
 from .calibration import most_probable
-from .ensemble import ClipFeatures, Design, Ensemble
+from .ensemble import Designs, Ensemble
+from .inputs import ClipFeatures
 
 
 class HeldOut(NamedTuple):
@@ -26,34 +27,35 @@ class HeldOut(NamedTuple):
 def cross_validate(
     features: Sequence[ClipFeatures],
     labels: np.ndarray,
+    groups: np.ndarray,
     folds: Folds,
     by_moment: bool,
     n_jobs: int | None,
-) -> tuple[HeldOut, Design]:
-    """Return the held-out predictions, and the design of all clips, which shares their threads."""
+) -> tuple[HeldOut, Designs]:
+    """Return the held-out predictions, and the designs of all clips, which share the threads."""
     n, n_classes = len(labels), labels.max() + 1
     predicted, fold = np.zeros((2, n), int)
     around, until = np.zeros((2, len(STEPS), n), int)
     held = HeldOut(np.zeros((n, n_classes)), predicted, around, until, fold, np.zeros(n, bool))
+    spans = [slice(max(m - 1, 0), m + 2) for m in range(len(STEPS))] if by_moment else []
+    spans += [slice(m + 1) for m in range(len(spans))]
 
-    def run(number: int) -> Design | None:
+    def run(number: int) -> Designs | None:
         if number < 0:
-            design = Design(features)
-            _ = by_moment and design.stacks
-            return design
+            designs = Designs.of(features)
+            _ = by_moment and [design.stacks for design in designs if design]
+            return designs
         train, test = folds[number]
-        design = Design([features[i] for i in train])
-        ensemble = Ensemble.fit(design, labels[train], n_classes, always_scan=by_moment)
-        held.scores[test], moments = ensemble.scores([features[i] for i in test])
-        predicted[test] = most_probable(held.scores[test], ensemble.priors)
+        designs = Designs.of([features[i] for i in train])
+        ensemble = Ensemble.fit(designs, labels[train], n_classes, groups[train], by_moment)
+        scores = ensemble.scores([features[i] for i in test], spans)
+        guesses = most_probable(scores, ensemble.priors)
+        held.scores[test], predicted[test] = scores[0], guesses[0]
         fold[test], held.is_fair[test] = number, np.isin(labels[test], labels[train])
-        if by_moment and ensemble.scan and moments is not None:
-            for last in range(len(STEPS)):
-                spans = slice(max(last - 1, 0), last + 2), slice(last + 1)
-                pooled = np.array([ensemble.scan.pool(moments, span) for span in spans])
-                around[last, test], until[last, test] = most_probable(pooled, ensemble.priors)
+        if by_moment:
+            around[:, test], until[:, test] = np.split(guesses[1:], 2)
         return None
 
-    design = map_clips(run, range(-1, len(folds)), n_jobs, "Testing on unseen clips")[0]
-    assert design is not None
-    return held, design
+    designs = map_clips(run, range(-1, len(folds)), n_jobs, "Testing on unseen clips")[0]
+    assert designs is not None
+    return held, designs

@@ -1,4 +1,4 @@
-"""The scan: a small ridge classifier for each part of the picture at each moment."""
+"""The scan: a small ridge classifier for each part of the picture, or body, at each moment."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import logsumexp, softmax
 
-from ..features.moments import CHANNELS, Moments
+from ..features.moments import CHANNELS
+from .inputs import BodyFeatures, PixelFeatures
 from .registration import Registration, find_shifts, pictures, register
 from .ridge import Ridges
 
@@ -16,7 +17,7 @@ CELL = 4  # bins a side: a quarter of the athlete, or about a forearm
 STRIDE = 2
 MOST_CELLS = 96  # the busiest ones at each moment
 QUIET = 2  # a cell whose mean level, out of 255, stays below this holds no motion
-PENALTY = 0.1
+STILL = 0.01  # metres, or metres a second; a part that varies less is the tracker's noise
 TEMPERATURE = 3  # tempers the Bayes factors, so that the runners-up count too
 
 
@@ -27,6 +28,7 @@ class Stack(NamedTuple):
     shifts: np.ndarray  #: (n, 2)
     pictures: np.ndarray  #: uint8 (n, rows, columns, 4)
     corners: np.ndarray  #: (p, 2) row and column of each cell that holds motion
+    penalty: float = 0.1
 
     def cells(self) -> np.ndarray:
         """Return each cell's centred features, shape (p, n, 64)."""
@@ -37,53 +39,85 @@ class Stack(NamedTuple):
         return np.reshape(cells, (len(cells), len(centred), -1))
 
 
-def stack_moments(clips: Sequence[Moments]) -> Iterator[Stack]:
-    """Yield each moment of the clips, lined up and divided into cells."""
-    for moment, (found, shifts) in enumerate(register(clips)):
-        seen = pictures(clips, moment, found.grid, shifts)
-        windows = sliding_window_view(seen.mean(axis=0).max(axis=2), (CELL, CELL))
-        level = windows[::STRIDE, ::STRIDE].mean(axis=(2, 3))
-        busiest = np.argsort(-level, axis=None, kind="stable")[:MOST_CELLS]
-        busiest = busiest[: max(1, np.count_nonzero(level > QUIET))]
-        yield Stack(found, shifts, seen, STRIDE * np.c_[np.unravel_index(busiest, level.shape)])
+class PartStack(NamedTuple):
+    """One moment of a set of tracked bodies. Each part of a body is a cell."""
+
+    values: np.ndarray  #: (n, p, 9)
+    penalty: float = 1.0
+
+    @property
+    def scale(self) -> np.ndarray:
+        """The spread (p, 9) of each value, which puts places and speeds on one footing."""
+        return self.values.std(axis=0) + np.float32(STILL)
+
+    def cells(self) -> np.ndarray:
+        """Return each part's standardised features, shape (p, n, 9)."""
+        return ((self.values - self.values.mean(axis=0)) / self.scale).swapaxes(0, 1)
+
+
+class Cells(NamedTuple):
+    """A ridge classifier for each cell of each moment, weighted by its marginal likelihood."""
+
+    weights: list[np.ndarray]  #: for each moment, (p, d, C), times each cell's share
+    log_weights: np.ndarray  #: (21,) of the moments
+    log_bayes_factor: np.ndarray  #: of the scan as a whole
+    best: Ridges  #: the cell with the highest
+
+    @classmethod
+    def fit(cls, stacks: Sequence[Stack | PartStack], targets: np.ndarray) -> Self:
+        """Fit every cell to centred targets (n, C)."""
+        freedom, weights, log_weights, factors = targets.shape[1] - 1, [], [], []
+        for stack in stacks:
+            ridges = Ridges.of(stack.cells(), stack.penalty)
+            factors.append(ridges.log_bayes_factor(targets[:, None], freedom)[:, 0])
+            tempered = factors[-1] / (TEMPERATURE * freedom)
+            weights.append(ridges.weights(targets) * softmax(tempered)[:, None, None])
+            log_weights.append(logsumexp(tempered))
+        moment = int(np.argmax([each.max() for each in factors]))
+        cell = stacks[moment].cells()[[factors[moment].argmax()]]
+        overall = np.array(logsumexp(every := np.concatenate(factors)) - np.log(len(every)))
+        return cls(weights, np.array(log_weights), overall, Ridges.of(cell, stacks[moment].penalty))
 
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """For each of the 21 moments, its cells' classifiers averaged into one linear filter."""
+    """For each of the 21 moments, its cells' classifiers merged into one linear filter."""
 
     references: np.ndarray  #: (21, 64, 64) of each moment's registration
     grids: np.ndarray  #: (21, 5) the same
     filters: np.ndarray  #: (d, C) laid end to end
     biases: np.ndarray  #: (21, C)
     log_weights: np.ndarray  #: (21,)
-    log_bayes_factor: np.ndarray  #: of the scan as a whole
+
+    @staticmethod
+    def stack(features: Sequence[PixelFeatures]) -> Iterator[Stack]:
+        """Yield each moment of the clips, lined up and divided into cells."""
+        clips = [one.moments for one in features]
+        for moment, (found, shifts) in enumerate(register(clips)):
+            seen = pictures(clips, moment, found.grid, shifts)
+            windows = sliding_window_view(seen.mean(axis=0).max(axis=2), (CELL, CELL))
+            level = windows[::STRIDE, ::STRIDE].mean(axis=(2, 3))
+            busiest = np.argsort(-level, axis=None, kind="stable")[:MOST_CELLS]
+            busiest = busiest[: max(1, np.count_nonzero(level > QUIET))]
+            yield Stack(found, shifts, seen, STRIDE * np.c_[np.unravel_index(busiest, level.shape)])
 
     @classmethod
-    def fit(cls, stacks: Sequence[Stack], targets: np.ndarray) -> Self:
-        """Fit every cell to centred targets (n, C), and weigh it by its marginal likelihood."""
-        n_classes = targets.shape[1]
-        filters, biases, log_weights, factors = [], [], [], []
-        for stack in stacks:
-            ridges = Ridges.of(stack.cells(), PENALTY)
-            factors.append(ridges.log_bayes_factor(targets[:, None], n_classes - 1)[:, 0])
-            tempered = factors[-1] / (TEMPERATURE * (n_classes - 1))
-            merged = np.zeros((*stack.pictures.shape[1:], n_classes), np.float32)
-            weights = ridges.weights(targets) * softmax(tempered)[:, None, None]
-            cells = weights.reshape(-1, CELL, CELL, CHANNELS, n_classes)
-            for (row, column), cell in zip(stack.corners, cells, strict=True):
-                merged[row : row + CELL, column : column + CELL] += cell
-            filters.append(merged.reshape(-1, n_classes))
+    def of(cls, stacks: Sequence[Stack], cells: Cells) -> Self:
+        """Merge the cells that were fitted to the stacks."""
+        filters, biases = [], []
+        for stack, weights in zip(stacks, cells.weights, strict=True):
+            merged = np.zeros((*stack.pictures.shape[1:], weights.shape[-1]), np.float32)
+            blocks = weights.reshape(len(weights), CELL, CELL, CHANNELS, -1)
+            for (row, column), block in zip(stack.corners, blocks, strict=True):
+                merged[row : row + CELL, column : column + CELL] += block
+            filters.append(merged.reshape(-1, weights.shape[-1]))
             biases.append(-stack.pictures.mean(axis=0).ravel() @ filters[-1])
-            log_weights.append(logsumexp(tempered))
         references, grids = map(np.array, zip(*(s.registration for s in stacks), strict=True))
-        overall = np.array(logsumexp(every := np.concatenate(factors)) - np.log(len(every)))
-        merged = np.concatenate(filters)
-        return cls(references, grids, merged, np.array(biases), np.array(log_weights), overall)
+        return cls(references, grids, np.concatenate(filters), np.array(biases), cells.log_weights)
 
-    def scores(self, clips: Sequence[Moments]) -> np.ndarray:
+    def scores(self, features: Sequence[PixelFeatures]) -> np.ndarray:
         """Return each moment's centred class scores, shape (21, n, C)."""
-        scores, start = [], 0
+        clips, scores, start = [one.moments for one in features], [], 0
         for moment, shifts in enumerate(find_shifts(clips, self.references)):
             seen = pictures(clips, moment, self.grids[moment], shifts).reshape(len(clips), -1)
             weights = self.filters[start : start + seen.shape[1]].astype(float)
@@ -91,6 +125,28 @@ class Scan:
             start += seen.shape[1]
         return np.array(scores)
 
-    def pool(self, scores: np.ndarray, moments: slice = slice(None)) -> np.ndarray:
-        """Average the scores (21, n, C) of some moments by their weights, into shape (n, C)."""
-        return np.tensordot(softmax(self.log_weights[moments]), scores[moments], 1)
+
+@dataclass(frozen=True, eq=False)
+class PartScan:
+    """The same over the parts of the body, which need no lining up."""
+
+    filters: np.ndarray  #: (21, p, 9, C)
+    biases: np.ndarray  #: (21, C)
+    log_weights: np.ndarray  #: (21,)
+
+    @staticmethod
+    def stack(features: Sequence[BodyFeatures]) -> Iterator[PartStack]:
+        """Yield each moment of the clips."""
+        return map(PartStack, np.stack([one.values for one in features], axis=1))
+
+    @classmethod
+    def of(cls, stacks: Sequence[PartStack], cells: Cells) -> Self:
+        """Merge the cells that were fitted to the stacks."""
+        filters = np.array(cells.weights) / np.array([stack.scale for stack in stacks])[..., None]
+        means = np.array([stack.values.mean(axis=0) for stack in stacks])
+        return cls(filters, -np.einsum("mpd,mpdc->mc", means, filters), cells.log_weights)
+
+    def scores(self, features: Sequence[BodyFeatures]) -> np.ndarray:
+        """Return each moment's centred class scores, shape (21, n, C)."""
+        values = np.array([one.values for one in features], float)
+        return np.einsum("nmpd,mpdc->mnc", values, self.filters) + self.biases[:, None]

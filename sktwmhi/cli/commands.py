@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..comparison.methods import QUICK, SLOW
-from ..datasets.cells import EVENT_UNITS, parse_box, parse_seconds
+from ..datasets.cells import EVENT_UNITS, parse_box, parse_follow, parse_seconds
 from . import values
 
 # Each option as `--help` shows it, and its help. One without a value is a switch. A command's own
@@ -27,17 +27,24 @@ _WINDOW = {
     **_PICTURE,
     "--mirror ATHLETE": "swap left and right for these athletes, or for every clip if none is "
     "named",
+    "--follow WHO": "the athlete: left, right, near, far, or a point X,Y on them (default: the "
+    "person who does the action)",
 }
 TABLES = {
     "--column NAME=HEADER": "the header of the file, label, athlete, recording, event, crop, "
-    "mirror, before or fps column; NAME= leaves it out; may be repeated",
+    "mirror, before, fps or follow column; NAME= leaves it out; may be repeated",
     "--root DIR": "the folder of the table's files (default: the table's own)",
     "--sheet SHEET": "the workbook's sheet, where several list files",
     "--encoding ENCODING": "the encoding of a text table (default: utf-8)",
 }
 _SKIP = {"--skip-bad": "go on without rows and files that cannot be used"}
 _SETS = _WINDOW | _SKIP | _JOBS | TABLES
-_CLIPS = {"CLIPS": "a folder of clips, or a table in CSV, TSV or xlsx"} | _SETS
+_CLIPS = {
+    "CLIPS": "a folder of clips, or a table in CSV, TSV or xlsx",
+    "--mirror-left-handers": "find the left-handed athletes from their bodies, and mirror them",
+    **_SETS,
+}
+_BODY = {"--no-body": "use the moving pixels alone, and don't track the athlete's body"}
 
 COMMANDS = {
     "demo": {
@@ -55,6 +62,7 @@ COMMANDS = {
         "--reaction SECONDS": "the time that an opponent needs in order to react (default: 0.2)",
         "--permutations N": "how often the labels are shuffled to test for luck (default: 999)",
         "--seed SEED": "of the folds and the shuffles (default: 0)",
+        **_BODY,
         **_CLIPS,
     },
     "predict": {
@@ -131,6 +139,8 @@ DETAILS: dict[str, dict[str, Any]] = {
     **{flag: {"type": _SECONDS} for flag in ("--before", "--after", "--reaction")},
     **{flag: {"type": float} for flag in ("--fps", "--alpha", "--theta")},
     "--roi": {"type": parse_box},
+    "--follow": {"type": parse_follow},
+    "--no-body": {"dest": "body", "action": "store_false"},
     "--event-unit": {"choices": EVENT_UNITS},
     "--mirror": {"nargs": "*", "action": "extend"},
     "--jobs": {"dest": "n_jobs", "type": values.jobs, "default": -1},

@@ -12,6 +12,7 @@ EVENT_UNITS = ("seconds", "frames", "milliseconds")
 _DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?"
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d+)?)")
 _QUANTITY = re.compile(rf"(frame)? ?\+?({_DECIMAL}) ?(s|secs?|seconds?|ms|f|frames?)?")
+_SEPARATOR, _PIXELS = r"\s*[,;x\s]\s*", r"\d{1,6}(\.\d+)?"
 YES = {"1", "1.0", "true", "yes", "y", "x", "✓", "✔"}
 NO = {"0", "0.0", "false", "no", "n", "-"}
 
@@ -111,11 +112,21 @@ def parse_event(text: str, unit: str) -> tuple[float, bool]:
 
 def parse_box(text: str) -> tuple[int, int, int, int]:
     """Return ``left, top, width, height`` from four numbers with any usual separator."""
-    parts = re.split(r"\s*[,;x\s]\s*", fold(text).strip("()[] "))
-    if len(parts) != 4 or not all(re.fullmatch(r"\d{1,6}(\.\d+)?", part) for part in parts):
+    parts = re.split(_SEPARATOR, fold(text).strip("()[] "))
+    if len(parts) != 4 or not all(re.fullmatch(_PIXELS, part) for part in parts):
         raise InputError(f"a crop must be left,top,width,height in pixels, got {text!r}.")
     left, top, width, height = (round(float(part)) for part in parts)
     return left, top, width, height
+
+
+def parse_follow(text: str) -> str | tuple[float, float]:
+    """Return a side, such as ``left``, or a point ``x, y`` with any usual separator."""
+    parts = re.split(_SEPARATOR, fold(text).strip("()[] "))
+    if len(parts) == 2 and all(re.fullmatch(_PIXELS, part) for part in parts):
+        return float(parts[0]), float(parts[1])
+    if parts not in (["left"], ["right"], ["near"], ["far"]):
+        raise InputError(f"follow must be left, right, near, far or a point x,y, got {text!r}.")
+    return parts[0]
 
 
 def parse_flag(text: str, what: str) -> bool:

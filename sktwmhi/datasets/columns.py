@@ -51,6 +51,7 @@ _SPELLINGS = {
     "mirror": ("mirror", "mirrored", "flip", "lefthanded", "lefthander"),
     "before": _with_endings("before", "s sec seconds"),
     "fps": ("fps",),
+    "follow": ("follow",),
 }
 ROLES = tuple(_SPELLINGS)
 

@@ -49,6 +49,7 @@ def load_clips(
     fps: float | None = None,
     mirror: bool | str | Iterable[str] = False,
     window: Window | None = None,
+    follow: str | tuple[float, float] | None = None,
     columns: Columns | None = None,
     root: AnyPath | None = None,
     sheet: str | None = None,
@@ -69,7 +70,7 @@ def load_clips(
         The event of each clip whose row gives none, as a player shows it: ``1.5``, ``"0:01.5"``.
     event_unit : {"seconds", "frames", "milliseconds"}, optional
         The unit of `event`, and of an event column whose header states none. The first frame is 0.
-    before, after, roi, fps : optional
+    before, after, roi, fps, follow : optional
         As in :class:`Clip`, for every clip. They replace the table's columns.
     mirror : bool, str or list of str, default=False
         Mirror every clip, or those of the named athletes. A mirror column can add others.
@@ -78,7 +79,7 @@ def load_clips(
         parameter or a column gives them.
     columns : dict, optional
         Headers by role, such as ``{"label": "Course"}``. The roles are file, label, athlete,
-        recording, event, crop, mirror, before and fps. None leaves a role out.
+        recording, event, crop, mirror, before, fps and follow. None leaves a role out.
     root : path, optional
         The folder that the table's files are in. The default is the table's own.
     sheet : str, optional
@@ -140,7 +141,7 @@ def load_clips(
         check_choice(role, "A column's role", ROLES)
     if root is not None and not Path(root).is_dir():
         raise InputError(f"{root}: the root is not a folder.")
-    common = Clip("The settings for all clips", 0, before, after, roi, fps)
+    common = Clip("The settings for all clips", 0, before, after, roi, fps, follow=follow)
     options = TableOptions(columns or {}, sheet, encoding, Path(root) if root else None)
     rows, table, headers = _gather(path, options)
     common_event = None if event is None else parse_event(str(event), event_unit or "seconds")
@@ -287,7 +288,7 @@ def _make_clips(
                 row.refuse(error)
             else:
                 pairs.append((row, clip))
-                alike[row.path.resolve(), clip.event, clip.roi].append(row)
+                alike[row.path.resolve(), clip.event, clip.roi, clip.follow].append(row)
     # A clip listed twice could be tested by a model that was trained on it.
     for first, *repeats in alike.values():
         for row in repeats:

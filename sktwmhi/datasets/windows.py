@@ -12,7 +12,7 @@ from .._base.cache import Arrays, cached
 from .._base.errors import InputError
 from ..video import Clip, VideoInfo, probe
 from ..video.container import open_video
-from .cells import parse_box, parse_event, parse_flag, parse_number, parse_seconds
+from .cells import parse_box, parse_event, parse_flag, parse_follow, parse_number, parse_seconds
 from .rows import Row
 
 
@@ -92,6 +92,8 @@ def make_clip(
     event = parse_event(cells["event"], unit) if "event" in cells else event
     mirror = parse_flag(cells.get("mirror", "no"), "mirror")
     seconds = None if event is None else footage.real_seconds(event, fps)
-    clip = Clip(str(footage.path), seconds, before, common.after, roi, fps, mirror, row.found_by)
+    follow = common.follow or (parse_follow(cells["follow"]) if "follow" in cells else None)
+    path, after = str(footage.path), common.after
+    clip = Clip(path, seconds, before, after, roi, fps, mirror, row.found_by, follow)
     footage.check(clip)
     return clip

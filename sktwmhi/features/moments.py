@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from .._base.cache import Arrays, cached
+from ..body import Roles
 from ..motion.masks import Masker, check_mask
 from ..motion.record import LAST_STEP, SOURCES, motion_of
 from ..video import Clip
@@ -29,8 +30,8 @@ class Moments(NamedTuple):
 
 
 @cached(*SOURCES, "features/moments.py")
-def _moments(clip: Clip, mask: Masker) -> Arrays:
-    motion = motion_of(clip, mask)
+def _moments(clip: Clip, mask: Masker, roles: Roles) -> Arrays:
+    motion = motion_of(clip, mask, roles)
     # A picture smaller than the canvas is tallied at its own size, and then enlarged.
     canvas = np.maximum(np.rint(motion.shape * CANVAS / motion.shape.max()), 1).astype(int)
     height, width = np.minimum(canvas, motion.shape)
@@ -80,6 +81,6 @@ def _moments(clip: Clip, mask: Masker) -> Arrays:
     return {"maps": maps, "activity": activity, "corner": corner, "horizons": horizons}
 
 
-def moments_of(clip: Clip, mask: Masker | None = None) -> Moments:
+def moments_of(clip: Clip, mask: Masker | None = None, roles: Roles = ()) -> Moments:
     """Return a clip's moments."""
-    return Moments(**_moments(clip, check_mask(mask)))
+    return Moments(**_moments(clip, check_mask(mask), roles))

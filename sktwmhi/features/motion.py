@@ -9,6 +9,7 @@ from sklearn.preprocessing import normalize
 from .._base.cache import Arrays, cached
 from .._base.docs import fill_doc
 from .._base.parallel import map_clips
+from ..body import Roles
 from ..importance import even_windows
 from ..motion.masks import Masker, check_mask
 from ..motion.record import LAST_STEP, SOURCES, Motion, motion_of
@@ -98,16 +99,18 @@ def _describe(motion: Motion, cropped: bool) -> np.ndarray:
     "features/motion.py",
     "features/gradients.py",
 )
-def _descriptor(clip: Clip, mask: Masker, cropped: bool) -> Arrays:
-    return {"descriptor": _describe(motion_of(clip, mask), cropped).astype(np.float16)}
+def _descriptor(clip: Clip, mask: Masker, cropped: bool, roles: Roles) -> Arrays:
+    return {"descriptor": _describe(motion_of(clip, mask, roles), cropped).astype(np.float16)}
 
 
-def descriptor_of(clip: Clip, mask: Masker | None = None, cropped: bool = True) -> np.ndarray:
+def descriptor_of(
+    clip: Clip, mask: Masker | None = None, cropped: bool = True, roles: Roles = ()
+) -> np.ndarray:
     """Return the unwhitened descriptor of the athlete, or of the whole picture.
 
     Its axes are clock, window, row, column and channel.
     """
-    return _descriptor(clip, check_mask(mask), cropped)["descriptor"]
+    return _descriptor(clip, check_mask(mask), cropped, roles)["descriptor"]
 
 
 def learn_whitening(descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -16,6 +16,10 @@ STRONG = 56  # grey levels by which compression doesn't change a still picture
 LASTING = 0.1  # seconds for which it doesn't go on changing one
 
 
+class MovingCameraError(ClipError):
+    """The whole picture moves, so its pixels say little about the athlete."""
+
+
 def _clusters(moved: np.ndarray) -> np.ndarray:
     """Return the moved pixels that are more than specks of noise."""
     return moved & (cv2.boxFilter(moved.view(np.uint8), -1, (5, 5), normalize=False) >= 5)
@@ -60,7 +64,7 @@ def check_motion(
     if has_cut or camera > CAMERA_REFUSED or np.median(shares) > SATURATED:
         jumps = [cv2.norm(*pair, cv2.NORM_L1) for pair in pairwise(video.frames)]
         played = (video.start + times[1 + np.argmax(jumps)]) * probe(clip).slowdown
-        raise ClipError(
+        raise MovingCameraError(
             f"{name}: the whole picture moves, most at {played:.2f} s, as in a pan, a zoom or a "
             "cut, so the athlete's motion can't be told apart. Film from a fixed place, or leave "
             "this clip out."

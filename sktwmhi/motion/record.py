@@ -1,18 +1,21 @@
 """The motion of one clip: all that is kept of it after its single decoding."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
 import numpy as np
 
 from .._base.cache import Arrays, cached
+from .._base.errors import NoMotionError
+from ..body import Roles, track_athletes
 from ..video import Clip, as_clip, read_shot
 from ..video.view import shrink
 from .crop import find_box
-from .faults import check_motion
+from .faults import MovingCameraError, check_motion
 from .masks import Masker, check_mask
+from .near_body import extent, surroundings
 
 LAST_STEP = 40  # time runs from step 0 to this one in every window
 WORKING_SIDE = 480  # larger pictures are scaled down to this longer side
@@ -62,7 +65,8 @@ class Motion:
         return masks.reshape(-1, *self.shape)
 
 
-def _thumbnail(frame: np.ndarray) -> np.ndarray:
+def thumbnail(frame: np.ndarray) -> np.ndarray:
+    """Return a frame at 32 by 32 pixels."""
     # Averaging by a whole factor is much faster than by a fraction.
     frame = cv2.resize(frame, (8 * THUMBNAIL,) * 2) if frame.size > 128**2 else frame
     return cv2.resize(frame, (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
@@ -114,19 +118,41 @@ def _record(clip: Clip, mask: Masker) -> Arrays:
         "change": np.concatenate(change),
         "heading": np.concatenate(heading),
         "box": np.array((0, 0, *shape[::-1]) if is_cropped else find_box(activity), float),
-        "thumbnails": np.array([_thumbnail(frame) for frame in seen]),
+        "thumbnails": np.array([thumbnail(frame) for frame in seen]),
         "camera": np.array(camera),
     }
 
 
-def motion_of(clip: Any, mask: Masker | None = None) -> Motion:
-    """Return a clip's motion. The clip is decoded only if the cache lacks it."""
-    clip = as_clip(clip)
-    motion = Motion(**_record(clip, check_mask(mask)))
-    if motion.camera > CAMERA_NOTED:
-        warnings.warn(
-            f"{clip.name}: the whole picture moves by {float(motion.camera):.0%} of its size. "
-            "That was undone, but a fixed camera is more reliable.",
-            stacklevel=1,
+def _near_bodies(motion: Motion, clip: Clip, roles: Roles) -> Motion:
+    """Return the motion around the tracked people alone, with a box that holds them throughout."""
+    tracks, frame = track_athletes(clip, roles), motion.frame
+    y, x = np.divmod(motion.pixel, motion.shape[1])
+    near = np.zeros(len(frame), bool)
+    for track in tracks:
+        (left, top), (right, bottom) = (
+            surroundings(track, motion.times, clip).transpose(1, 2, 0) * motion.scale
         )
-    return motion
+        near |= (left[frame] <= x) & (x <= right[frame]) & (top[frame] <= y) & (y <= bottom[frame])
+    if not near.any():
+        raise NoMotionError(f"{clip.name}: the athlete doesn't move. Check who is followed.")
+    return replace(
+        motion,
+        offsets=np.r_[0, near.cumsum()][motion.offsets],
+        box=extent(tracks, clip, motion.shape[::-1] / motion.scale) * motion.scale,
+        **{name: getattr(motion, name)[near] for name in ("pixel", "change", "heading")},
+    )
+
+
+def motion_of(clip: Any, mask: Masker | None = None, roles: Roles = ()) -> Motion:
+    """Return a clip's motion, or that around the people whom `roles` name.
+
+    The clip is decoded only if the cache lacks it.
+    """
+    clip, mask = as_clip(clip), check_mask(mask)
+    motion = Motion(**_record(clip if mask._follows_body else replace(clip, follow=None), mask))
+    if motion.camera > CAMERA_NOTED:
+        text = f"{clip.name}: the whole picture moves by {float(motion.camera):.0%} of its size."
+        if roles:  # the body is the better guide
+            raise MovingCameraError(text)
+        warnings.warn(f"{text} That was undone, but a fixed camera is more reliable.", stacklevel=1)
+    return _near_bodies(motion, clip, roles) if roles and not mask._follows_body else motion

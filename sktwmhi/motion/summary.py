@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.cache import Arrays, cached
-from ..video import Clip
+from ..body import Roles, track_athletes
+from ..video import Clip, probe, read_shot
+from .faults import MovingCameraError
 from .masks import Masker, check_mask, median_picture
-from .record import SOURCES, motion_of
+from .near_body import joints_at
+from .record import MAX_RATE, SOURCES, Motion, motion_of, thumbnail
 
 
 class Summary(NamedTuple):
@@ -19,11 +22,16 @@ class Summary(NamedTuple):
     duration: np.ndarray  #: seconds
     rate: np.ndarray  #: frames a second
     thumbnails: np.ndarray  #: uint8 (T, 32, 32)
+    is_steady: np.ndarray  #: whether the camera is still enough for the pixels to be used
 
 
-@cached(*SOURCES)
-def _summary(clip: Clip, mask: Masker) -> Arrays:
-    motion = motion_of(clip, mask)
+def picture_size(clip: Clip) -> np.ndarray:
+    """Return the width and height of what a clip shows, in displayed pixels."""
+    return np.array(clip.roi[2:] if clip.roi else ((info := probe(clip)).width, info.height))
+
+
+def _place_of_motion(motion: Motion) -> tuple[np.ndarray, float]:
+    """Return where the main mover is, and the share of the motion that lies elsewhere."""
     left, top, box_width, box_height = motion.box
     activity = np.bincount(motion.pixel, minlength=motion.shape.prod()).reshape(motion.shape)
     first_row, first_column = max(0, int(top)), max(0, int(left))
@@ -31,16 +39,39 @@ def _summary(clip: Clip, mask: Masker) -> Arrays:
         first_row : int(top + box_height) + 1, first_column : int(left + box_width) + 1
     ]
     x = first_column + np.searchsorted(inside.sum(axis=0).cumsum(), inside.sum() / 2)
+    place = np.array([x, top + box_height, max(box_width, box_height)]) / motion.shape.max()
+    return place, 1 - inside.sum() / len(motion.pixel)
+
+
+def _place_of_body(clip: Clip, roles: Roles) -> np.ndarray:
+    """Return where the first athlete is as the window starts, before they move."""
+    (joints,) = joints_at(track_athletes(clip, roles)[0], np.zeros(1), clip)
+    place = [np.median(joints[:, 0]), joints[:, 1].max(), np.ptp(joints, axis=0).max()]
+    return np.array(place) / picture_size(clip).max()
+
+
+@cached(*SOURCES)
+def _summary(clip: Clip, mask: Masker, roles: Roles) -> Arrays:
+    place, elsewhere, is_steady = np.full(3, np.nan), 0.0, True
+    try:
+        motion = motion_of(clip, mask, roles)
+        times, rate, thumbnails = motion.times, float(motion.fps), motion.thumbnails
+        if not roles:
+            place, elsewhere = _place_of_motion(motion)
+    except MovingCameraError:  # whatever needs the pixels says so, and the rest goes on
+        video, is_steady = read_shot(clip, max_side=256, max_rate=MAX_RATE), False
+        times, rate, thumbnails = video.times, video.fps, np.array([*map(thumbnail, video.frames)])
     return {
-        "still": median_picture(motion.thumbnails),
-        "place": np.array([x, top + box_height, max(box_width, box_height)]) / motion.shape.max(),
-        "elsewhere": np.array(1 - inside.sum() / len(motion.pixel)),
-        "duration": np.array(motion.times[-1]),
-        "rate": np.array(motion.fps),
-        "thumbnails": motion.thumbnails,
+        "still": median_picture(thumbnails),
+        "place": _place_of_body(clip, roles) if roles else place,
+        "elsewhere": np.array(elsewhere),
+        "duration": np.array(times[-1]),
+        "rate": np.array(rate),
+        "thumbnails": thumbnails,
+        "is_steady": np.array(is_steady),
     }
 
 
-def summary_of(clip: Clip, mask: Masker | None = None) -> Summary:
-    """Return a clip's summary."""
-    return Summary(**_summary(clip, check_mask(mask)))
+def summary_of(clip: Clip, mask: Masker | None = None, roles: Roles = ()) -> Summary:
+    """Return a clip's summary. With `roles`, the athlete is the tracked one."""
+    return Summary(**_summary(clip, check_mask(mask), roles))

@@ -118,7 +118,8 @@ def _decode(value: Any, members: dict[str, bytes], version: int) -> Any:
                     f"it sets {min(unknown)!r}, which {name} lacks in sktwmhi {__version__}. "
                     "Upgrade sktwmhi."
                 )
-            return build(name, params, from_version_1(name, fitted) if version == 1 else fitted)
+            state = from_version_1(name, params, fitted) if version == 1 else fitted
+            return build(name, params, state)
     raise ValueError(f"a value has the unknown type {value['type']!r}")
 
 

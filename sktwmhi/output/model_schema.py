@@ -3,6 +3,7 @@
 import importlib
 from typing import Any, NamedTuple
 
+from ..body import BodyUse
 from ..video import Window
 
 FORMAT_VERSION = 2
@@ -22,12 +23,15 @@ def _entry(module: str, same: str = "", **renamed: str) -> Entry:
 # The keys are the format. To rename an attribute or move a class, change only what they point to.
 SCHEMA = {
     "MotionClassifier": _entry(
-        "classifier.estimator", "classes_ window_ ensemble_ calibrated_ sharpness_ caution_"
+        "classifier.estimator", "classes_ window_ body_ ensemble_ calibrated_ sharpness_ caution_"
     ),
-    "Ensemble": _entry("classifier.ensemble", "priors mean whitening weights bias scan scan_share"),
-    "Scan": _entry(
-        "classifier.scan", "references grids filters biases log_weights log_bayes_factor"
-    ),
+    "BodyUse": _entry("body", "roles note"),
+    "Ensemble": _entry("classifier.ensemble", "priors pixels body body_share"),
+    "Member": _entry("classifier.member", "scaling weights bias scan scan_share"),
+    "Whitening": _entry("classifier.scaling", "mean whitening"),
+    "Balance": _entry("classifier.scaling", "mean factors"),
+    "Scan": _entry("classifier.scan", "references grids filters biases log_weights"),
+    "PartScan": _entry("classifier.scan", "filters biases log_weights"),
     "FormMap": _entry(
         "forms.estimator",
         "embedding_ labels_ groups_ typical_ centrality_ neighbors_ unlike_ distinct_ features_ "
@@ -69,8 +73,8 @@ def build(name: str, params: dict[str, Any], fitted: dict[str, Any]) -> Any:
     return estimator
 
 
-def from_version_1(name: str, fitted: dict[str, Any]) -> dict[str, Any]:
-    """Return an estimator's state in version 2. Version 1 stored dicts and private attributes."""
+def from_version_1(name: str, params: dict[str, Any], fitted: dict[str, Any]) -> dict[str, Any]:
+    """Return an estimator's state in version 2, and add to its parameters that it has no body."""
     if isinstance(window := fitted.get("window_"), dict):
         window["has_event"], window["from_files"] = window.pop("event"), window.pop("files")
         fitted["window_"] = Window(**window)
@@ -79,10 +83,13 @@ def from_version_1(name: str, fitted: dict[str, Any]) -> dict[str, Any]:
     if name == "MotionClassifier" and fitted:
         model = fitted.pop("model_")
         fitted["caution_"] = str(model.pop("caution", "")) or None
+        params["body"], fitted["body_"], priors = False, BodyUse(), model.pop("priors")
+        model["scaling"] = build("Whitening", {}, {k: model.pop(k) for k in ("mean", "whitening")})
         if scan := model["scan"]:
-            scan["log_weights"], scan["log_bayes_factor"] = scan.pop("votes"), scan.pop("evidence")
+            scan["log_weights"], _ = scan.pop("votes"), scan.pop("evidence")
             model["scan"] = build("Scan", {}, scan)
-        fitted["ensemble_"] = build("Ensemble", {}, model)
+        members = {"pixels": build("Member", {}, model), "body": None, "body_share": 0.0}
+        fitted["ensemble_"] = build("Ensemble", {}, {"priors": priors, **members})
     if name == "FormMap" and fitted:
         for key, part in (("space", "FormSpace"), ("profiles", "Profiles")):
             fitted[key] = build(part, {}, {k: fitted.pop(f"_{k}") for k in SCHEMA[part].attributes})

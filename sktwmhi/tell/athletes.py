@@ -9,8 +9,10 @@ from sklearn.utils import Bunch
 from .._base.caller import spell
 from .._base.errors import ClipError, InputError
 from .._base.parallel import progress
+from ..body import BodyUse
 from ..classifier.estimator import MotionClassifier
 from ..datasets.loading import select_clips
+from ..video import check_clips
 from .find import check_settings, find_tell
 from .result import Tell
 from .verdict import is_about_a_tell, percent, rivals
@@ -213,12 +215,13 @@ def _examine(data: Bunch, athlete: str | None, across: bool, settings: dict[str,
                 raise
             reason = str(error)
     try:
-        classifier = MotionClassifier(n_jobs=settings["n_jobs"]).fit(data.clips, data.target)
+        classifier = MotionClassifier(n_jobs=settings["n_jobs"], body=settings["body"])
+        classifier.fit(data.clips, data.target).set_params(n_jobs=None, body="auto")
     except ClipError:
         raise
     except InputError as error:  # one athlete's copies must not end the others' analysis
         return Finding(athlete, n_clips, None, None, str(error))
-    return Finding(athlete, n_clips, None, classifier.set_params(n_jobs=None), reason)
+    return Finding(athlete, n_clips, None, classifier, reason)
 
 
 def _corrected(findings: list[Finding]) -> list[Finding]:
@@ -239,6 +242,7 @@ def analyze(
     n_permutations: int = 999,
     alpha: float = 0.05,
     cv: int = 5,
+    body: Any = "auto",
     random_state: Any = 0,
     n_jobs: int | None = None,
 ) -> Analysis:
@@ -252,8 +256,8 @@ def analyze(
         From :func:`load_clips`. Only ``clips`` and ``target`` must be there.
     across_athletes : bool, default=False
         Hold out whole athletes, which asks how well a new one is judged, and fit one model.
-    reaction, n_permutations, alpha, cv, random_state, n_jobs
-        As for :func:`find_tell`.
+    reaction, n_permutations, alpha, cv, body, random_state, n_jobs
+        As for :func:`find_tell`. Whether there is a body to track is decided once, for all.
 
     Returns
     -------
@@ -283,6 +287,7 @@ def analyze(
             "Holding out athletes takes at least two. Give a table with an athlete column, or "
             "folders laid out as athlete/label/clip."
         )
+    settings["body"] = BodyUse.of(check_clips(data.clips), body, n_jobs)
     if across_athletes or not athletes:
         findings = [_examine(data, None, across_athletes, settings)]
     else:

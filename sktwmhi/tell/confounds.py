@@ -11,7 +11,7 @@ from scipy.stats import binom, rankdata
 from sklearn.metrics import balanced_accuracy_score
 
 from ..classifier.calibration import most_probable
-from ..classifier.ensemble import Design
+from ..classifier.member import Design
 from ..classifier.ridge import Ridges, indicators
 from ..motion.summary import Summary
 from ..validation.folds import Folds

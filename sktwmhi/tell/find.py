@@ -10,18 +10,22 @@ from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 from sklearn.utils import check_random_state
 
 from .._base.checks import check_number
+from .._base.docs import fill_doc
 from .._base.errors import InputError
-from ..classifier.ensemble import ClipFeatures, Design, read_features
+from ..body import BodyUse, Roles, track_athletes
+from ..classifier.ensemble import Designs
 from ..classifier.estimator import MotionClassifier
 from ..classifier.held_out import HeldOut
+from ..classifier.inputs import ClipFeatures, read_features
 from ..features.moments import STEPS
 from ..importance import InterpolatedImportance
 from ..motion.masks import FrameDifference, check_mask
+from ..motion.near_body import joints_at
 from ..motion.record import LAST_STEP
+from ..motion.summary import picture_size
 from ..validation.dataset import Dataset
 from ..validation.folds import CLIPS
 from ..validation.labels import combine
-from ..video import probe
 from . import locate
 from .confounds import check_confounds, drifts, recording_confound
 from .measurements import Curve
@@ -63,22 +67,42 @@ def _how_accurate(data: Dataset, held: HeldOut, alpha: float) -> dict[str, Any]:
     }
 
 
+def _heat_map(
+    data: Dataset, roles: Roles, test: PermutationTest, peak: float, index: int
+) -> np.ndarray | None:
+    """Return the heat map over one clip, from the member with the best cell near the peak."""
+    clip, shape = data.clips[index], tuple(picture_size(data.clips[index])[::-1].tolist())
+    if not (designs := [design for design in test.cells if index in design.clips]):
+        return None
+    design = max(designs, key=lambda d: max(test.cells[d][m].max() for m in locate.near(peak)))
+    if design.is_body:
+        tracks = track_athletes(clip, roles)
+        time = np.array([tracks[0].times[-1] * peak / LAST_STEP])
+        joints = np.concatenate([joints_at(track, time, clip) for track in tracks])
+        return locate.body_heat_map(test.cells[design], len(data.classes) - 1, peak, joints, shape)
+    labels, row = data.labels[design.clips], int(np.searchsorted(design.clips, index))
+    return locate.heat_map(design.stacks, test.cells[design], labels, peak, row, shape)
+
+
 def _when_and_where(
-    data: Dataset, held: HeldOut, design: Design, test: PermutationTest, shown: np.ndarray
+    data: Dataset,
+    roles: Roles,
+    held: HeldOut,
+    designs: Designs,
+    test: PermutationTest,
+    shown: np.ndarray,
 ) -> dict[str, Any]:
     """Return the fields that place the tell, given the moments (21,) at which one is `shown`."""
     labels = data.labels
     curve = locate.strength_curve(test.best, test.null_median)
     peaks = locate.find_tells(curve, shown)
-    typical = locate.typical_clips(design.rows, labels, held.scores)
+    is_steady = np.isin(range(len(labels)), (designs.pixels or designs.main).clips)
+    typical = locate.typical_clips(designs.main.rows, labels, held.scores, is_steady)
     importance, heatmap = InterpolatedImportance(), None
     if peaks:
         weights = (curve / curve.max()).tolist()
         importance = InterpolatedImportance(list(range(LAST_STEP + 1)), weights)
-        clip = data.clips[typical[0]]
-        info = probe(clip)
-        shape = (clip.roi[3], clip.roi[2]) if clip.roi else (info.height, info.width)
-        heatmap = locate.heat_map(design.stacks, test.cells, labels, peaks[0], typical[0], shape)
+        heatmap = _heat_map(data, roles, test, peaks[0], typical[0])
     return {
         "when": _curve(STEPS, held.around == labels, test.p_values),
         "peaks": peaks,
@@ -96,7 +120,8 @@ def _how_early(
     shown: np.ndarray,
 ) -> dict[str, Any]:
     """Return the fields that say how soon the class can be read."""
-    horizons = np.max([one.moments.horizons for one in features], axis=0)
+    seen = [one.pixels.moments.horizons for one in features if one.pixels]
+    horizons = np.max(seen + [one.body.horizons for one in features if one.body], axis=0)
     last = np.flatnonzero(np.diff(horizons, append=np.inf) > 0)  # moments that end together are one
     p_values, guesses = np.minimum.accumulate(test.p_values)[last], held.until[last]
     balanced = np.array([balanced_accuracy_score(data.labels, row) for row in guesses])
@@ -107,6 +132,7 @@ def _how_early(
     }
 
 
+@fill_doc
 def find_tell(
     X: Any,
     y: ArrayLike,
@@ -120,6 +146,7 @@ def find_tell(
     alpha: float = 0.05,
     cv: int = 5,
     mask: FrameDifference | None = None,
+    body: Any = "auto",
     random_state: Any = 0,
     n_jobs: int | None = None,
 ) -> Tell:
@@ -157,6 +184,7 @@ def find_tell(
     mask : FrameDifference, optional
         Background subtraction is refused: its background would let later frames reach earlier
         moments.
+    {body}
     random_state : int, RandomState or None, default=0
     n_jobs : int, optional
         The number of threads. -1 uses every core.
@@ -188,7 +216,8 @@ def find_tell(
         )
     rng = check_random_state(random_state)
     given = Dataset.of(X, y, names, groups=groups, recordings=recordings, order=order)
-    features = read_features(given.clips, mask, n_jobs)
+    use = BodyUse.of(given.clips, body, n_jobs)
+    features = read_features(given.clips, mask, use.roles, n_jobs)
     kept = given.distinct([one.summary for one in features])
     data, features = given.take(kept), [features[i] for i in kept]
     labels, ranks, summaries = data.labels, data.order, [one.summary for one in features]
@@ -198,16 +227,17 @@ def find_tell(
         raise InputError(
             "Athletes can't be held out, because too many classes come from one athlete alone."
         )
-    classifier = MotionClassifier(mask)
-    held, design = classifier._fit_folds(data, features, folds, True, n_jobs)
+    classifier = MotionClassifier(mask, body="auto" if body is use else body)
+    held, designs = classifier._fit_folds(data, use, features, folds, held_out, True, n_jobs)
     shuffles = shuffle_labels(labels, *exchangeable(data), n_permutations, rng)
-    test = permutation_test(design, shuffles, n_jobs)
+    test = permutation_test(designs, classifier.ensemble_.body_share, shuffles, n_jobs)
     beats_chance = balanced_accuracy_score(labels, held.labels) > 1 / len(data.classes)
     significant = bool(test.p_value <= alpha and beats_chance)
     shown = (test.p_values <= alpha) & significant
 
     listed = np.arange(len(labels)) if ranks is None else ranks
-    drift = drifts(listed, combine(labels, data.strata), held.scores, design, n_permutations, rng)
+    blocks = combine(labels, data.strata)
+    drift = drifts(listed, blocks, held.scores, designs.main, n_permutations, rng)
     confounds = check_confounds(summaries, shuffles, folds, held.labels, ranks, drift, alpha, rng)
     if recordings is not None:
         confounds.append(recording_confound(labels, data.strata, held_out != CLIPS))
@@ -216,7 +246,7 @@ def find_tell(
         significant=significant,
         p_value=test.p_value,
         **_how_accurate(data, held, alpha),
-        **_when_and_where(data, held, design, test, shown),
+        **_when_and_where(data, use.roles, held, designs, test, shown),
         **_how_early(data, features, held, test, shown),
         confounds=confounds,
         clock=TimeAxis.of(data.clips, summaries),

@@ -5,41 +5,56 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.parallel import map_clips
-from ..classifier.ensemble import Design
+from ..classifier.ensemble import Designs
+from ..classifier.member import Design
 from ..classifier.ridge import Ridges, indicators
-from ..classifier.scan import PENALTY
 from .statistics import either, tail
+
+SUPPORTED = 0.2  # a member's share of the scores
 
 
 class PermutationTest(NamedTuple):
     """The log Bayes factors of the true labels, set against those of their shuffles."""
 
     p_value: float  #: for the better of the whole motion and the scan
-    cells: list[np.ndarray]  #: for each moment, that of each cell
+    cells: dict[Design, list[np.ndarray]]  #: for each design and moment, that of each cell
     best: np.ndarray  #: (21,) that of each moment's best cell
     p_values: np.ndarray  #: (21,) of `best`, against each shuffle's best of all moments
     null_median: float  #: the best of all moments in the median shuffle
 
 
-def permutation_test(design: Design, shuffles: np.ndarray, n_jobs: int | None) -> PermutationTest:
-    """Test the first row of `shuffles`, the true labels, against the others."""
+def _factors(
+    design: Design, shuffles: np.ndarray, n_jobs: int | None
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Return each shuffle's log Bayes factor of the whole motion, and of each moment's cells."""
     freedom = int(shuffles.max())
     # The last indicator of two is minus the first, and adds nothing.
-    targets = indicators(shuffles, freedom + 1)[..., : 1 if freedom == 1 else None]
+    targets = indicators(shuffles[:, design.clips], freedom + 1)[..., : 1 if freedom == 1 else None]
     targets = np.ascontiguousarray(targets.transpose(1, 0, 2))
     whole = np.max([r.log_bayes_factor(targets, freedom)[0] for *_, r in design.candidates], 0)
     cells = map_clips(
-        lambda stack: Ridges.of(stack.cells(), PENALTY).log_bayes_factor(targets, freedom),
+        lambda stack: Ridges.of(stack.cells(), stack.penalty).log_bayes_factor(targets, freedom),
         design.stacks,
         n_jobs,
         "Shuffling labels",
     )
-    by_moment = np.array([factors.max(axis=0) for factors in cells])
-    strongest = by_moment.max(axis=0)
+    return whole, cells
+
+
+def permutation_test(
+    designs: Designs, body_share: float, shuffles: np.ndarray, n_jobs: int | None
+) -> PermutationTest:
+    """Test the first row of `shuffles`, the true labels, against the others.
+
+    Each shuffle gets the best of the pixels and the body. Only a member that held-out groups
+    support says when and where, since the other may know the scene and nothing else.
+    """
+    shares = dict(zip(designs, (1 - body_share, body_share), strict=True))
+    factors = {design: _factors(design, shuffles, n_jobs) for design in designs if design}
+    whole = np.max([whole for whole, _ in factors.values()], axis=0)
+    strongest = np.max([each.max(axis=0) for _, cells in factors.values() for each in cells], 0)
+    cells = {d: [each[:, 0] for each in factors[d][1]] for d in factors if shares[d] >= SUPPORTED}
+    best = np.max([[each.max() for each in moments] for moments in cells.values()], axis=0)
     return PermutationTest(
-        p_value=either(whole, strongest),
-        cells=[factors[:, 0] for factors in cells],
-        best=by_moment[:, 0],
-        p_values=tail(by_moment[:, 0], strongest),
-        null_median=np.median(strongest[1:]),
+        either(whole, strongest), cells, best, tail(best, strongest), np.median(strongest[1:])
     )

@@ -1,12 +1,16 @@
 """The pictures that show a tell: films of typical clips, the heat map and mean templates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from .._base.cache import Arrays, cached
+from ..body import track_athletes
+from ..motion import near_body
+from ..motion.body_mask import BodyMask
 from ..motion.record import LAST_STEP, motion_of
+from ..motion.summary import picture_size
 from ..templates import TemplateBank
 from ..video import Clip, read_clip
 from ..video.view import shrink
@@ -58,8 +62,13 @@ def _film(clip: Clip, part: Part, max_side: int, max_rate: float) -> Arrays:
 def film_of(tell: Tell, index: int) -> Film:
     """Return the film of one of the tell's clips. It is decoded only if the cache lacks it."""
     clip = tell.clips[index]
-    motion = motion_of(clip, tell.classifier.mask)
-    size, (corner, extent) = motion.shape[::-1], motion.box.reshape(2, 2)
+    if body := tell.classifier.body_:
+        tracks, size = track_athletes(clip, body.roles), picture_size(clip)
+        box, duration = near_body.extent(tracks, clip, size), tracks[0].times[-1]
+    else:
+        motion = motion_of(clip, tell.classifier.mask)
+        box, duration, size = motion.box, motion.times[-1], motion.shape[::-1]
+    corner, extent = box.reshape(2, 2)
     span = np.minimum(max(ROOM * extent.max(), 0.7 * size.min()), size)
     low = np.clip(corner + (extent - span) / 2, 0, size - span) / size
     high = low + span / size
@@ -73,7 +82,7 @@ def film_of(tell: Tell, index: int) -> Film:
         )
     part = tuple(np.r_[low, high].clip(0, 1).round(3).tolist())
     max_side = round(min(1.5 * FILM_SIDE * size.max() / span.max(), 4 * FILM_SIDE))
-    stored = _film(clip, part, max_side, max(1.0, 2 * LAST_STEP / float(motion.times[-1])))
+    stored = _film(clip, part, max_side, max(1.0, 2 * LAST_STEP / float(duration)))
     jpegs = [piece.tobytes() for piece in np.split(stored["bytes"], stored["ends"][:-1])]
     return Film(jpegs, stored["frame_at"].tolist(), part)
 
@@ -96,8 +105,13 @@ def n_averaged(tell: Tell) -> int:
 def mean_templates(tell: Tell, n_jobs: int | None = None) -> np.ndarray:
     """Return each class's mean MHI and TW-MHI, shape (n_classes, 2, H, W), from 0 to 1.
 
-    All clips share one crop, which keeps the means sharp. A large class is sampled evenly.
+    All clips share one crop, or are turned to the front where there is a body, which keeps the
+    means sharp. A large class is sampled evenly.
     """
+    clips, mask = tell.clips, tell.classifier.mask
+    if body := tell.classifier.body_:
+        clips = [replace(clip, follow=clip.follow or body.roles[0]) for clip in clips]
+        mask = BodyMask(view="front")
     samples = []
     for name in tell.classes:
         members = np.flatnonzero(tell.target == name)
@@ -107,15 +121,15 @@ def mean_templates(tell: Tell, n_jobs: int | None = None) -> np.ndarray:
     bank = TemplateBank(
         [np.linspace(0, 1, LAST_STEP + 1), tell.importance],
         size=TEMPLATE_SIDE,
-        mask=tell.classifier.mask,
+        mask=mask,
         crop="shared",
         n_jobs=n_jobs,
     )
-    templates = bank.fit_transform([tell.clips[index] for index in np.concatenate(samples)])
+    templates = bank.fit_transform([clips[index] for index in np.concatenate(samples)])
     ends = np.cumsum([len(sample) for sample in samples])
     means = np.array([part.mean(axis=0) for part in np.split(templates, ends[:-1])])
     # A template stretches a wide crop to a square, in which nobody would know a body.
-    clip = tell.clips[tell.typical[0]]
+    clip = clips[tell.typical[0]]
     width, height = motion_of(clip, bank.mask).shape[::-1] * (1 if clip.roi else bank.box_[2:])
     size = (TEMPLATE_SIDE, max(1, round(TEMPLATE_SIDE * min(height / width, 1))))
     return np.array([[cv2.resize(mean, size) for mean in pair] for pair in means])

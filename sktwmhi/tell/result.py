@@ -98,6 +98,7 @@ class Tell(Measurements):
             y, x = np.unravel_index(self.heatmap.argmax(), self.heatmap.shape)
             hottest = {"clip": self.names[self.typical[0]], "x": int(x), "y": int(y)}
         return result | {
+            "body": asdict(self.classifier.body_) | {"share": self.classifier.ensemble_.body_share},
             "n_clips": len(self.clips),
             "classes": self.classes.tolist(),
             "confusion": self.confusion.tolist(),

@@ -30,12 +30,14 @@ def analyze(
     reaction: float = 0.2,
     n_permutations: int = 999,
     random_state: int = 0,
+    body: bool | str = "auto",
     heading: tuple[str, str | None] | None = None,
     **options: Unpack[ClipOptions],
 ) -> Analyzed:
     """Analyze a folder or a table, and save the report. `heading` is its title and note."""
     report_folder(out)
-    data, n_jobs = load_usable_clips(clips, labelled=True, **options), options.get("n_jobs")
+    data = load_usable_clips(clips, labelled=True, body=body, **options)
+    n_jobs = options.get("n_jobs")
     # Each class's size makes a stray folder or label show before the long work.
     sizes = ", ".join(f"{label} ({count})" for label, count in Counter(data.target).most_common())
     caller().announce(f"{len(data.clips)} clips: {sizes}")
@@ -44,6 +46,7 @@ def analyze(
         across_athletes,
         reaction=reaction,
         n_permutations=n_permutations,
+        body=data.body,
         random_state=random_state,
         n_jobs=n_jobs,
     )

@@ -50,7 +50,10 @@ def compare(
     importance = GammaImportance(alpha, theta)
     importance([0])  # a bad value shows now, not when its method's turn comes
     folder = OutputFolder(out, "comparison", keep_others=True)
-    data = load_usable_clips(clips, labelled=True, **options)
+    # Only MotionClassifier follows the body, and the others need a fixed camera.
+    body: bool | str = "auto" if "motion" in methods else False
+    pixels = bool(set(methods) - {"motion"})
+    data = load_usable_clips(clips, labelled=True, body=body, needs_pixels=pixels, **options)
     if options.get("n_jobs", -1) != -1 and set(methods) - {"motion", "bovw-lda"}:
         from ..nets.hardware import set_threads
 

@@ -10,23 +10,27 @@ from sklearn.utils import Bunch
 from .._base.caller import caller, spell
 from .._base.errors import BadClipsError, ClipError, InputError
 from .._base.parallel import try_clips
-from ..classifier.ensemble import features_of
+from ..body import BodyUse, track_athlete
+from ..classifier.inputs import features_of
 from ..datasets.columns import Columns
 from ..datasets.loading import AnyPath, load_clips, select_clips
+from ..motion.record import motion_of
 from ..video import Clip, Window, probe
 
 
 class ClipOptions(TypedDict, total=False):
-    """The parameters of :func:`~sktwmhi.load_clips`, and `align` to find each clip's event."""
+    """The parameters of :func:`~sktwmhi.load_clips`, and two steps that come after it."""
 
     event: float | str | None
     event_unit: str | None
     before: float | None
     after: float
-    align: bool
+    align: bool  #: find each clip's event
     roi: tuple[int, int, int, int] | None
     fps: float | None
     mirror: bool | Iterable[str]
+    mirror_left_handers: bool
+    follow: str | tuple[float, float] | None
     columns: Columns
     root: AnyPath
     sheet: str
@@ -53,21 +57,25 @@ def title_of(source: AnyPath) -> str:
 
 def load_usable_clips(
     path: AnyPath | Sequence[AnyPath],
-    work: Callable[[Clip], Any] = lambda clip: features_of(clip, None),
+    work: Callable[[Clip], Any] | None = None,
     labelled: bool = False,
     window: Window | None = None,
+    body: bool | str = False,
+    needs_pixels: bool = False,
     **options: Unpack[ClipOptions],
 ) -> Bunch:
     """Load clips as `load_clips` does, do `work` on each, and add its ``results`` and ``notes``.
 
     Bad rows, bad files and clips that `work` refuses come in one `BadClipsError`, or with
-    `skip_bad` in ``skipped``. The default work finds the motion, which stays in the cache. With
-    `labelled`, only clips that have labels are taken. With a fitted model's `window`, `work` gets
+    `skip_bad` in ``skipped``. The default work finds the motion and, as `body` says, the athlete,
+    which stay in the cache; ``body`` is then what was decided. With `labelled`,
+    only clips that have labels are taken. With a fitted model's `window`, `work` gets
     each clip as that model judges it, except where the options say otherwise.
     """
     settings: dict[str, Any] = {**options, "skip_bad": True, "keep_unlabelled": not labelled}
     # The clips may have no event to count from until they are aligned.
     after = settings.pop("after", 0) if settings.pop("align", False) else None
+    mirrors = settings.pop("mirror_left_handers", False)
     data, n_jobs = load_clips(path, window=window, **settings), options.get("n_jobs")
     if labelled and data.target is None:
         raise InputError(f"{path}: {_how_to_label(data)}")
@@ -76,7 +84,15 @@ def load_usable_clips(
     if window and data.whole is not None:  # a table of the wrong kind is refused once, not by row
         _in_window(data.clips[0], window, options)
 
+    if mirrors:
+        data = _mirrored(data, n_jobs)
+    data.body = use = BodyUse.of(data.clips, body, n_jobs) if work is None else BodyUse()
+
     def attempt(clip: Clip) -> Any:
+        if work is None:
+            if needs_pixels:
+                motion_of(clip)
+            return features_of(clip, roles=use.roles).summary
         return work(_in_window(clip, window, options) if window else clip)
 
     results = try_clips(attempt, data.clips, n_jobs, "Reading clips")
@@ -141,6 +157,19 @@ def _aligned(data: Bunch, after: float, n_jobs: int | None) -> Bunch:
         data = _without(data, error.errors if isinstance(error, BadClipsError) else [error])
         clips = align_clips(data.clips, n_jobs=n_jobs)
     data.clips = [replace(clip, after=after) for clip in clips]
+    return data
+
+
+def _mirrored(data: Bunch, n_jobs: int | None) -> Bunch:
+    from ..features.handedness import mirror_left_handers
+
+    tracks = try_clips(track_athlete, data.clips, n_jobs, "Tracking")
+    data = _without(data, [track for track in tracks if isinstance(track, ClipError)])
+    clips = mirror_left_handers(data.clips, data.groups, n_jobs)
+    pairs = zip(data.names, clips, data.clips, strict=True)
+    changed = [name for name, new, old in pairs if new.mirror != old.mirror]
+    caller().note(f"Mirrored as left-handed: {', '.join(changed) or 'nobody'}.")
+    data.clips = clips
     return data
 
 

@@ -68,8 +68,7 @@ def predict(
         return Prediction(str(clip.source), event, *best, named, classifier.calibrated_)
 
     data = load_usable_clips(clip, judge, window=window, **options)
-    if classifier.caution_:
-        doubts.append(classifier.caution_)
+    doubts += filter(None, (classifier.body_.note, classifier.caution_))
     if not classifier.calibrated_:
         doubts.append(
             "the model had too few clips to calibrate its probabilities, so they only rank the "

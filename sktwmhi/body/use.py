@@ -1,0 +1,69 @@
+"""Whether an estimator uses the body, and whose."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from .._base.caller import spell
+from .._base.checks import check_choice
+from .._base.errors import InputError
+from ..video import Clip
+from .choice import Roles, choose_athletes
+from .files import BodyUnavailableError, model_files
+from .presence import shows_person
+
+
+@dataclass(frozen=True)
+class BodyUse:
+    """What an estimator's `body` came to on its training clips: its ``body_``.
+
+    It is true if the body is used. The estimator then never predicts without it.
+
+    Attributes
+    ----------
+    roles : tuple
+        Empty for pixels alone. Otherwise the `follow` of the athlete, which is None for whoever
+        does the action, or of each of two people who are equally likely.
+    note : str or None
+        What a user must know: that the body model was missing, or that two people are used.
+    """
+
+    roles: Roles = ()
+    note: str | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.roles)
+
+    @classmethod
+    def of(cls, clips: Sequence[Clip], body: Any, n_jobs: int | None = None) -> Self:
+        """Decide for a set of clips, without labels, and warn of any `note`."""
+        if isinstance(body, cls):  # decided already, on a larger set
+            return body
+        check_choice(body, "body", ("auto", True, False))
+        is_asked = any(clip.follow is not None for clip in clips)
+        if is_asked and not body:
+            raise InputError(
+                f"{spell('follow')} chooses a body to track, but the body is not used."
+            )
+        try:
+            if not body or (body == "auto" and not is_asked and not shows_person(clips)):
+                return cls()
+            model_files()
+            use = cls(choose_athletes(clips, n_jobs))
+        except BodyUnavailableError as error:
+            if body != "auto" or is_asked:
+                raise
+            # The cause may name a folder, which must not travel with a model or a page.
+            warnings.warn(str(error), stacklevel=2)
+            use = cls(
+                note="The body model's files could not be had, so only pixels were used. That is "
+                "much less accurate, unless the camera and the athlete's place are fixed."
+            )
+        if len(use.roles) == 2:
+            first, second = (spell("follow", role) for role in use.roles)
+            note = "Two people are equally likely to be the athlete, so both are used."
+            use = replace(use, note=f"{note} To choose one, give {first} or {second}.")
+        if use.note:
+            warnings.warn(use.note, stacklevel=2)
+        return use

@@ -1,0 +1,126 @@
+"""One member of the ensemble, which sees either the pixels or the body.
+
+It joins ridge classifiers on the whole motion with a scan over places and moments, and weights them
+by their marginal likelihoods.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from .inputs import BodyFeatures
+from .ridge import Ridges, compress, indicators
+from .scaling import Balance, Whitening
+from .scan import TEMPERATURE, Cells, PartScan, Scan
+
+PENALTIES = (0.1, 1, 10)
+# A difference of the whole motion carries over to new days and people better than one of a few
+# cells, so its log Bayes factor counts this many times.
+HANDICAP = 2.5
+SURE, PLENTY = 0.95, 60  # if it predicts so many left-out clips this well, the scan is not needed
+FEWEST_TO_SCAN = 5  # clips in the average class
+
+
+class Candidate(NamedTuple):
+    """One ridge classifier on the whole motion."""
+
+    mix: tuple[float, ...]  #: how much it sees of each view
+    features: np.ndarray
+    to_dual: np.ndarray
+    ridge: Ridges
+
+
+class Design:
+    """All that is learned from the pixels or the bodies of clips before their labels are seen.
+
+    Of `features`, those that are None are left out, and `clips` holds the indices of the others.
+    """
+
+    def __init__(self, features: Sequence[Any]) -> None:
+        self.clips = np.flatnonzero([one is not None for one in features])
+        self.features = [one for one in features if one is not None]
+        self.is_body = isinstance(self.features[0], BodyFeatures)
+        self.scan: Any = PartScan if self.is_body else Scan
+        self.scaling = (Balance if self.is_body else Whitening).fit(self.features)
+        self.rows = self.scaling.rows(self.features)
+        self.centre = self.rows.mean(axis=0)
+        self.rows -= self.centre
+        grams = [view @ view.T for view in np.hsplit(self.rows, len(self.scaling.mixes[0]))]
+        self.candidates = []
+        for mix in self.scaling.mixes:
+            compressed, to_dual = compress(np.tensordot(mix, grams, 1))
+            for penalty in PENALTIES:
+                ridge = Ridges.of(compressed[None], penalty)
+                self.candidates.append(Candidate(mix, compressed, to_dual, ridge))
+        self._stacks: list[Any] = []
+
+    @property
+    def stacks(self) -> list[Any]:
+        """The clips at each moment, divided into cells."""
+        self._stacks = self._stacks or list(self.scan.stack(self.features))
+        return self._stacks
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """The fitted classifier of the pixels, or of the body, in an :class:`Ensemble`.
+
+    Attributes
+    ----------
+    scaling : object
+        What was learned of the descriptors without labels.
+    weights, bias : ndarray of shape (d, n_classes) and (n_classes,)
+        The ridge classifier on the whole motion.
+    scan : object or None
+        A linear filter for each moment, if they were fitted.
+    scan_share : float
+        The scan's share of the scores.
+    """
+
+    scaling: Any
+    weights: np.ndarray
+    bias: np.ndarray
+    scan: Any
+    scan_share: float
+
+    @classmethod
+    def fit(
+        cls, design: Design, labels: np.ndarray, n_classes: int, always_scan: bool
+    ) -> tuple[Self, list[tuple[float, Ridges]]]:
+        """Fit to the design's labels. Also return the best ridge of each kind, with its share."""
+        targets, candidates = indicators(labels, n_classes), design.candidates
+        freedom = n_classes - 1
+        factors = np.ravel([r.log_bayes_factor(targets[:, None], freedom) for *_, r in candidates])
+        each = [np.multiply.outer(m, to @ r.weights(targets)[0]) for m, _, to, r in candidates]
+        duals = np.tensordot(softmax(factors / (TEMPERATURE * freedom)), each, 1).astype(np.float32)
+        views = np.hsplit(design.rows, len(duals))
+        weights = np.concatenate([view.T @ dual for view, dual in zip(views, duals, strict=True)])
+
+        best = candidates[factors.argmax()].ridge
+        left_out = best.left_out(targets)[0] + np.bincount(labels, None, n_classes) / len(labels)
+        is_sure = len(labels) >= PLENTY and np.mean(left_out.argmax(axis=1) == labels) >= SURE
+        needs_scan = not is_sure and len(labels) >= FEWEST_TO_SCAN * n_classes
+        scan, share, ridges = None, 0.0, [(1.0, best)]
+        if needs_scan or always_scan:
+            cells = Cells.fit(design.stacks, targets)
+            scan = design.scan.of(design.stacks, cells)
+        if needs_scan:
+            lead = cells.log_bayes_factor - max(factors.max(), HANDICAP * factors.max())
+            share = float(expit(lead / (TEMPERATURE * freedom)))
+            ridges = [(1 - share, best), (share, cells.best)]
+        return cls(design.scaling, weights, -design.centre @ weights, scan, share), ridges
+
+    def scores(self, features: Sequence[Any], spans: Sequence[slice] = ()) -> np.ndarray:
+        """Return centred class scores (1 + len(spans), n, C): in all, then by spans of moments."""
+        whole = np.array([row @ self.weights for row in self.scaling.rows(features)], float)
+        if self.scan is None:
+            return (whole + self.bias)[None]
+        moments, log_weights = self.scan.scores(features), self.scan.log_weights
+        scores = np.array(
+            [np.tensordot(softmax(log_weights[s]), moments[s], 1) for s in (slice(None), *spans)]
+        )
+        scores[0] = (1 - self.scan_share) * (whole + self.bias) + self.scan_share * scores[0]
+        return scores
