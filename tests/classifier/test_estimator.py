@@ -19,7 +19,7 @@ def test_one_clip_of_each_class_is_enough():
 
     model = MotionClassifier().fit(actions(), ["down", "up", "left"])
     assert model.predict(actions()).tolist() == ["down", "up", "left"]
-    assert not model.calibrated_ and model.ensemble_.scan is None
+    assert not model.calibrated_ and model.ensemble_.pixels.scan is None
 
 
 def test_a_class_of_one_clip_beside_a_large_one_is_recognised():
@@ -34,9 +34,9 @@ def test_the_scan_finds_a_subtle_tell_that_the_whole_motion_hides():
     swings = make_swings(60, tell=14, strength=14, position=0.04, size=96, random_state=0)
     X, y = swings.clips, swings.target
     model = MotionClassifier().fit(X[:36], y[:36])
-    assert model.calibrated_ and model.ensemble_.scan_share > 0.5
+    assert model.calibrated_ and model.ensemble_.pixels.scan_share > 0.5
     with_scan = model.score(X[36:], y[36:])
-    model.ensemble_ = replace(model.ensemble_, scan=None)
+    model.ensemble_ = replace(model.ensemble_, pixels=replace(model.ensemble_.pixels, scan=None))
     assert with_scan >= 0.9 and with_scan > model.score(X[36:], y[36:])
 
 
@@ -52,7 +52,7 @@ def test_the_whole_picture_is_used_when_the_crop_is_on_the_wrong_player():
 
     clips = [scene(label) for label in labels]
     model = MotionClassifier().fit(clips[:8], labels[:8])  # too few for the scan
-    assert model.ensemble_.scan is None
+    assert model.ensemble_.pixels.scan is None
     assert model.score(clips[8:], labels[8:]) == 1
 
 
@@ -98,6 +98,10 @@ def test_bad_labels_are_named(labels, message):
 def test_real_actions_of_an_unseen_person(shared, name, least):
     data = load_clips(shared / "clips" / name)
     scores = cross_val_score(
-        MotionClassifier(), data.clips, data.target, groups=data.groups, cv=LeaveOneGroupOut()
+        MotionClassifier(body=False),
+        data.clips,
+        data.target,
+        groups=data.groups,
+        cv=LeaveOneGroupOut(),
     )
     assert scores.mean() >= least

@@ -12,6 +12,7 @@ from blocks import figures
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
+from stick_films import Studio, swing
 from stick_people import film, stick_track
 
 import sktwmhi
@@ -80,6 +81,9 @@ def test_the_schema_holds_all_fitted_state(classifier, swings, monkeypatch):
     parts = [classifier, classifier.mask, sktwmhi.MotionClassifier().fit(*figures(12))]
     parts += [sktwmhi.FormMap(2, features=kind).fit(swings.clips) for kind in (None, words)]
     parts += [sktwmhi.PoseFeatures().fit(film(monkeypatch, [stick_track()]))]
+    studio, rng = Studio(monkeypatch), np.random.default_rng(0)
+    clips = [studio.film(rng, swing(rng), pan=6) for _ in range(10)]
+    parts += [sktwmhi.MotionClassifier().fit(clips, [0, 1] * 5)]
     for part in parts:
         params = part.get_params(deep=False) if hasattr(part, "get_params") else {}
         state = {name: value for name, value in vars(part).items() if name not in params}
@@ -113,6 +117,7 @@ def test_version_1_files_keep_their_window_caution_and_advice():
     scan, doubted = (load_model(VERSION_1 / f"{name}.sktwmhi") for name in ("scan", "doubted"))
     assert scan.window_ == sktwmhi.Window(1.2, has_event=True, mirror=True, from_files=False)
     assert (scan.caution_, scan.mask.threshold) == (None, 18)
+    assert (scan.body, bool(scan.body_)) == (False, False)
     assert doubted.caution_.startswith("no difference was found")
     assert doubted.window_.duration == pytest.approx(40 / 30)
     groups = load_model(VERSION_1 / "class.sktwmhi").notes_["groups"]
