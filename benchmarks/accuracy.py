@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import Bunch
 
 from sktwmhi import MHI, MotionClassifier, TemplateFeatures, check_clips, load_clips, make_swings
-from sktwmhi.classifier import ensemble
+from sktwmhi.classifier import ensemble, inputs, member
 from sktwmhi.features import motion
 
 SPORTS = "baseball_swing basketball_shoot bowling boxing catch tennis_serve tennis_swing throw"
@@ -118,24 +118,27 @@ def learning_curve(data: Bunch, sizes: tuple[int, ...], title: str) -> Iterator[
 
 
 def without(data: Bunch, cut: Callable[[np.ndarray], np.ndarray], patches: list[tuple]) -> str:
-    """Score the model inside MotionClassifier with its descriptor cut or a constant changed."""
+    """Score MotionClassifier's pixel member with its descriptor cut or a constant changed."""
     labels, right = np.unique(data.target, return_inverse=True)[1], []
     if "features" not in data:
-        data.features = ensemble.read_features(data.clips, None, -1)
-    features = [one._replace(descriptor=cut(one.descriptor)) for one in data.features]
+        data.features = inputs.read_features(data.clips, None, (), -1)
+    features = [
+        one._replace(pixels=one.pixels._replace(descriptor=cut(one.pixels.descriptor)))
+        for one in data.features
+    ]
     with ExitStack() as stack:
         for patch in patches:
             stack.enter_context(mock.patch.object(*patch))
         for train, test in by_person(data):
-            design = ensemble.Design([features[i] for i in train])
-            model = ensemble.Ensemble.fit(design, labels[train], labels.max() + 1)
+            design = ensemble.Designs.of([features[i] for i in train])
+            model = ensemble.Ensemble.fit(design, labels[train], labels.max() + 1, train)
             scores = model.scores([features[i] for i in test])[0]
             right.extend(scores.argmax(axis=1) == labels[test])
     return f"{np.mean(right):.1%}"
 
 
 def ablations(sets: dict[str, Bunch]) -> Iterator[dict[str, object]]:
-    no_scan, no_scene = (ensemble, "FEWEST_TO_SCAN", np.inf), (ensemble, "CROWDED", np.inf)
+    no_scan, no_scene = (member, "FEWEST_TO_SCAN", np.inf), (inputs, "CROWDED", np.inf)
     plain = [no_scan, no_scene]
     removals = {
         "Everything": (np.asarray, []),

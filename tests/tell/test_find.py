@@ -196,7 +196,7 @@ def test_mistakes_are_named(labels, options, message):
 
 def test_push_ups_are_confounded(shared):
     data = load_clips(shared / "clips" / "push-ups")
-    tell = find_tell(data.clips, data.target, **QUICK)
+    tell = find_tell(data.clips, data.target, body=False, **QUICK)
     assert "still" in confounding(tell) and "confounded" in tell.verdict and not tell.found
 
 
