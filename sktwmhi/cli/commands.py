@@ -117,6 +117,7 @@ COMMANDS = {
         "--anonymous": "write templates only: no footage or file names",
         "--ignore-labels": "find groups afresh, where subfolders or a table's labels would set "
         "them",
+        **_BODY,
         **_CLIPS,
     },
     "place": {

@@ -98,6 +98,8 @@ def print_split(result: Split) -> None:
 def print_map(result: Mapped) -> None:
     """Print each group's members."""
     print(result.class_map.summary)
+    if caution := result.class_map.scene_caution:
+        print(caution)
     for name, members in result.members:
         print(f"{name}: {', '.join(members)}")
     print(f"Page: {result.page}\nMap: {result.map}")

@@ -35,6 +35,14 @@ class Difference:
         Whether the clip moves more there than the other does, or less.
     size : float
         How large the difference is. It is 0 between a clip and itself.
+    body_part : str or None
+        Such as ``"left knee"``, ``"hips"`` or, where both differ alike, ``"elbows"``. Left and
+        right are the athlete's own. The place is on this part. None without the body.
+    description : str or None
+        Such as ``"hips lower at the bottom of the movement"``. None without the body.
+    part_index : int or None
+        The part at the place, among ``sktwmhi.body.PARTS`` as the clip is read, counting on
+        through a second person's.
     """
 
     time: float
@@ -45,8 +53,13 @@ class Difference:
     down: float
     more: bool
     size: float
+    body_part: str | None = None
+    description: str | None = None
+    part_index: int | None = None
 
     def __str__(self) -> str:
+        if self.description:
+            return f"{self.description} ({self.time:.1f} s into the clip)"
         row = ("top", "middle", "bottom")[int(3 * self.down)]
         column = (" left", "", " right")[int(3 * self.across)]
         return (
@@ -107,12 +120,12 @@ def outliers(maps: np.ndarray) -> tuple[np.ndarray, float]:
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """The `phase_maps` of the mapped clips and of their groups."""
+    """The `phase_maps`, or the `Postures.maps`, of the mapped clips and of their groups."""
 
-    maps: np.ndarray  #: (n, 20, 16, 16, 4)
+    maps: np.ndarray  #: (n, 20, ...)
     far: float  #: the distance from every clip at which one is an outlier
-    means: np.ndarray  #: (n_groups, 20, 16, 16, 4)
-    spread: np.ndarray  #: (20, 16, 16, 4) of the members about their mean
+    means: np.ndarray  #: (n_groups, 20, ...)
+    spread: np.ndarray  #: (20, ...) of the members about their mean
     limits: np.ndarray  #: (n_groups,) a multiple of a new member's usual distance from the mean
 
     @classmethod

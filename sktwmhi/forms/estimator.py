@@ -1,7 +1,7 @@
 """The map of forms of Matsumoto et al. (2014): features, similarity, groups and a picture."""
 
 import copy
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,29 +13,40 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from .._base.checks import check_number
+from .._base.docs import fill_doc
 from .._base.errors import InputError
 from .._base.parallel import map_clips
+from ..body import BodyUse
 from ..features.motion import MotionFeatures, descriptor_of
+from ..features.pose import PoseFeatures
 from ..motion.record import Motion, motion_of
+from ..motion.summary import Summary, summary_of
 from ..video import Clip, Window, check_clips
 from ..video.estimator import ClipEstimator
+from .body_difference import body_difference
 from .difference import Difference, Profiles, largest_difference, outliers, phase_maps
 from .graph import choose_n_groups, count_distinct, silhouette
 from .groups import find_groups
 from .labels import UNLIKE, encode_labels, name_groups
 from .layout import N_NEIGHBORS, Placement, lay_out, position_among
+from .postures import Postures, widest_view
+from .scene import follows_scene
 from .space import FormSpace
 
 MAX_CLIPS = 3000
 _DISTINCT = 0.12  # the silhouette; cutting one uniform cloud of clips gives less
 
 
+@fill_doc
 @dataclass(repr=False, eq=False)
 class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
     """Group clips by their form and lay them out on a map, with no labels, a few, or all.
 
     Labels are kept, and teach the map which differences matter: unlabelled clips follow, and the
     similarity is learned again. New clips are placed without moving the map.
+
+    Where there is a person, the form is that of their tracked body, which is the same in any room
+    and from any side. Otherwise it is that of the moving pixels.
 
     Parameters
     ----------
@@ -45,7 +56,9 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
     n_components : int, default=2
         The map's dimensions, from 1 to 3.
     features : transformer from clips to vectors, optional
-        The default is ``MotionFeatures()``. The paper's best is ``BagOfVideoWords("sliding")``.
+        What the groups and the map are made from. The default is ``PoseFeatures()`` with the body,
+        and ``MotionFeatures()`` without. The paper's best is ``BagOfVideoWords("sliding")``.
+    {body}
     random_state : int, RandomState or None, default=0
     n_jobs : int, optional
         How many clips are read at once. -1 uses every core.
@@ -69,6 +82,12 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         the groups, and `labels_` gives its nearest.
     distinct_ : bool
         False where the groups shade into one another.
+    follows_scene_ : bool
+        True where clips with like surroundings share a group, so that the groups may show the
+        room, the person or the camera, and not the form. False if there is only one scene.
+    {body_}
+    view_ : "front", "side" or None
+        From where the mapped bodies are best drawn. None without the body.
     features_ : transformer
         The fitted features.
     window_ : Window
@@ -98,6 +117,7 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
     n_components: int = 2
     _: KW_ONLY
     features: Any = None
+    body: bool | str | BodyUse = "auto"
     random_state: int | np.random.RandomState | None = 0
     n_jobs: int | None = None
 
@@ -119,8 +139,23 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
     def _motion(self, clip: Clip) -> Motion:
         return motion_of(clip, getattr(self.features, "mask", None))
 
+    def _maps(self, clip: Clip) -> np.ndarray:
+        """Return the motion at each phase, by which differences and outliers are found."""
+        if self.body_:
+            return Postures.of(clip, self.body_.roles).maps
+        return phase_maps(self._motion(clip))
+
+    def _summary(self, clip: Clip) -> Summary:
+        return summary_of(clip, getattr(self.features, "mask", None), self.body_.roles)
+
+    def _followed(self, clip: Clip) -> list[Clip]:
+        """Return the clip once for each athlete, since features know nothing of `body_`."""
+        if len(roles := self.body_.roles) < 2 and (clip.follow is not None or not roles):
+            return [clip]
+        return [replace(clip, follow=role) for role in roles]
+
     def _vector(self, clip: Clip) -> np.ndarray:
-        vector = np.asarray(self.features_.transform([clip]), np.float32).ravel()
+        vector = np.asarray(self.features_.transform(self._followed(clip)), np.float32).ravel()
         if isinstance(self.features_, MotionFeatures):
             # Its rows have length 1, which would hide how far a few clips lie from the many.
             vector *= np.linalg.norm(
@@ -148,11 +183,12 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         named, labels, earlier = encode_labels(y, previous, len(clips))
         self._check(len(clips), len(named))
         seed = check_random_state(self.random_state).randint(2**31 - 1)
-        maps = np.array(
-            map_clips(lambda c: phase_maps(self._motion(c)), clips, self.n_jobs, "Reading clips")
-        )
-        features = MotionFeatures(n_jobs=self.n_jobs) if self.features is None else self.features
-        self.features_ = clone(features).fit(clips)
+        self.body_ = BodyUse.of(clips, self.body, self.n_jobs)
+        maps = np.array(map_clips(self._maps, clips, self.n_jobs, "Reading clips"))
+        summaries = map_clips(self._summary, clips, self.n_jobs, "Reading scenes")
+        default = (PoseFeatures if self.body_ else MotionFeatures)(n_jobs=self.n_jobs)
+        features = clone(default if self.features is None else self.features)
+        self.features_ = features.fit([one for clip in clips for one in self._followed(clip)])
         space = FormSpace.of(np.array([self._vector(clip) for clip in clips]))
         points = space.points
 
@@ -175,6 +211,8 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         self._space = space.with_groups(core, groups, learn_metric=bool((labels >= 0).any()))
         self.labels_ = self.groups_[self._space.classify(points)]
         self.labels_[core] = self.groups_[groups]
+        self.follows_scene_ = follows_scene(summaries, self.labels_)
+        self.view_ = widest_view(maps) if self.body_ else None
         self._arrange(seed)
         self.window_ = Window.of(clips)
         self.notes_: dict[str, Any] = {}
@@ -214,8 +252,9 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         twin = neighbors[0]
         if np.linalg.norm(vector - space.vectors[twin]) <= 1e-3 * np.linalg.norm(vector):
             return self.embedding_[twin].copy(), self.labels_[twin], self.unlike_[twin], neighbors
-        group = self.groups_[space.classify(point[None])[0]]
-        unlike = self._profiles.is_unlike(phase_maps(self._motion(clip)))
+        among = np.isin(self.groups_, self.labels_[neighbors])
+        group = self.groups_[space.classify(point[None], among)[0]]
+        unlike = self._profiles.is_unlike(self._maps(clip))
         return self._position(distances, group, unlike), group, unlike, neighbors
 
     def fit_transform(self, X: Any, y: Any = None, previous: Any = None) -> np.ndarray:
@@ -257,7 +296,8 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         Returns
         -------
         Difference
-            With ``time`` in seconds and ``x`` and ``y`` in pixels. It prints as a phrase.
+            With ``time`` in seconds and ``x`` and ``y`` in pixels and, with the body, the
+            ``body_part``. It prints as a phrase.
         """
         check_is_fitted(self, "embedding_")
         groups = self.groups_.tolist()
@@ -266,9 +306,11 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         elif np.isscalar(against) and not (isinstance(against, str) and Path(against).exists()):
             raise InputError(f"{against!r} is neither a file nor one of the groups {groups}.")
         else:
-            reference = phase_maps(self._motion(self.window_.apply(against)))
-        motion = self._motion(self.window_.apply(clip))
-        return largest_difference(motion, reference, self._profiles.spread)
+            reference = self._maps(self.window_.apply(against))
+        clip, spread = self.window_.apply(clip), self._profiles.spread
+        if self.body_:
+            return body_difference(Postures.of(clip, self.body_.roles), reference, spread)
+        return largest_difference(self._motion(clip), reference, spread)
 
     def place(self, X: Any, against: Any = None) -> list[Placement]:
         """Return all that the map can say of each clip.

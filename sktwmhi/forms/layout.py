@@ -22,6 +22,7 @@ class Placement:
     group : label or None
         None if the clip is unlike any group.
     nearest_group : label
+        Always the group of at least one of the `neighbors`.
     neighbors : ndarray of shape (5,)
         The indices of the most similar mapped clips, nearest first.
     difference : Difference

@@ -44,6 +44,7 @@ class FormSpace:
         metric = within_group_whitening(self.points[members], groups)
         return replace(space, metric=metric, points=self.points @ metric)
 
-    def classify(self, components: np.ndarray) -> np.ndarray:
-        """Return the index of the group of each row of components."""
-        return (normalize(components) @ self.weights + self.offsets).argmax(axis=1)
+    def classify(self, components: np.ndarray, among: np.ndarray | bool = True) -> np.ndarray:
+        """Return the index of the group of each row of components, `among` those marked true."""
+        scores = normalize(components) @ self.weights + self.offsets
+        return np.where(among, scores, -np.inf).argmax(axis=1)

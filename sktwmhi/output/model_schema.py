@@ -35,7 +35,7 @@ SCHEMA = {
     "FormMap": _entry(
         "forms.estimator",
         "embedding_ labels_ groups_ typical_ centrality_ neighbors_ unlike_ distinct_ features_ "
-        "window_ notes_",
+        "follows_scene_ body_ view_ window_ notes_",
         space="_space",
         profiles="_profiles",
     ),
@@ -91,6 +91,8 @@ def from_version_1(name: str, params: dict[str, Any], fitted: dict[str, Any]) ->
         members = {"pixels": build("Member", {}, model), "body": None, "body_share": 0.0}
         fitted["ensemble_"] = build("Ensemble", {}, {"priors": priors, **members})
     if name == "FormMap" and fitted:
+        params["body"] = False
+        fitted |= {"body_": BodyUse(), "view_": None, "follows_scene_": False}
         for key, part in (("space", "FormSpace"), ("profiles", "Profiles")):
             fitted[key] = build(part, {}, {k: fitted.pop(f"_{k}") for k in SCHEMA[part].attributes})
     # Version 1 also kept whatever else looked like fitted state, such as scikit-learn's own.

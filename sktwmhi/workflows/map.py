@@ -36,6 +36,7 @@ def map(
     corrections: Path | None = None,
     anonymous: bool = False,
     ignore_labels: bool = False,
+    body: bool | str = "auto",
     **options: Unpack[ClipOptions],
 ) -> Mapped:
     """Group the clips of a folder or a table by form."""
@@ -44,10 +45,11 @@ def map(
         check_number(n_groups, "n_groups", at_least=1, whole=True)
     taught = read_corrections(corrections.expanduser()) if corrections else Corrections()
     table = read_advice(advice, options.get("encoding", "utf-8")) if advice else None
-    data = load_usable_clips(clips, **options)
+    data = load_usable_clips(clips, body=body, **options)
     if ignore_labels:
         data.target = None
-    form_map, notes = FormMap(n_groups, n_components, n_jobs=options.get("n_jobs")), data.notes
+    form_map = FormMap(n_groups, n_components, body=data.body, n_jobs=options.get("n_jobs"))
+    notes = data.notes
     class_map, ordered, names = ClassMap.learn(form_map, data, taught, anonymous)
     notes.add(*table.give(class_map.groups) if table else ())
     if n_absent := len(taught.placed.keys() - set(class_map.ids)):

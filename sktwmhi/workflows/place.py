@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
-from .._base.caller import spell
+from .._base.caller import caller, spell
 from .._base.errors import InputError
 from .._base.files import OutputFolder
 from ..datasets.folders import is_video
@@ -55,4 +55,6 @@ def place(
     with OutputFolder(out.parent, "place", [out.name], keep_others=True).writing() as stage:
         attempt, page = place_page(class_map, own, name, against)
         (stage / out.name).write_text(page, "utf-8")
+    for caution in class_map.cautions:
+        caller().note(f"Warning about this map: {caution}")
     return Placed(attempt, out)

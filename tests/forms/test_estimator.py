@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from blocks import figures
@@ -185,3 +187,15 @@ def test_an_untrimmed_clip_is_refused(windowed, method):
 def test_copies_are_not_split_to_fill_the_groups():
     with pytest.raises(InputError, match="12 clips cannot form 3 groups, because only 2 differ"):
         FormMap(3).fit(figures(2)[0] * 6)
+
+
+def test_a_new_clip_never_joins_a_group_that_none_of_its_neighbours_is_in(data):
+    forms = FormMap(4).fit(data.clips[:24])
+    for favoured in np.eye(4):  # a classifier that would put every clip in one group
+        forms._space = replace(forms._space, offsets=100 * favoured)
+        for placement in forms.place(data.clips[24:]):
+            assert placement.nearest_group in forms.labels_[placement.neighbors]
+
+
+def test_drawings_of_one_scene_are_mapped_by_pixels_without_a_warning(forms):
+    assert (bool(forms.body_), forms.body_.note, forms.follows_scene_) == (False, None, False)

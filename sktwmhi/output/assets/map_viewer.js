@@ -75,6 +75,11 @@ function drawOverlay() {
   context.putImageData(both, 0, 0);
 }
 
+/** A body's part lies elsewhere in each picture. Moving pixels differ at one place in all. */
+function placeOf({ across, down, part }, parts) {
+  return parts ? parts[view.step][part].map(percent => percent / 100) : [across, down];
+}
+
 function drawScreens() {
   for (const [id, clip] of [["own", view.clip], ["typical", view.other]]) {
     drawStep($(id), clip.media.footage ?? clip.media.templates);
@@ -83,8 +88,10 @@ function drawScreens() {
   drawOverlay();
   $("step").value = view.step;
   if (!view.marked) return;
-  for (const canvas of [$("own"), $("typical"), $("overlay")]) {
-    const context = canvas.getContext("2d"), { across, down } = view.clip.difference;
+  const screens = [["own", view.clip, "footage"], ["typical", view.other, "footage"], ["overlay", view.clip, "templates"]];
+  for (const [id, { media }, strip] of screens) {
+    const canvas = $(id), context = canvas.getContext("2d");
+    const [across, down] = placeOf(view.clip.difference, media.parts?.[strip] ?? media.parts?.templates);
     context.beginPath();
     context.arc(across * canvas.width, down * canvas.height, canvas.width / 8, 0, 2 * Math.PI);
     for (const [strokeStyle, lineWidth] of [["#000", 7], ["#f0e442", 3]]) {

@@ -61,6 +61,21 @@ class ClassMap:
             text += " The groups shade into one another, so treat their borders as a suggestion."
         return text
 
+    @property
+    def scene_caution(self) -> str | None:
+        """A warning, if the groups follow the scene."""
+        if not self.form_map.follows_scene_:
+            return None
+        return (
+            "The groups follow the scene: clips with like surroundings share a group, so the "
+            "groups may show the room, the person or the camera, and not the form. Check them by eye."
+        )
+
+    @property
+    def cautions(self) -> list[str]:
+        """All that someone who relies on the map must know."""
+        return [text for text in (self.form_map.body_.note, self.scene_caution) if text]
+
     def key_of(self, label: Any) -> str:
         """Return the key of the group that the FormMap calls `label`."""
         is_numbered = self.form_map.groups_.dtype.kind in "iu"

@@ -1,13 +1,19 @@
 """What a map's page shows of one clip: strips of pictures that are in step with any other's."""
 
+from functools import partial
 from typing import Any
 
 import cv2
 import numpy as np
 from PIL import Image
 
+from ...body import Roles
 from ...forms.difference import phases_of, square_of
-from ...motion.record import Motion, motion_of
+from ...forms.postures import Postures, parts_of
+from ...motion.figures import HIPS, SPAN, draw_figures
+from ...motion.posture import facing, resample, turn
+from ...motion.record import WORKING_SIDE, Motion, motion_of
+from ...motion.summary import picture_size
 from ...templates.formulas import listed_history
 from ...video import Clip, iter_frames
 from ..page import image_uri
@@ -31,7 +37,9 @@ def _strip(pictures: list[np.ndarray], quality: int) -> str:
     return image_uri(np.vstack(rows), quality)
 
 
-def _templates(motion: Motion, steps: np.ndarray, trail: float, side: int) -> list[np.ndarray]:
+def _pixel_templates(
+    motion: Motion, steps: np.ndarray, trail: float, side: int
+) -> list[np.ndarray]:
     """Return a motion history image at each frame of `steps`, which fades over `trail` phases."""
     phases, square = phases_of(motion), np.array(square_of(motion))
     pixels, templates = np.split(motion.pixel, motion.offsets[1:-1]), []
@@ -43,35 +51,83 @@ def _templates(motion: Motion, steps: np.ndarray, trail: float, side: int) -> li
     return templates
 
 
-def _footage(clip: Clip, motion: Motion, times: np.ndarray, side: int) -> list[np.ndarray]:
-    """Return the athlete's square in the frames at `times`, which rise."""
-    square, longer = np.array(square_of(motion)), int(motion.shape.max())
-    max_side = round(2 * max(longer, side * longer / square[2]))
+def _body_templates(
+    postures: Postures, view: str, steps: np.ndarray, trail: float, side: int
+) -> list[np.ndarray]:
+    """Return the same of the body, drawn from the front or the side. Two people share a picture."""
+    ages, templates = np.linspace(0, 1, 2 + int(20 * trail), endpoint=False), []
+    for phase in postures.phases[steps]:
+        worlds = (resample(postures.phases, w, phase - trail * ages) for w in postures.worlds)
+        figures = np.concatenate([draw_figures(world, view, side) for world in worlds], axis=2)
+        history = listed_history([*map(np.flatnonzero, figures)], 1 - ages, figures.shape[1:])
+        width = history.shape[1]
+        square = np.array([0, (side - width) / 2, width])
+        templates.append(_crop((255 * history).astype(np.uint8), square, side))
+    return templates
+
+
+def _parts_in_templates(postures: Postures, view: str, steps: np.ndarray) -> np.ndarray:
+    """Return each part's across and down, (n_steps, P, 12, 2), in the `_body_templates`."""
+    turned = np.stack([parts_of(turn(w, facing(w))) for w in postures.worlds[:, steps]], axis=1)
+    places = turned[..., [0 if view == "front" else 2, 1]] * [1, -1] / SPAN + HIPS
+    n_people = len(postures.worlds)
+    corners = [[[person, (n_people - 1) / 2]] for person in range(n_people)]
+    return (places + corners) / n_people
+
+
+def _footage(clip: Clip, squares: np.ndarray, times: np.ndarray, side: int) -> list[np.ndarray]:
+    """Return a square, in displayed pixels, of each of the frames at `times`, which rise."""
+    longer = picture_size(clip).max()
+    max_side = round(2 * max(WORKING_SIDE, side * longer / np.median(squares[:, 2])))
     pictures: list[np.ndarray] = []
     first = None
     for time, frame in iter_frames(clip, color=True, max_side=max_side):
         first = time if first is None else first
-        if n_due := int(np.sum(times <= time - first + 1e-4)) - len(pictures):
-            pictures += [_crop(frame, square * max(frame.shape[:2]) / longer, side)] * n_due
+        due = squares[len(pictures) : np.sum(times <= time - first + 1e-4)]
+        pictures += [_crop(frame, square * max(frame.shape[:2]) / longer, side) for square in due]
         if len(pictures) == len(times):
             break
     return pictures + pictures[-1:] * (len(times) - len(pictures))
 
 
-def media_of(clip: Clip, anonymous: bool, side: int) -> dict[str, Any]:
-    """Return a clip's `times`, `thumbnail`, `templates` and, unless anonymous, `footage`."""
-    motion = motion_of(clip)
+def _percentages(places: np.ndarray) -> list[Any]:
+    return np.rint(100 * places).astype(int).reshape(len(places), -1, 2).tolist()
+
+
+def media_of(
+    clip: Clip, roles: Roles, view: str | None, anonymous: bool, side: int
+) -> dict[str, Any]:
+    """Return a clip's `times`, `thumbnail`, `templates` and, unless anonymous, `footage`.
+
+    With a `view`, the templates show the people whom `roles` name from there, and `parts` says
+    where each part of them lies at each step of either strip.
+    """
     n_steps = ANONYMOUS_STEPS if anonymous else FOOTAGE_STEPS
     wanted = np.linspace(1 / n_steps if anonymous else 0.002, 0.998, n_steps)
-    steps = np.searchsorted(phases_of(motion), wanted)
-    times = motion.times[steps]
-    media: dict[str, Any] = {"times": times.round(2).tolist(), "footage": None}
-    if anonymous:
-        templates = _templates(motion, steps, 1.5 / n_steps, ANONYMOUS_SIDE)
-        thumbnail = _templates(motion, steps[-1:], 1.2, ANONYMOUS_SIDE)[0]
+    media: dict[str, Any] = {"footage": None}
+    if view:
+        postures = Postures.of(clip, roles)
+        steps = postures.frames_at(wanted)
+        times, squares = postures.times[steps], postures.squares[steps]
+        draw = partial(_body_templates, postures, view)
+        media["parts"] = {"templates": _percentages(_parts_in_templates(postures, view, steps))}
+        if not anonymous:
+            media["parts"]["footage"] = _percentages(postures.in_square(steps))
     else:
-        templates = _templates(motion, steps, 2 / n_steps, TEMPLATE_SIDE)
-        footage = _footage(clip, motion, times, side)
+        motion = motion_of(clip)
+        steps = np.searchsorted(phases_of(motion), wanted)
+        times, squares = (
+            motion.times[steps],
+            np.tile(square_of(motion) / motion.scale, (n_steps, 1)),
+        )
+        draw = partial(_pixel_templates, motion)
+    if anonymous:
+        templates = draw(steps, 1.5 / n_steps, ANONYMOUS_SIDE)
+        thumbnail = draw(steps[-1:], 1.2, ANONYMOUS_SIDE)[0]
+    else:
+        templates = draw(steps, 2 / n_steps, TEMPLATE_SIDE)
+        footage = _footage(clip, squares, times, side)
         thumbnail = cv2.resize(footage[n_steps // 2], (112, 112), interpolation=cv2.INTER_AREA)
         media["footage"] = _strip(footage, 70)
+    media["times"] = times.round(2).tolist()
     return media | {"templates": _strip(templates, 50), "thumbnail": image_uri(thumbnail)}

@@ -19,8 +19,10 @@ from .media import COLUMNS, media_of
 _MODEL = Group("", "the model performance")  # no group has this key
 
 
-def _footage_side(n_clips: int) -> int:
-    return 240 if n_clips <= 60 else 144  # so that a large page stays under about 50 MB
+def _media(class_map: ClassMap, clip: Clip) -> dict[str, Any]:
+    form_map = class_map.form_map
+    side = 240 if len(class_map.names) <= 60 else 144  # a large page stays under about 50 MB
+    return media_of(clip, form_map.body_.roles, form_map.view_, class_map.anonymous, side)
 
 
 def _points(class_map: ClassMap) -> list[dict[str, Any]]:
@@ -38,7 +40,7 @@ def _finding(difference: Difference, key: str, other: str) -> dict[str, Any] | N
         return None
     text = f"Largest difference from {other}: {difference}."
     place = {name: getattr(difference, name) for name in ("phase", "across", "down")}
-    return {"against": key, "text": text, **place}
+    return {"against": key, "text": text, "part": difference.part_index, **place}
 
 
 def _render(
@@ -55,12 +57,13 @@ def _render(
         "groups": [group | {"model": models.get(group["key"])} for group in groups],
         "clips": clips,
     }
+    context |= {"cautions": class_map.cautions, "view": class_map.form_map.view_}
     return render_page(template, data=data, plotly=get_plotlyjs(), **context)
 
 
 def previews_of(class_map: ClassMap, clips: Sequence[Clip]) -> list[dict[str, Any]]:
     """Return what the teacher's page shows of each clip of the map."""
-    form_map, side = class_map.form_map, _footage_side(len(clips))
+    form_map = class_map.form_map
 
     def details(index: int) -> dict[str, Any]:
         label = form_map.labels_[index]
@@ -74,7 +77,7 @@ def previews_of(class_map: ClassMap, clips: Sequence[Clip]) -> list[dict[str, An
             "unlike": bool(form_map.unlike_[index]),
             "neighbors": form_map.neighbors_[index, :3].tolist(),
             "difference": _finding(form_map.difference(clips[index], label), key, "this group"),
-            "media": media_of(clips[index], class_map.anonymous, side),
+            "media": _media(class_map, clips[index]),
         }
 
     return map_clips(details, range(len(clips)), form_map.n_jobs, "Making previews")
@@ -99,7 +102,7 @@ class Attempt(NamedTuple):
 def place_page(class_map: ClassMap, clip: Clip, name: str, against: Any) -> tuple[Attempt, str]:
     """Return an attempt and its page. `against` is a group's label, a Clip or None."""
     form_map, points = class_map.form_map, _points(class_map)
-    (placement,), side = form_map.place([clip], against), _footage_side(len(points))
+    (placement,) = form_map.place([clip], against)
     models = {
         point["group"]: point | {"media": class_map.typical_media[point["group"]]}
         for point in (points[index] for index in form_map.typical_)
@@ -108,13 +111,13 @@ def place_page(class_map: ClassMap, clip: Clip, name: str, against: Any) -> tupl
     group = class_map.group_of(placement.nearest_group)
     if isinstance(against, Clip):
         other = _MODEL
-        models[other.key] = {"name": "Model", "media": media_of(against, class_map.anonymous, side)}
+        models[other.key] = {"name": "Model", "media": _media(class_map, against)}
     else:
         other = group if against is None else class_map.group_of(against)
     verdict = f"This attempt belongs with {group.name}", group.advice
     if placement.group is None:
         verdict = f"Unlike any group (the nearest is {group.name})", ""
-    neighbors = [class_map.names[index] for index in placement.neighbors[:3]]
+    neighbors = [class_map.names[index] for index in placement.neighbors]
     attempt = Attempt(*verdict, neighbors, _finding(placement.difference, other.key, other.name))
     point = {
         "name": "New attempt" if class_map.anonymous else name,
@@ -123,7 +126,7 @@ def place_page(class_map: ClassMap, clip: Clip, name: str, against: Any) -> tupl
         "against": other.key,
         "unlike": placement.group is None,
         "difference": attempt.difference,
-        "media": media_of(clip, class_map.anonymous, side),
+        "media": _media(class_map, clip),
     }
     page = _render("map_place.html", class_map, [*points, point], models, **attempt._asdict())
     return attempt, page

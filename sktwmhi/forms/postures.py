@@ -1,0 +1,108 @@
+"""A tracked body's postures, in step with any other's and the same from every side."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from ..body import PARTS, SWAP, Roles, Track, track_athletes
+from ..motion.near_body import joints_at
+from ..motion.posture import facing, mended_body, resample, smooth, standard_body, turn
+from ..video import Clip
+from .difference import N_PHASES
+
+PHASES = (np.arange(N_PHASES) + 0.5) / N_PHASES
+# Parts that are all this many metres off make a distance of 1, which is then about as large a
+# difference as between two phase maps of pixels.
+UNIT = 0.25
+_SLOWLY = 0.08  # seconds over which the tracker's jitter averages out
+_STILL = 0.15  # of the top speed; anything slower is waiting
+_STEADY, _ZOOM = 0.2, 2.0  # seconds over which the square follows the body's place, and its size
+_FRAMING = 1.25  # the joints lie inside the body's outline
+_MEANS = np.array([np.bincount(part, minlength=33) / len(part) for part in PARTS.values()])
+
+
+def parts_of(joints: np.ndarray) -> np.ndarray:
+    """Return the middle of each of the `PARTS`, (T, 12, k), given values (T, 33, k) of joints."""
+    return _MEANS @ joints
+
+
+def _places(world: np.ndarray) -> np.ndarray:
+    """Return each part's metres to the left of the hips, above the lowest part, and forward."""
+    places = turn(parts_of(world), facing(world).mean())
+    places[..., 1] -= places[..., 1].min(axis=1, keepdims=True)
+    return places
+
+
+def _in_picture(track: Track, clip: Clip) -> np.ndarray:
+    """Return each joint's x, y and confidence, (T, 33, 3), with left and right as mended."""
+    seen = np.dstack([joints_at(track, track.times, clip), np.nan_to_num(track.confidence)])
+    mended, swap = mended_body(track), list(SWAP)
+    plain, swapped = (
+        np.abs(world - mended)[..., :2].sum(axis=(1, 2))
+        for world in (track.world, track.world[:, swap])
+    )
+    return np.where((swapped < plain)[:, None, None], seen[:, swap], seen)
+
+
+@dataclass(frozen=True, eq=False)
+class Postures:
+    """The P people who are followed through a clip's T frames."""
+
+    clip: Clip
+    roles: Roles
+    times: np.ndarray  #: (T,) seconds from the window's first frame
+    phases: np.ndarray  #: (T,) the share of the motion that is done, rising from 0 to 1
+    worlds: np.ndarray  #: (P, T, 33, 3) at a standard size, as the camera sees them
+    places: np.ndarray  #: (T, P, 12, 3) of the `PARTS`: metres to the left, up and forward
+    pixels: np.ndarray  #: (T, P, 12, 2) of the `PARTS`, in the clip as it is read
+    confidence: np.ndarray  #: (T, P, 12) that a part is in view
+
+    @classmethod
+    def of(cls, clip: Clip, roles: Roles) -> Self:
+        """Track a clip. Clips at equal phases are in step, whatever their starts and tempos."""
+        tracks = track_athletes(clip, roles)
+        times, worlds = tracks[0].times, np.array([standard_body(track) for track in tracks])
+        places = np.stack([_places(world) for world in worlds], axis=1)
+        travel = np.diff(smooth(times, places, _SLOWLY), axis=0).reshape(len(times) - 1, -1)
+        speed = np.linalg.norm(travel, axis=1) / np.diff(times)
+        effort = np.sqrt(np.maximum(speed - _STILL * speed.max(), 0)) + 1e-4
+        done = np.r_[0, np.cumsum(effort * np.diff(times))]
+        seen = np.stack([parts_of(_in_picture(track, clip)) for track in tracks], axis=1)
+        return cls(clip, roles, times, done / done[-1], worlds, places, seen[..., :2], seen[..., 2])
+
+    @property
+    def maps(self) -> np.ndarray:
+        """The places at each of the `PHASES`, (20, P, 12, 3), which stand in for `phase_maps`."""
+        places = resample(self.phases, self.places, PHASES)
+        return (places / metres_per_unit(places)).astype(np.float32)
+
+    @property
+    def squares(self) -> np.ndarray:
+        """The left, top and side, (T, 3), of a square that follows the people in the picture."""
+        pixels = self.pixels.reshape(len(self.times), -1, 2)
+        middle = smooth(self.times, (pixels.min(axis=1) + pixels.max(axis=1)) / 2, _STEADY)
+        reach = np.abs(pixels - middle[:, None]).max(axis=(1, 2))
+        n_frames = 1 + round(_ZOOM * len(self.times) / self.times[-1])
+        half = _FRAMING * smooth(self.times, maximum_filter1d(reach, n_frames), _STEADY)
+        return np.c_[middle - half[:, None], 2 * half]
+
+    def in_square(self, frames: np.ndarray) -> np.ndarray:
+        """Return the parts' across and down, (n, P, 12, 2) from 0 to 1, in n frames' `squares`."""
+        squares = self.squares[frames, None, None]
+        return ((self.pixels[frames] - squares[..., :2]) / squares[..., 2:]).clip(0, 0.999)
+
+    def frames_at(self, phases: np.ndarray) -> np.ndarray:
+        """Return the frames nearest to some phases."""
+        return np.interp(phases, self.phases, np.arange(len(self.times))).round().astype(int)
+
+
+def metres_per_unit(maps: np.ndarray) -> float:
+    """Return the factor from one clip's `Postures.maps` to metres."""
+    return UNIT * float(np.sqrt(maps.size / 3))
+
+
+def widest_view(maps: np.ndarray) -> str:
+    """Return the view, front or side, that shows the most of n clips' `Postures.maps`."""
+    return "front" if maps[..., 0].var() >= maps[..., 2].var() else "side"
