@@ -16,6 +16,8 @@ from sklearn.utils import Bunch
 
 from sktwmhi import FormMap, load_clips, make_hip_circles
 from sktwmhi.forms.experiment import compare_form_features
+from sktwmhi.forms.scene import distinct_scenes
+from sktwmhi.workflows.loading import load_usable_clips
 
 SEED = 2015  # no default was chosen on clips of this seed
 DRAWS = 5
@@ -231,10 +233,37 @@ def groups() -> Rows:
     return rows + [unaided("Synthetic hip circles", drawn, k, **causes) for k in (None, 2)]
 
 
+def filmed() -> Rows:
+    """Map colour footage by the body and by pixels, each without the clips that it refuses."""
+    rows: Rows = []
+    for name, counts in (("tennis", [7]), ("push-ups", [2, None]), ("gestures", [3])):
+        for body in (True, False):
+            data = load_usable_clips(real_clips(name), body=body, skip_bad=True)
+            scenes = distinct_scenes(data.results) if name == "push-ups" else data.groups
+            scenes = data.recordings if name == "tennis" else scenes
+            for n_groups in counts:
+                forms = FormMap(n_groups, body=body).fit(data.clips)
+                index = ari(data.target, forms.labels_)
+                if name == "tennis" and body:
+                    target("The index against the tennis strokes", index, at_least=0.7)
+                rows.append(
+                    {
+                        "Clips": f"{name}, {len(data.clips)}",
+                        "From": "body" if body else "pixels",
+                        "Groups": f"{len(forms.groups_)}, {'given' if n_groups else 'chosen'}",
+                        "Index against the classes": f"{round(index, 2) + 0:.2f}",
+                        "Against the scene": f"{round(ari(scenes, forms.labels_), 2) + 0:.2f}",
+                        "`follows_scene_`": str(forms.follows_scene_),
+                    }
+                )
+    return rows
+
+
 TABLES = {
     "cost": lambda: [cost()],  # first, because a child's peak starts from its parent's size
     "experiment": lambda: [table(experiment(utd(), circles()))],
     "groups": lambda: [table(groups())],
+    "real": lambda: [table(filmed())],
     "small": lambda: [table(small_classes(circles()))],
     "corrections": lambda: [table(real_corrections(utd()) + drawn_corrections(circles()))],
     "new": lambda: [f"{new_people(utd())} {strangers(utd())}"],

@@ -101,6 +101,8 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
        visualizing the similarity of sports form", 2014.
     .. [2] A. Y. Ng, M. I. Jordan and Y. Weiss, "On spectral clustering", NIPS 2001.
     .. [3] L. van der Maaten and G. Hinton, "Visualizing data using t-SNE", JMLR 9, 2008.
+    .. [4] H. Sakoe and S. Chiba, "Dynamic programming algorithm optimization for spoken word
+       recognition", IEEE Transactions on Acoustics, Speech, and Signal Processing 26, 1978.
 
     Examples
     --------
@@ -211,7 +213,7 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         self._space = space.with_groups(core, groups, learn_metric=bool((labels >= 0).any()))
         self.labels_ = self.groups_[self._space.classify(points)]
         self.labels_[core] = self.groups_[groups]
-        self.follows_scene_ = follows_scene(summaries, self.labels_)
+        self.follows_scene_ = follows_scene(summaries, self.labels_, seed)
         self.view_ = widest_view(maps) if self.body_ else None
         self._arrange(seed)
         self.window_ = Window.of(clips)

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering
-from sklearn.metrics import adjusted_mutual_info_score
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, mutual_info_score
 
 from ..motion.summary import Summary
 from ..validation.scenes import scene_vectors
 
 _ANOTHER_SCENE = 0.45  # between `scene_vectors`; who stands where in one scene makes less
-_MOSTLY = 0.5
+_ALIKE = 0.5  # the adjusted Rand index
+_GIVEN_AWAY = 0.75  # of the information; people who are filmed apart do have forms of their own
+_SHUFFLES = 400
 
 
 def distinct_scenes(summaries: Sequence[Summary]) -> np.ndarray:
@@ -19,9 +21,14 @@ def distinct_scenes(summaries: Sequence[Summary]) -> np.ndarray:
     return scenes.fit_predict(scene_vectors(summaries))
 
 
-def follows_scene(summaries: Sequence[Summary], groups: np.ndarray) -> bool:
-    """Tell whether the scenes mostly give away the groups, or the groups the scenes."""
-    scenes = distinct_scenes(summaries)
+def follows_scene(summaries: Sequence[Summary], groups: np.ndarray, seed: int) -> bool:
+    """Tell whether the groups are much like the scenes, or nearly given away by them."""
+    scenes, random = distinct_scenes(summaries), np.random.default_rng(seed)
     if not all(1 < len(set(codes)) < len(codes) for codes in (scenes, groups)):
         return False
-    return bool(adjusted_mutual_info_score(scenes, groups, average_method="min") >= _MOSTLY)
+    given_away = adjusted_mutual_info_score(scenes, groups, average_method="min")
+    if adjusted_rand_score(scenes, groups) < _ALIKE and given_away < _GIVEN_AWAY:
+        return False
+    # Where only a few clips share a scene, they may share a group by luck.
+    luck = [mutual_info_score(scenes, random.permutation(groups)) for _ in range(_SHUFFLES)]
+    return bool(mutual_info_score(scenes, groups) > np.quantile(luck, 0.95) + 1e-9)
