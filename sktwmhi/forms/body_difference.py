@@ -44,7 +44,11 @@ def _paired(own: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 def _gaps(postures: Postures, own: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Return each part's offset in metres, (n, P, 12, 3), between n pairs of postures."""
-    gaps = own - other
+    # The tracker only guesses which way each faces, so they are turned to agree best.
+    mine, theirs = (places[..., LEFT] + 1j * places[..., FORWARD] for places in (own, other))
+    twist = np.angle((mine * theirs.conj()).sum(axis=(0, 2), keepdims=True))
+    level = mine - theirs * np.exp(1j * twist.round(6))
+    gaps = np.stack([level.real, (own - other)[..., UP], level.imag], axis=-1)
     # Places are level offsets from the hips, so hips that are off would seem to move all else.
     gaps[..., ::2] -= np.median(gaps[..., ::2], axis=2, keepdims=True)
     away = np.array([[[0.0, 0.0, 1.0]]])

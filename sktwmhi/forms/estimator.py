@@ -18,7 +18,7 @@ from .._base.errors import InputError
 from .._base.parallel import map_clips
 from ..body import BodyUse
 from ..features.motion import MotionFeatures, descriptor_of
-from ..features.pose import PoseFeatures
+from ..features.pose import POSE_BLOCKS, POSE_SIZES, PoseFeatures
 from ..motion.record import Motion, motion_of
 from ..motion.summary import Summary, summary_of
 from ..video import Clip, Window, check_clips
@@ -35,6 +35,8 @@ from .space import FormSpace
 
 MAX_CLIPS = 3000
 _DISTINCT = 0.12  # the silhouette; cutting one uniform cloud of clips gives less
+# The joints' positions say what the bones' directions do, and the person's proportions as well.
+_OF_FORM = np.repeat([block != "position" for block in POSE_BLOCKS], POSE_SIZES)
 
 
 @fill_doc
@@ -56,8 +58,9 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
     n_components : int, default=2
         The map's dimensions, from 1 to 3.
     features : transformer from clips to vectors, optional
-        What the groups and the map are made from. The default is ``PoseFeatures()`` with the body,
-        and ``MotionFeatures()`` without. The paper's best is ``BagOfVideoWords("sliding")``.
+        What the groups and the map are made from. With the body, the default is ``PoseFeatures()``
+        less the joints' positions, which follow the build. Without it, the default is
+        ``MotionFeatures()``. The paper's best is ``BagOfVideoWords("sliding")``.
     {body}
     random_state : int, RandomState or None, default=0
     n_jobs : int, optional
@@ -157,7 +160,8 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         return [replace(clip, follow=role) for role in roles]
 
     def _vector(self, clip: Clip) -> np.ndarray:
-        vector = np.asarray(self.features_.transform(self._followed(clip)), np.float32).ravel()
+        rows = np.asarray(self.features_.transform(self._followed(clip)), np.float32)
+        vector = (rows[:, _OF_FORM] if self.body_ and self.features is None else rows).ravel()
         if isinstance(self.features_, MotionFeatures):
             # Its rows have length 1, which would hide how far a few clips lie from the many.
             vector *= np.linalg.norm(

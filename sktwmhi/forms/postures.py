@@ -19,7 +19,7 @@ UNIT = 0.25
 _SLOWLY = 0.08  # seconds over which the tracker's jitter averages out
 _STILL = 0.15  # of the top speed; anything slower is waiting
 _STEADY, _ZOOM = 0.2, 2.0  # seconds over which the square follows the body's place, and its size
-_FRAMING = 1.25  # the joints lie inside the body's outline
+_FRAMING = 1.4  # the joints lie inside the body's outline
 _MEANS = np.array([np.bincount(part, minlength=33) / len(part) for part in PARTS.values()])
 
 
