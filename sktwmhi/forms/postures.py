@@ -15,7 +15,7 @@ from .difference import N_PHASES
 PHASES = (np.arange(N_PHASES) + 0.5) / N_PHASES
 # Parts that are all this many metres off make a distance of 1, which is then about as large a
 # difference as between two phase maps of pixels.
-UNIT = 0.25
+UNIT = 0.35
 _SLOWLY = 0.08  # seconds over which the tracker's jitter averages out
 _STILL = 0.15  # of the top speed; anything slower is waiting
 _STEADY, _ZOOM = 0.2, 2.0  # seconds over which the square follows the body's place, and its size

@@ -68,7 +68,7 @@ class ClassMap:
             return None
         return (
             "The groups follow the scene: clips with like surroundings share a group, so the "
-            "groups may show the room, the person or the camera, and not the form. Check them by eye."
+            "groups may show the room, the person or the camera, and not the form. Check them."
         )
 
     @property
