@@ -16,7 +16,7 @@ from sklearn.utils import Bunch
 
 from sktwmhi import FormMap, load_clips, make_hip_circles
 from sktwmhi.forms.experiment import compare_form_features
-from sktwmhi.forms.scene import distinct_scenes
+from sktwmhi.validation.scenes import distinct_scenes
 from sktwmhi.workflows.loading import load_usable_clips
 
 SEED = 2015  # no default was chosen on clips of this seed

@@ -86,7 +86,7 @@ def classifiers() -> list[str]:
     errors = (1 - ours["Balanced folds"]) / (1 - peer["Balanced folds"])
     target("Its errors over the forest's", errors, at_most=1 / 3)
     found = np.concatenate([track.found for track in data.tracks])
-    note = f"No clip is refused, and the athlete is tracked in {found.mean():.1%} of the frames."
+    note = f"No clip is refused. The track covers {found.sum():,} of {len(found):,} frames."
     return [shown(rows), f"{note} Measured on {hardware()}."]
 
 

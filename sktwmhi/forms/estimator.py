@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import KW_ONLY, dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -204,7 +205,13 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
             self.unlike_[:] = False
         core = ~self.unlike_
         is_open = len(named) < 2 and (labels < 0).any() and (earlier < 0).all()
-        n_groups = self.n_groups or (choose_n_groups(points[core], seed) if is_open else len(named))
+        n_groups = self.n_groups or len(named)
+        if is_open and not self.n_groups:
+            # Each person's attempts are alike, and enough groups would give every room its own.
+            seen = list(compress(summaries, core)) if self.body_ else None
+            n_groups = choose_n_groups(
+                points[core], seed, lambda groups: bool(seen and follows_scene(seen, groups, seed))
+            )
         if n_groups > max(n_distinct := count_distinct(points), len(named)):
             raise InputError(
                 f"{len(clips)} clips cannot form {n_groups} groups, because only {n_distinct} "

@@ -1,5 +1,7 @@
 """The graph that links each clip to its like, and the groups that it falls into unaided."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import eigh
 from sklearn.cluster import AgglomerativeClustering, KMeans
@@ -59,15 +61,22 @@ def count_distinct(points: np.ndarray) -> int:
     return len(np.unique(points.round(3), axis=0))
 
 
-def choose_n_groups(points: np.ndarray, seed: int) -> int:
-    """Return the number of groups, from 2 to √(2n), whose modularity is highest."""
+def choose_n_groups(
+    points: np.ndarray, seed: int, is_spurious: Callable[[np.ndarray], bool] = lambda _: False
+) -> int:
+    """Return the number of groups, from 2 to √(2n), whose modularity is highest.
+
+    A number whose groups are spurious is passed over, unless all are.
+    """
     n = len(points)
     graph = graph_of(ranks_of(points), np.sqrt(n) / 3)
+    most = min(int(np.sqrt(2 * n)), n // 2, count_distinct(points))
+    groups = {number: cluster(points, number, seed, n_init=2) for number in range(2, most + 1)}
 
     def modularity(n_groups: int) -> float:
-        members = np.eye(n_groups)[cluster(points, n_groups, seed, n_init=2)]
+        members = np.eye(n_groups)[groups[n_groups]]
         links = members.T @ graph @ members / graph.sum()
         return float(links.trace() - _RESOLUTION * (links.sum(axis=1) ** 2).sum())
 
-    most = min(int(np.sqrt(2 * n)), n // 2, count_distinct(points))
-    return max(range(2, most + 1), key=modularity, default=1)
+    ranked = sorted(groups, key=modularity, reverse=True)
+    return next((number for number in ranked if not is_spurious(groups[number])), (*ranked, 1)[0])

@@ -3,22 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, mutual_info_score
 
 from ..motion.summary import Summary
-from ..validation.scenes import scene_vectors
+from ..validation.scenes import distinct_scenes
 
-_ANOTHER_SCENE = 0.45  # between `scene_vectors`; who stands where in one scene makes less
 _ALIKE = 0.5  # the adjusted Rand index
 _GIVEN_AWAY = 0.75  # of the information; people who are filmed apart do have forms of their own
 _SHUFFLES = 400
-
-
-def distinct_scenes(summaries: Sequence[Summary]) -> np.ndarray:
-    """Return a code for each clip's scene, shape (n,). Unlike `scene_groups`, it splits none."""
-    scenes = AgglomerativeClustering(None, linkage="average", distance_threshold=_ANOTHER_SCENE)
-    return scenes.fit_predict(scene_vectors(summaries))
 
 
 def follows_scene(summaries: Sequence[Summary], groups: np.ndarray, seed: int) -> bool:

@@ -9,6 +9,7 @@ from sklearn.preprocessing import normalize
 from ..motion.summary import Summary
 
 BANDS, LEVELS = 4, 16
+ANOTHER_SCENE = 0.45  # between `scene_vectors`; who stands where in one scene makes less
 
 
 def scene_vectors(summaries: Sequence[Summary]) -> np.ndarray:
@@ -28,3 +29,9 @@ def scene_groups(summaries: Sequence[Summary]) -> np.ndarray:
     if n <= 4:
         return np.arange(n)
     return AgglomerativeClustering(round(2 * n**0.5)).fit_predict(scene_vectors(summaries))
+
+
+def distinct_scenes(summaries: Sequence[Summary]) -> np.ndarray:
+    """Return a code for each clip's scene, shape (n,). Unlike `scene_groups`, it splits none."""
+    scenes = AgglomerativeClustering(None, linkage="average", distance_threshold=ANOTHER_SCENE)
+    return scenes.fit_predict(scene_vectors(summaries))

@@ -79,3 +79,10 @@ def test_labels_reach_a_kind_that_has_none():
     points, _, weak = two_by_two()
     labels = {i: weak[i] for i in (0, 1, 12, 13, 24, 25)}
     assert groups_of(points, 2, labels).tolist() == weak.tolist()
+
+
+def test_a_number_of_groups_that_is_spurious_is_passed_over_unless_all_are():
+    rng = np.random.default_rng(0)
+    points = np.eye(4).repeat(8, axis=0) - 0.25 + rng.normal(0, 0.05, (32, 4))
+    assert choose_n_groups(points, 0) == choose_n_groups(points, 0, lambda _: True) == 4
+    assert choose_n_groups(points, 0, lambda groups: groups.max() > 1) == 2
