@@ -1,7 +1,11 @@
 """The errors that a user's input can cause."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
+
+MOST_LISTED = 20  # more problems than this are summarised
 
 
 class InputError(ValueError):
@@ -64,7 +68,7 @@ class NoMotionError(ClipError):
 
 
 class BadClipsError(ClipError):
-    """Several clips or rows cannot be used. The message lists them all.
+    """Several clips or rows cannot be used. The message lists them, or summarises a flood.
 
     Parameters
     ----------
@@ -95,7 +99,27 @@ class BadClipsError(ClipError):
     def __str__(self) -> str:
         if len(self.problems) == 1:
             return self.problems[0]
-        return "\n  ".join([f"{len(self.problems)} clips cannot be used:", *self.problems])
+        heading = f"{len(self.problems)} clips cannot be used:"
+        return "\n  ".join([heading, *summarise(self.problems)])
+
+
+def summarise(problems: Sequence[str]) -> list[str]:
+    """Return a line for each problem, or for a flood, the first of each kind and their counts."""
+    if len(problems) <= MOST_LISTED:
+        return list(problems)
+    kinds = defaultdict(list)
+    for problem in problems:  # problems of a kind differ only in their places, names and numbers
+        kinds[re.sub(r"^.*: |'.*'|\S*[\d/\\]\S*", "", problem)].append(problem)
+    lines: list[str] = []
+    n_left = len(problems)
+    for alike in kinds.values():
+        if len(lines) >= MOST_LISTED:
+            return [*lines, f"... and {n_left} others."]
+        lines += (
+            alike if len(alike) < 5 else [*alike[:3], f"... and {len(alike) - 3} more like it."]
+        )
+        n_left -= len(alike)
+    return lines
 
 
 class Cancelled(BaseException):

@@ -21,8 +21,8 @@ _WINDOW = {
     "(default: 1, or the whole clip if it has no event)",
     "--after SECONDS": "real time from the event to the window's end (default: 0)",
     "--event TIME": "the event in clips whose row gives none, as a player shows it: 1.5 or 0:01.5",
-    "--event-unit {seconds,frames,milliseconds}": "the unit of --event, and of an event column "
-    "whose header states none",
+    "--event-unit {seconds,frames,milliseconds,minutes}": "the unit of --event, and of a table's "
+    "times whose header states none",
     "--align": "find the event in each loosely trimmed clip",
     **_PICTURE,
     "--mirror ATHLETE": "swap left and right for these athletes, or for every clip if none is "
@@ -31,16 +31,19 @@ _WINDOW = {
     "person who does the action)",
 }
 TABLES = {
-    "--column NAME=HEADER": "the header of the file, label, athlete, recording, event, crop, "
-    "mirror, before, fps or follow column; NAME= leaves it out; may be repeated",
+    "--column NAME=HEADER": "the header of the file, label, athlete, recording, event, start, end, "
+    "duration, crop, mirror, before, fps or follow column; NAME= leaves it out; may be repeated",
+    "--ignore-column HEADER": "leave out a column, though it looks like times; may be repeated",
+    "--video FILE": "the video of a table without a file column (default: the one of the table's "
+    "name)",
     "--root DIR": "the folder of the table's files (default: the table's own)",
     "--sheet SHEET": "the workbook's sheet, where several list files",
-    "--encoding ENCODING": "the encoding of a text table (default: utf-8)",
+    "--encoding ENCODING": "the encoding of a text table, such as cp932 (default: utf-8)",
 }
 _SKIP = {"--skip-bad": "go on without rows and files that cannot be used"}
 _SETS = _WINDOW | _SKIP | _JOBS | TABLES
 _CLIPS = {
-    "CLIPS": "a folder of clips, or a table in CSV, TSV or xlsx",
+    "CLIPS": "a folder of clips, or a table in CSV, TSV, xlsx or Sportscode XML",
     "--mirror-left-handers": "find the left-handed athletes from their bodies, and mirror them",
     **_SETS,
 }
@@ -146,6 +149,7 @@ DETAILS: dict[str, dict[str, Any]] = {
     "--mirror": {"nargs": "*", "action": "extend"},
     "--jobs": {"dest": "n_jobs", "type": values.jobs, "default": -1},
     "--column": {"dest": "columns", "type": values.column, "action": "append"},
+    "--ignore-column": {"dest": "ignore_columns", "action": "append"},
     "--permutations": {"dest": "n_permutations", "type": partial(values.whole_number, 19, 99_999)},
     "--seed": {"dest": "random_state", "type": partial(values.whole_number, 0, 2**32 - 1)},
     "--format": {"choices": ("text", "csv", "json")},

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import shlex
 import sys
@@ -69,6 +70,8 @@ def print_predict(result: Predicted, format: str = "text") -> None:
         from ..datasets.tables import write_table
 
         table = pd.DataFrame(rows).drop(columns=["probabilities", "calibrated"])
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Windows gives a pipe its own code page
+            sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
         write_table(table.dropna(axis=1, how="all").round(4), sys.stdout)
     else:
         times = ["" if r.event_seconds is None else f" at {r.event_seconds:.2f} s" for r in rows]

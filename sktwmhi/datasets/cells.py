@@ -7,11 +7,23 @@ from collections.abc import Sequence
 
 from .._base.errors import InputError
 
-EVENT_UNITS = ("seconds", "frames", "milliseconds")
+EVENT_UNITS = ("seconds", "frames", "milliseconds", "minutes")
+# How each unit is written, in a header or after a number, and how many make a second.
+UNITS = {
+    "seconds": (r"s|secs?|seconds?|秒", 1.0),
+    "frames": (r"f|frames?|frame(?:no|number|index)|フレーム", 1.0),
+    "milliseconds": (r"ms|msecs?|millis(?:econds?)?", 1e3),
+    "microseconds": (r"[μu]s|microseconds?", 1e6),
+    "minutes": (r"mins?|minutes?", 1 / 60),
+    "hours": (r"h|hours?", 1 / 3600),
+}
+UNIT = "|".join(pattern for pattern, _ in UNITS.values())
 
 _DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?"
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d+)?)")
-_QUANTITY = re.compile(rf"(frame)? ?\+?({_DECIMAL}) ?(s|secs?|seconds?|ms|f|frames?)?")
+_TIMECODE = re.compile(r"(\d+)[:;]([0-5]\d)[:;]([0-5]\d)([:;])(\d{1,3})")
+_QUANTITY = re.compile(rf"(frame)? ?\+?({_DECIMAL}) ?({UNIT})?")
+_DATE_OR_TIME_OF_DAY = re.compile(r"\d+([./-])\d+\1\d+.*|(0?[5-9]|1\d|2[0-3]):\d\d:\d\d(\.\d+)?")
 _SEPARATOR, _PIXELS = r"\s*[,;x\s]\s*", r"\d{1,6}(\.\d+)?"
 YES = {"1", "1.0", "true", "yes", "y", "x", "✓", "✔"}
 NO = {"0", "0.0", "false", "no", "n", "-"}
@@ -88,11 +100,48 @@ def _may_group_thousands(text: str) -> bool:
     return bool(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text))
 
 
-def parse_event(text: str, unit: str) -> tuple[float, bool]:
+def is_error(text: str) -> bool:
+    """Tell whether a cell is a spreadsheet's error in any language, unlike ``#7`` or ``#lob``."""
+    is_capitals = re.fullmatch(r"#\D{2,}", text) and text.isupper()
+    return bool(is_capitals or re.fullmatch(r"#.+[!?]|#{3,}|(Err|Fehler): ?\d{3}", text))
+
+
+def may_be_times(texts: Sequence[str]) -> bool:
+    """Tell whether most of the cells with a digit could be times in a video, or spans of them."""
+    texts = [text for text in texts if re.search(r"\d", text) or is_error(text)]
+    pattern = rf"([-–\d:;.,+'\"\[\]() ]|(to|m|{UNIT})(?![a-z]))+"
+    fits = [
+        is_error(text)
+        or (re.fullmatch(pattern, fold(text)) and not _DATE_OR_TIME_OF_DAY.fullmatch(text))
+        for text in texts
+    ]
+    return 2 * sum(map(bool, fits)) > len(fits)
+
+
+def unit_named(word: str) -> str | None:
+    """Return the unit that a word names, if any."""
+    return next((unit for unit, (names, _) in UNITS.items() if re.fullmatch(names, word)), None)
+
+
+def _parse_timecode(code: re.Match[str], rate: float) -> float:
+    minutes, frames, nominal = 60 * int(code[1]) + int(code[2]), int(code[5]), max(round(rate), 1)
+    if frames >= nominal:
+        raise InputError(f"the timecode {code[0]} counts more frames than the video's {nominal}.")
+    frames += (60 * minutes + int(code[3])) * nominal
+    if abs(1.001 * rate / nominal - 1) > 2e-4:
+        return frames / nominal
+    if code[4] == ";":  # at NTSC's rates, drop-frame code skips numbers in nine minutes of ten
+        frames -= nominal // 15 * (minutes - minutes // 10)
+    return frames / rate
+
+
+def parse_event(text: str, unit: str = "seconds", rate: float | None = None) -> tuple[float, bool]:
     """Return an event in seconds or frames, and whether it is in frames.
 
-    `unit` is that of a bare number.
+    `unit` is that of a bare number. A timecode needs the `rate` at which its video plays.
     """
+    if rate and (code := _TIMECODE.fullmatch(fold(text))):
+        return _parse_timecode(code, rate), False
     if clock := _CLOCK.fullmatch(fold(text)):
         hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
         return 3600 * hours + 60 * minutes + seconds, False
@@ -100,14 +149,13 @@ def parse_event(text: str, unit: str) -> tuple[float, bool]:
         raise InputError(
             f"the event must be seconds, m:ss.s or a frame number, and not negative, got {text!r}."
         )
-    if stated := match[1] or match[3]:
-        unit = {"s": "seconds", "f": "frames", "m": "milliseconds"}[stated[0]]
-    if unit != "seconds" and _may_group_thousands(match[2]):
+    unit = unit_named(match[1] or match[3] or "") or unit
+    if unit not in ("seconds", "minutes", "hours") and _may_group_thousands(match[2]):
         raise InputError(f"write the event {text!r} as a whole number without a separator.")
     value = float(match[2].replace(",", "."))
     if unit == "frames" and not value.is_integer():
         raise InputError(f"a frame number must be whole, got {text!r}.")
-    return value / 1000 if unit == "milliseconds" else value, unit == "frames"
+    return value / UNITS[unit][1], unit == "frames"
 
 
 def parse_box(text: str) -> tuple[int, int, int, int]:

@@ -6,29 +6,27 @@ from collections.abc import Mapping, Sequence
 
 from .._base.caller import spell
 from .._base.errors import InputError
+from ..video import VIDEO_SUFFIXES
+from .cells import UNIT, fold, may_be_times, unit_named
 
 Columns = Mapping[str, str | None]
 
-_UNIT_ENDINGS = {
-    "seconds": ("s", "sec", "secs", "second", "seconds", "mss", "mmss"),
-    "milliseconds": ("ms", "msec", "milliseconds"),
-    "frames": ("frame", "frames", "frameno", "framenumber", "frameindex"),
+TIME_ROLES = ("event", "start", "end", "duration")
+CLOCK = "minutes and seconds"  # the unit of a header such as "time (mm:ss)"
+
+_TIME = "timestamp|timecode|time"
+_EVENT = "event|impact|contact|hit|release"
+_START, _END = "start|beginning|begin|onset", "end|stop|finish"
+_OF = f"(?:{_TIME}|t|frame|(?:temporal)?segment|clip|event|action)?"
+_IN_UNITS = rf"(?:{_TIME})?(?:in)?(?:{UNIT}|h{{0,2}}m{{0,2}}ss|ff){{0,3}}"
+# "hits" and "starts" are plurals, not times in seconds.
+_TIME_HEADERS = {
+    "event": rf"(?:(?:{_EVENT})(?!s$)|(?={_TIME})){_IN_UNITS}|frame(?:no|number|index)?|seconds",
+    "start": rf"(?:{_OF}(?:{_START}|from|in|inpoint)|position)(?!s$){_IN_UNITS}",
+    "end": rf"(?:{_OF}(?:{_END}|to|out|outpoint)|offset)(?!s$){_IN_UNITS}",
+    "duration": rf"(?:duration|dur|length){_IN_UNITS}",
 }
-_EVENTS = ("event", "impact", "contact", "hit", "release")
-_TIMES = ("time", "timestamp", *(f"{event}time" for event in _EVENTS))
-_UNIT_OF_HEADER = {
-    **dict.fromkeys(("frame", "frameno", "framenumber", "frameindex"), "frames"),
-    "seconds": "seconds",
-    **{
-        f"{stem}{link}{ending}": unit
-        for stem in _EVENTS + _TIMES
-        for link in ("", "in")
-        for unit, endings in _UNIT_ENDINGS.items()
-        for ending in endings
-        # "hits" and "events" are plurals, not times in seconds.
-        if not (stem in _EVENTS and link + ending == "s")
-    },
-}
+_VIDEO_NAME = re.compile(rf"\w({'|'.join(map(re.escape, VIDEO_SUFFIXES))})\b", re.IGNORECASE)
 
 
 def _with_endings(stems: str, endings: str) -> tuple[str, ...]:
@@ -46,14 +44,13 @@ _SPELLINGS = {
         "athlete player subject person participant performer pupil student", "s name id no"
     ),
     "recording": _with_endings("recording session day date take", "id no"),
-    "event": (*_UNIT_OF_HEADER, *_EVENTS, *_TIMES),
     "crop": ("crop", "roi", "cropbox"),
     "mirror": ("mirror", "mirrored", "flip", "lefthanded", "lefthander"),
     "before": _with_endings("before", "s sec seconds"),
     "fps": ("fps",),
     "follow": ("follow",),
 }
-ROLES = tuple(_SPELLINGS)
+ROLES = (*_SPELLINGS, *TIME_ROLES)
 
 
 def squeeze(header: str) -> str:
@@ -63,18 +60,36 @@ def squeeze(header: str) -> str:
     return re.sub(r"[\W_]", "", text) or text
 
 
+def words_of(header: str) -> list[str]:
+    """Return a header's words, whether capitals, punctuation or nothing parts them."""
+    text = fold(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", header))
+    text = re.sub(rf"^((?:{_EVENT}|{_START}|{_END}|{_TIME}|duration)++)(?:in)?(?!s$)", r"\1 ", text)
+    return re.findall(r"[^\W\d_]+", text)
+
+
 def unit_of(header: str) -> str | None:
-    """Return the unit that the header of an event column states, if any."""
-    if known := _UNIT_OF_HEADER.get(squeeze(header)):
-        return known
-    words = re.findall(r"[^\W_]+", header.casefold())
-    units = [unit for unit, endings in _UNIT_ENDINGS.items() if set(words[1:]) & set(endings)]
-    return units[0] if len(units) == 1 else None
+    """Return the unit that the header of a column of times states, if any."""
+    words = words_of(header)
+    if re.search(r"\b(h*m+ ?ss|(m|mins?|minutes) (s|secs?|seconds))\b", " ".join(words)):
+        return CLOCK
+    units = ["seconds" if word == "ss" else unit_named(word) for word in words]
+    # Of two units, as in "ss.msec", the second is the fraction.
+    return next(filter(None, units[1:]), units[0] if words and len(words[0]) > 2 else None)
 
 
 def names_a_time(header: str) -> bool:
     """Tell whether a header says that its numbers are times, which rules out frame numbers."""
-    return squeeze(header) in _TIMES
+    return bool(re.fullmatch(f"({_EVENT}|{_START}|{_END})?(time|timestamp)s?", squeeze(header)))
+
+
+def names_a_moment(header: str) -> bool:
+    """Tell whether a header is a bare word for a moment, such as ``start`` or ``impact``."""
+    return bool(re.fullmatch(f"{_EVENT}|{_START}|{_END}|t|at|when|moment", squeeze(header)))
+
+
+def names_a_video(text: str) -> bool:
+    """Tell whether a cell holds the name of a video file."""
+    return bool(_VIDEO_NAME.search(text))
 
 
 def candidates(role: str, headers: Sequence[str], columns: Columns) -> list[str]:
@@ -86,33 +101,85 @@ def candidates(role: str, headers: Sequence[str], columns: Columns) -> list[str]
         exact = [header for header in headers if header == wanted]
         return exact or [header for header in headers if squeeze(header) == squeeze(wanted)]
     taken = {squeeze(header) for header in columns.values() if header}
-    fitting = [h for h in headers if squeeze(h) in _SPELLINGS[role] and squeeze(h) not in taken]
-    if role == "event":
+    free = [header for header in headers if squeeze(header) not in taken]
+    if role in TIME_ROLES:
+        fitting = [h for h in free if re.fullmatch(_TIME_HEADERS[role], squeeze(h))]
         # Beside "impact_frame", a bare "event" is a discipline and a bare "time" a time of day.
-        return [header for header in fitting if unit_of(header)] or fitting
+        # Of one time in several units, one is read, and the others are checked against it.
+        in_seconds = [header for header in fitting if unit_of(header) == "seconds"]
+        on_clock = [header for header in fitting if unit_of(header) == CLOCK]
+        return (
+            in_seconds or on_clock or [header for header in fitting if unit_of(header)] or fitting
+        )
+    fitting = [header for header in free if squeeze(header) in _SPELLINGS[role]]
     if role == "recording":
         return sorted(fitting, key=lambda header: _SPELLINGS[role].index(squeeze(header)))[:1]
     return [header for header in fitting if squeeze(header) == role] or fitting
 
 
-def match_columns(table: str, headers: Sequence[str], columns: Columns) -> dict[str, str]:
-    """Return the header of each role that the table has."""
-    listing = ", ".join(repr(header) for header in headers if header)
-    matches = {}
-    for role in ROLES:
-        found = candidates(role, headers, columns)
-        if len(found) > 1:
+def match_columns(
+    table: str, headers: Sequence[str], columns: Columns, cells: Mapping[str, Sequence[str]]
+) -> dict[str, str]:
+    """Return the header of each role that the table has. `cells` holds those that are filled."""
+    found = {role: candidates(role, headers, columns) for role in ROLES}
+    _settle_times(found, columns, cells)
+    free = [h for h in headers if not any(h in some for some in found.values())]
+    if not found["file"] and "file" not in columns:
+        videos = [h for h in free if cells[h] and all(map(names_a_video, cells[h]))]
+        found["file"] = [h for h in videos if "file" in squeeze(h)] or videos
+    if "label" not in columns:
+        # Beside a file column, a name or a code may be the athlete's.
+        words = ("behavior", "behaviour", "annotation", "event", *["name"] * (not found["file"]))
+        codes = [h for h in free if squeeze(h) == "code" and not found["file"]]
+        found["label"] = (
+            codes
+            or found["label"]
+            or [h for h in free if squeeze(h) in words and not may_be_times(cells[h])][:1]
+        )
+    for role, fitting in found.items():
+        if len(fitting) > 1:
             raise InputError(
-                f"{table}: {' and '.join(map(repr, found))} could each be the {role} column. "
+                f"{table}: {' and '.join(map(repr, fitting))} could each be the {role} column. "
                 f"Rename one, or choose with {spell('columns', {role: 'HEADER'})}."
             )
-        if found:
-            matches[role] = found[0]
-        elif columns.get(role):
+        if not fitting and columns.get(role):
+            listing = ", ".join(repr(header) for header in headers if header)
             raise InputError(f"{table}: no column is headed {columns[role]!r}; it has {listing}.")
-        elif role == "file":
+    matches = {role: fitting[0] for role, fitting in found.items() if fitting}
+    for one, other in (("event", "end"), ("event", "duration"), ("before", "start")):
+        if one in matches and other in matches:
             raise InputError(
-                f"{table}: found no file column among {listing}. "
-                f"Head it 'file', or name it with {spell('columns', {role: 'HEADER'})}."
+                f"{table}: {matches[one]!r} and {matches[other]!r} each set the window. Leave one "
+                f"out, with {spell('columns', {one: None})} or {spell('columns', {other: None})}."
             )
+    if (times := matches.keys() & TIME_ROLES) in ({"start"}, {"duration"}, {"end", "duration"}):
+        raise InputError(
+            f"{table}: a window needs a start, and an end or a duration. Name the other column, as "
+            f"in {spell('columns', {'end' if 'start' in times else 'start': 'HEADER'})}."
+        )
     return matches
+
+
+def _settle_times(
+    found: dict[str, list[str]], columns: Columns, cells: Mapping[str, Sequence[str]]
+) -> None:
+    """Keep a start, an end or a duration only if the user named it, or it makes a window."""
+
+    def keep(role: str, is_wanted: object = True) -> None:
+        if role not in columns:
+            found[role] = [h for h in found[role] if is_wanted and may_be_times(cells[h])]
+
+    for role in {"start", "end"} - columns.keys():
+        for header in list(found[role]):
+            # Alone, these words also count balls in and out, or give a place in a team.
+            is_flag = squeeze(header) in ("in", "out") and set(cells[header]) <= {"0", "1"}
+            if is_flag or (squeeze(header) == "position" and not found["duration"]):
+                found[role].remove(header)
+    keep("end")
+    keep("duration")
+    keep("start", found["end"] or found["duration"] or found["event"])
+    keep("end", found["start"])
+    keep("duration", found["start"] and not found["end"])
+    if found["start"] and found["end"] + found["duration"]:
+        keep("event")  # beside an interval, it may be the kind of event
+        keep("duration", not found["event"])

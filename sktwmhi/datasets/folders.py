@@ -114,6 +114,7 @@ class FileFinder:
 
         `full_path` is where the file was when the table was made, if that is known.
         """
+        text = text.removeprefix('["').removesuffix('"]')  # a list of one
         text = text.strip('"')  # as Windows's "Copy as path" leaves them
         direct = self.root / text.replace("\\", "/")
         if (

@@ -19,13 +19,12 @@ from .._base.parallel import try_clips
 from ..video import Clip, Window
 from ..video.clip import BY_END
 from .cells import EVENT_UNITS, merge_spellings, name_key, parse_event
-from .columns import ROLES, Columns
+from .columns import ROLES, TIME_ROLES, Columns
 from .folders import expand, is_video
 from .order import filming_order, ranks
 from .rows import (
     Row,
     TableOptions,
-    event_unit_of,
     refuse_mistyped_labels,
     rows_of_folder,
     rows_of_paths,
@@ -33,6 +32,8 @@ from .rows import (
     table_in,
     unlisted_rows,
 )
+from .times import join_starts_and_stops, state_units
+from .unread import describe_columns, refuse_misread_times
 from .windows import Footage, make_clip
 
 AnyPath = str | os.PathLike[str]
@@ -51,6 +52,8 @@ def load_clips(
     window: Window | None = None,
     follow: str | tuple[float, float] | None = None,
     columns: Columns | None = None,
+    ignore_columns: str | Iterable[str] = (),
+    video: AnyPath | None = None,
     root: AnyPath | None = None,
     sheet: str | None = None,
     encoding: str = "utf-8",
@@ -63,13 +66,13 @@ def load_clips(
     Parameters
     ----------
     path : path or sequence of paths
-        A CSV, TSV or xlsx table; a folder that holds one such table; a folder laid out as
+        A CSV, TSV, xlsx or Sportscode XML table; a folder that holds one; a folder laid out as
         ``label/clip`` or ``athlete/label/clip``; or unlabelled clips, as a plain folder or as
         paths. A clip is a video or a folder of numbered pictures.
     event : float or str, optional
         The event of each clip whose row gives none, as a player shows it: ``1.5``, ``"0:01.5"``.
-    event_unit : {"seconds", "frames", "milliseconds"}, optional
-        The unit of `event`, and of an event column whose header states none. The first frame is 0.
+    event_unit : {"seconds", "frames", "milliseconds", "minutes"}, optional
+        The unit of `event`, and of times whose header states none. The first frame is 0.
     before, after, roi, fps, follow : optional
         As in :class:`Clip`, for every clip. They replace the table's columns.
     mirror : bool, str or list of str, default=False
@@ -79,7 +82,12 @@ def load_clips(
         parameter or a column gives them.
     columns : dict, optional
         Headers by role, such as ``{"label": "Course"}``. The roles are file, label, athlete,
-        recording, event, crop, mirror, before, fps and follow. None leaves a role out.
+        recording, event, start, end, duration, crop, mirror, before, fps and follow. None leaves a
+        role out.
+    ignore_columns : str or list of str, optional
+        Headers to leave out. A column that looks like times must be read or left out.
+    video : path, optional
+        The video of a table without a file column. The default is the one of the table's name.
     root : path, optional
         The folder that the table's files are in. The default is the table's own.
     sheet : str, optional
@@ -115,6 +123,10 @@ def load_clips(
             The number of rows without a label, kept or not.
         table : Path or None
             The table that was read.
+        columns : dict
+            The header that was read for each role. It is empty without a table.
+        columns_note : str or None
+            The same in a sentence, with the units of times and the columns that were not read.
         whole : bool or None
             For a table from ``sktwmhi split``, whether it was made with ``--whole``.
 
@@ -142,8 +154,15 @@ def load_clips(
     if root is not None and not Path(root).is_dir():
         raise InputError(f"{root}: the root is not a folder.")
     common = Clip("The settings for all clips", 0, before, after, roi, fps, follow=follow)
-    options = TableOptions(columns or {}, sheet, encoding, Path(root) if root else None)
+    ignored = [ignore_columns] if isinstance(ignore_columns, str) else list(ignore_columns)
+    folder, film = (expand([given])[0] if given else None for given in (root, video))
+    options = TableOptions(columns or {}, sheet, encoding, folder, film, ignored)
     rows, table, headers = _gather(path, options)
+    if video and not table:
+        raise InputError(f"{spell('video')} names the video of a table, and no table was given.")
+    units = state_units(table, headers, rows, event_unit) if table else {}
+    rows, marks = join_starts_and_stops(rows)
+    note = describe_columns(table, headers, units, marks, rows) if table else None
     common_event = None if event is None else parse_event(str(event), event_unit or "seconds")
     filled = {role for row in rows for role in row.cells}
     if window is not None:
@@ -155,10 +174,8 @@ def load_clips(
     for row in _mirrored(rows, mirror):
         row.cells["mirror"] = "yes"
 
-    if keep_unlabelled:
-        rows = [row for row in rows if not row.dropped]
-        if not rows:
-            raise InputError(f"{table}: every row is marked as dropped.")
+    if not (rows := [row for row in rows if not row.dropped]):
+        raise InputError(f"{table}: every row is marked as dropped.")
     if table and not keep_unlabelled:
         _check_labels(table, rows, headers)
     n_unlabelled = 0
@@ -167,17 +184,16 @@ def load_clips(
         blank = [row for row in rows if "label" not in row.cells and (table or not row.fault)]
         n_unlabelled = sum(row.names_a_clip for row in blank)
         rows = [row for row in rows if "label" in row.cells or (row.fault and not table)]
-    unit = "seconds"
-    if table and "event" in headers:
-        unit = event_unit_of(table, headers["event"], rows, event_unit)
-    if after and event is None and not any("event" in row.cells for row in rows):
+    if after and event is None and not filled.intersection(TIME_ROLES):
         raise InputError(f"{spell('after')} counts from an event, and the clips have none.")
 
     footage = _open_files(rows, n_jobs)
-    _refuse_gaps(rows, "athlete")
-    if event is None:
-        _refuse_gaps(rows, "event")
-    pairs = _make_clips(rows, footage, unit, common, common_event)
+    for role in ("athlete", *(role for role in units if role != "event" or event is None)):
+        _refuse_gaps(rows, role)
+    pairs = _make_clips(rows, footage, common, common_event)
+    if table:
+        refuse_misread_times(table, headers, options.columns, rows, footage)
+    pairs = _without_repeats(pairs)
     problems = [row.fault for row in rows if row.fault]
     if problems and not (skip_bad and pairs):
         raise BadClipsError(problems)
@@ -185,6 +201,7 @@ def load_clips(
     data = _describe(pairs, footage, from_table=table is not None)
     data.update(errors=problems, skipped=list(map(str, problems)), n_unlabelled=n_unlabelled)
     kinds = {clip.found_by for clip in data.clips} - {None}
+    data.update(columns=headers, columns_note=note)
     data.update(table=table, whole=kinds == {BY_END} if kinds else None)
     if data.whole and before is not None:
         warnings.warn(
@@ -226,7 +243,7 @@ def _gather(
     if table is None:
         return rows_of_folder(source), None, {}
     rows, headers = rows_of_table(table, options)
-    if source.is_dir() and "event" not in headers:
+    if source.is_dir() and not headers.keys() & TIME_ROLES:
         rows += unlisted_rows(options.root or source, rows)
     return rows, table, headers
 
@@ -271,7 +288,7 @@ def _refuse_gaps(rows: Sequence[Row], role: str) -> None:
     """Refuse rows that lack what others have, since they would be treated differently."""
     if any(role in row.cells for row in rows):
         for row in rows:
-            if role not in row.cells and (role == "event" or "label" in row.cells):
+            if role not in row.cells and (role in TIME_ROLES or "label" in row.cells):
                 row.refuse(f"the {role} cell is empty, though other rows have one.")
 
 
@@ -279,16 +296,19 @@ def _make_clips(
     rows: Sequence[Row], footage: dict[Path, Footage], *settings: Any
 ) -> list[tuple[Row, Clip]]:
     pairs = []
-    alike = defaultdict(list)
     for row in rows:
         if row.path and not row.fault:
             try:
-                clip = make_clip(footage[row.path], row, *settings)
+                pairs.append((row, make_clip(footage[row.path], row, *settings)))
             except InputError as error:
                 row.refuse(error)
-            else:
-                pairs.append((row, clip))
-                alike[row.path.resolve(), clip.event, clip.roi, clip.follow].append(row)
+    return pairs
+
+
+def _without_repeats(pairs: Sequence[tuple[Row, Clip]]) -> list[tuple[Row, Clip]]:
+    alike = defaultdict(list)
+    for row, clip in pairs:
+        alike[row.path and row.path.resolve(), clip.event, clip.roi, clip.follow].append(row)
     # A clip listed twice could be tested by a model that was trained on it.
     for first, *repeats in alike.values():
         for row in repeats:

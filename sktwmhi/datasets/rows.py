@@ -1,5 +1,6 @@
 """A folder layout or a table as one list of rows, each still in the words that the user typed."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,17 +11,15 @@ import pandas as pd
 from .._base.caller import spell
 from .._base.errors import ClipError, InputError
 from ..video.clip import FOUND_BY
-from .cells import YES, fold, is_bare_number, is_fraction, is_slip, name_key
-from .columns import Columns, candidates, match_columns, names_a_time, unit_of
+from .cells import YES, fold, is_error, is_slip, name_key
+from .columns import TIME_ROLES, Columns, candidates, match_columns, names_a_video, squeeze
 from .folders import FileFinder, find_clips, is_video, list_folder
-from .tables import SURPLUS, WORKBOOK_SUFFIXES, read_table
+from .tables import SURPLUS, UNSAVED, WORKBOOK_SUFFIXES, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 # `split` writes these: where the video is, since a browser saves the table to another folder,
 # whether the row turned out to be no repetition, and what kind of moment its event is.
-FULL_PATH, DROPPED, KIND = "full_path", "dropped", "found_by"
-
-_SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
+FULL_PATH, DROPPED, KIND = _OWN = "full_path", "dropped", "found_by"
 
 
 @dataclass
@@ -33,6 +32,7 @@ class Row:
     fault: ClipError | None = None
     dropped: bool = False
     found_by: str | None = None
+    unread: dict[str, str] = field(default_factory=dict)  #: its other filled cells, by header
 
     @property
     def names_a_clip(self) -> bool:
@@ -55,6 +55,8 @@ class TableOptions:
     sheet: str | None
     encoding: str
     root: Path | None
+    video: Path | None
+    ignored: Sequence[str]
 
     def read(self, path: Path) -> pd.DataFrame:
         """Return the table at `path`."""
@@ -99,6 +101,9 @@ def table_in(folder: Path, options: TableOptions) -> Path | None:
             raise InputError(f"{error} If it lists no clips, move it out of {folder}.") from error
         is_prediction = "probability" in map(fold, headers)
         is_meant = candidates("file", headers, options.columns) or "label" in fold(path.stem)
+        if any(candidates(role, headers, options.columns) for role in ("event", "start")):
+            videos = filter(is_video, list_folder(folder))
+            is_meant = is_meant or any(path.stem in (v.stem, v.name) for v in videos)
         if is_meant and not is_prediction:
             tables.append(path)
     if len(tables) > 1:
@@ -112,34 +117,93 @@ def rows_of_table(path: Path, options: TableOptions) -> tuple[list[Row], dict[st
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: save this table as xlsx or CSV.")
     if path.suffix.lower() in (".html", ".json", ".sktwmhi"):
-        raise InputError(f"{path}: expected a folder of clips, or a table in CSV, TSV or xlsx.")
+        raise InputError(f"{path}: expected a folder of clips, or a table in CSV, xlsx or XML.")
     frame = options.read(path)
-    headers = match_columns(str(path), list(frame.columns), options.columns)
+    frame = frame.loc[:, _wanted(path, list(frame.columns), options)]
+    filled = {str(header): list(filter(None, column)) for header, column in frame.items()}
+    headers = match_columns(str(path), list(frame.columns), options.columns, filled)
     finder = FileFinder(options.root or path.parent)
+    video = _video_of(path, headers, list(filled), options, finder)
     rows = []
-    for number, line in frame.iterrows():
-        cells = {role: line[header] for role, header in headers.items() if line[header]}
+    for number, *texts in frame.itertuples():
+        line = {header: text for header, text in zip(frame.columns, texts, strict=True) if text}
+        cells = {role: line[header] for role, header in headers.items() if header in line}
         if not cells:
             continue  # a note beside the table
-        row = Row(None, cells, f"{path.name}, row {number}")
-        row.dropped = "label" not in cells and fold(line.get(DROPPED, "")) in YES
-        row.found_by = kind if (kind := fold(line.get(KIND, ""))) in FOUND_BY else None
+        row = Row(video, cells, f"{path.name}, row {number}")
+        row.unread = {h: text for h, text in line.items() if h not in (*headers.values(), SURPLUS)}
+        own = {h.casefold(): row.unread.pop(h) for h in list(row.unread) if h.casefold() in _OWN}
+        row.dropped = fold(own.get(DROPPED, "")) in YES
+        row.found_by = kind if (kind := fold(own.get(KIND, ""))) in FOUND_BY else None
         rows.append(row)
-        if line.get(SURPLUS):
+        if SURPLUS in line:
             row.refuse("it has more cells than the header. Put quotes around a cell with a comma.")
-        for role, text in cells.items():
-            if text in _SPREADSHEET_ERRORS:
+        for role, text in (cells | own).items():
+            if text == UNSAVED:
+                row.refuse(
+                    f"the {role} cell is a formula with no saved value. Open the workbook in a "
+                    "spreadsheet and save it."
+                )
+            elif is_error(text):
                 row.refuse(f"the {role} cell holds the spreadsheet error {text}.")
+        if video:
+            continue
         if "file" not in cells:
             row.refuse("the file cell is empty.")
             continue
         try:
-            row.path = finder.find(cells["file"], "" if options.root else line.get(FULL_PATH, ""))
+            row.path = finder.find(cells["file"], "" if options.root else own.get(FULL_PATH, ""))
         except InputError as error:
             row.refuse(error)
     if not rows:
         raise InputError(f"{path}: the table has a header and no rows.")
     return rows, headers
+
+
+def _wanted(table: Path, headers: Sequence[str], options: TableOptions) -> list[bool]:
+    """Tell for each column whether the user left it in. Refuse a row of data as the header."""
+    has_files = candidates("file", headers, options.columns)
+    has_times = any(re.fullmatch(r"[\d:.,]+", header) for header in headers)
+    if any(map(names_a_video, headers)) or (has_times and not has_files):
+        raise InputError(
+            f"{table}: there is no header. Add a first row that names the columns, such as "
+            "file,label or start,end,label, and part all cells alike, with commas or tabs."
+        )
+    for header in options.ignored:
+        if squeeze(header) not in map(squeeze, headers):
+            raise InputError(f"{table}: no column is headed {header!r}; it has {list(headers)}.")
+    left_out = [role for role, header in options.columns.items() if not header]
+    named = {role: header for role, header in options.columns.items() if header}
+    ignored = [*options.ignored, *(h for r in left_out for h in candidates(r, headers, named))]
+    return [squeeze(header) not in map(squeeze, ignored) for header in headers]
+
+
+def _video_of(
+    table: Path,
+    roles: dict[str, str],
+    headers: list[str],
+    options: TableOptions,
+    finder: FileFinder,
+) -> Path | None:
+    """Return the one video of a table that has no file column."""
+    if "file" in roles and options.video:
+        raise InputError(
+            f"{table}: the column {roles['file']!r} names the videos. Leave out {spell('video')}, "
+            f"or the column, with {spell('columns', {'file': None})}."
+        )
+    if "file" in roles:
+        return None
+    if options.video:
+        return options.video if options.video.exists() else finder.find(str(options.video))
+    try:
+        return finder.find(table.stem)
+    except InputError as error:
+        video = f", or give its one video with {spell('video')}" * bool(roles.keys() & TIME_ROLES)
+        raise InputError(
+            f"{table}: found no file column among {', '.join(map(repr, filter(None, headers)))}, "
+            f"and no single video called {table.stem!r}. Head the column 'file', or name it with "
+            f"{spell('columns', {'file': 'HEADER'})}{video}."
+        ) from error
 
 
 def unlisted_rows(folder: Path, rows: Sequence[Row]) -> list[Row]:
@@ -159,25 +223,3 @@ def refuse_mistyped_labels(rows: Sequence[Row]) -> None:
                 f"no other row has the label {row.cells['label']!r}. Correct it to "
                 f"{shared[meant]!r}, or give it a name that differs more."
             )
-
-
-def event_unit_of(table: Path, header: str, rows: Sequence[Row], given: str | None) -> str:
-    """Return the unit of the bare numbers in the event column, or refuse to guess it."""
-    stated = unit_of(header)
-    if stated and given and stated != given:
-        raise InputError(f"{table}: the column {header!r} is in {stated}, not in {given}.")
-    if unit := stated or given:
-        return unit
-    texts = [row.cells["event"] for row in rows if "event" in row.cells]
-    bare = [text for text in texts if is_bare_number(text)]
-    if texts and not any(character.isdigit() for character in "".join(texts)):
-        raise InputError(
-            f"{table}: the column {header!r} holds no times. Rename it, or leave it out with "
-            f"{spell('columns', {'event': None})}."
-        )
-    if bare and not names_a_time(header) and not any(map(is_fraction, bare)):
-        raise InputError(
-            f"{table}: {bare[0]} in the column {header!r} could be seconds or a frame number. Head "
-            f"it 'event_seconds' or 'event_frame', or give {spell('event_unit')}."
-        )
-    return "seconds"

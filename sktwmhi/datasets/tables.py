@@ -1,5 +1,6 @@
-"""Reading CSV, TSV and xlsx files as text, and writing tables whose cells cannot run."""
+"""Reading CSV, TSV, xlsx and XML files as text, and writing tables whose cells cannot run."""
 
+import codecs
 import csv
 import datetime
 import io
@@ -10,13 +11,16 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
+import openpyxl
 import pandas as pd
 import webencodings
+from defusedxml import ElementTree
 
 from .._base.caller import spell
 from .._base.errors import InputError
 from .._base.files import write_text
-from .columns import ROLES, Columns, candidates
+from .cells import is_bare_number
+from .columns import ROLES, Columns, candidates, names_a_video
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 MAX_BYTES = 20 * 2**20
@@ -24,6 +28,7 @@ MAX_CELLS = 2_000_000
 MAX_COLUMNS = 16_384  # as in Excel
 HEADER_WITHIN = 30
 SURPLUS = "cells past the last header"
+UNSAVED = "#FORMULA WITHOUT A VALUE!"  # read in place of one, so that it counts as an error
 
 Grid = list[list[str]]
 
@@ -49,6 +54,8 @@ def read_table(
         _check_size(path, path.stat().st_size)
         if path.suffix.lower() in WORKBOOK_SUFFIXES:
             grid = _read_workbook(path, columns, sheet)
+        elif path.suffix.lower() == ".xml":
+            grid = _read_timeline(path, encoding)
         else:
             grid = _read_text(path, columns, encoding)
     except OSError as error:
@@ -79,29 +86,72 @@ def _check_cells(path: Path, n_rows: int, n_columns: int) -> None:
         )
 
 
-def _header_row(grid: Grid, columns: Columns) -> tuple[tuple[bool, int, int], int]:
-    """Return how much the likeliest header looks like one, and its index."""
+def _header_row(grid: Grid, columns: Columns) -> tuple[tuple[int, int, int], int]:
+    """Return how much the likeliest header looks like one, and its index.
 
-    def likeness(row: list[str]) -> tuple[bool, int, int]:
-        roles = [role for role in ROLES if candidates(role, row, columns)]
-        return "file" in roles, len(roles), sum(map(bool, row))
+    The likeness opens with 2 for a header of files, and with 1 for one of times alone.
+    """
+
+    def likeness(row: list[str]) -> tuple[int, int, int]:
+        roles, width = (
+            {role for role in ROLES if candidates(role, row, columns)},
+            sum(map(bool, row)),
+        )
+        if "file" in roles and not any(map(names_a_video, row)):
+            return 2, len(roles), width
+        if roles & {"event", "start"} and width > 1 and not any(map(is_bare_number, row)):
+            return 1, 2, 2  # the first wins, since other lists may follow it
+        return 0, len(roles), width
 
     filled = [index for index, row in enumerate(grid) if any(row)][:HEADER_WITHIN]
-    scores = {index: likeness(grid[index]) for index in filled} or {0: (False, 0, 0)}
+    scores = {index: likeness(grid[index]) for index in filled} or {0: (0, 0, 0)}
     best = max(scores, key=scores.__getitem__)
     return scores[best], best
 
 
-def _read_text(path: Path, columns: Columns, encoding: str) -> Grid:
+def _decode(path: Path, encoding: str) -> str:
     try:
-        text = webencodings.decode(path.read_bytes(), encoding, errors="strict")[0]
+        # The web's names come first: its shift_jis has the letters that Excel writes.
+        if (codec := webencodings.lookup(encoding)) is None:
+            "a".encode(encoding)  # refuses Python's codecs that are not for text
+            codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
+        return webencodings.decode(path.read_bytes(), codec, errors="strict")[0]
     except LookupError as error:
         raise InputError(f"{path}: there is no encoding called {encoding!r}.") from error
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise InputError(
             f"{path}: this is not {encoding} text. Save it as 'CSV UTF-8' or xlsx, or name its "
             f"encoding, as in {spell('encoding', 'windows-1252')}."
         ) from error
+
+
+def _read_timeline(path: Path, encoding: str) -> Grid:
+    """Return a row for each instance of Sportscode's XML, and a column for each label group."""
+    source = path.read_bytes() if encoding == "utf-8" else _decode(path, encoding)
+    try:
+        instances = ElementTree.fromstring(source).findall(".//{*}instance")
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise InputError(
+            f"{path}: this XML is damaged, has entities, or needs {spell('encoding')} ({error})."
+        ) from error
+    if not instances:
+        raise InputError(f"{path}: found no <instance>. Export it as Sportscode XML, or as CSV.")
+    rows: list[dict[str, list[str]]] = []
+    for instance in instances:
+        rows.append({})
+        for child in instance:
+            header = child.tag.rpartition("}")[2]
+            if header == "label":
+                header = _as_text(child.findtext("{*}group")) or "text"
+            text = child.findtext("{*}text", child.text)
+            rows[-1].setdefault(header, []).append(_as_text(text))
+    headers = list(dict.fromkeys(header for row in rows for header in row))
+    _check_cells(path, len(rows), len(headers))
+    return [headers, *([" + ".join(sorted(row.get(h, []))) for h in headers] for row in rows)]
+
+
+def _read_text(path: Path, columns: Columns, encoding: str) -> Grid:
+    text = _decode(path, encoding)
     grids, faults = [], []
     lines = text.splitlines()
     for separator in ",;\t|":
@@ -124,14 +174,18 @@ def _read_workbook(path: Path, columns: Columns, sheet: str | None) -> Grid:
     try:
         with zipfile.ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        _check_size(path, size)
-        with (
-            warnings.catch_warnings(action="ignore"),  # about styles and drop-down lists
-            pd.ExcelFile(path, "openpyxl", engine_kwargs={"read_only": False}) as workbook,
-        ):
+            _check_size(path, size)
+            # Some programs save a 0 for each formula, and ask for all to be worked out on opening.
+            is_stale = any(
+                b'fullCalcOnLoad="1"' in archive.read(name)
+                for name in archive.namelist()
+                if name.endswith("/workbook.xml")
+            )
+        with warnings.catch_warnings(action="ignore"):  # about styles and drop-down lists
+            values, typed = (openpyxl.load_workbook(path, data_only=v) for v in (True, False))
             grids = {
-                page.title: _read_sheet(path, page)
-                for page in workbook.book.worksheets
+                page.title: _read_sheet(path, page, typed[page.title], is_stale)
+                for page in values.worksheets
                 if page.sheet_state == "visible" or page.title == sheet
             }
     except (InputError, OSError):
@@ -141,11 +195,12 @@ def _read_workbook(path: Path, columns: Columns, sheet: str | None) -> Grid:
             f"{path}: this is not an xlsx workbook, or it is damaged or has a password."
         ) from error
     if sheet is None:
-        titles = [title for title, grid in grids.items() if _header_row(grid, columns)[0][0]]
+        kinds = {title: _header_row(grid, columns)[0][0] for title, grid in grids.items()}
+        titles = [title for title, kind in kinds.items() if kind == max(1, *kinds.values())]
         if len(titles) <= 1:
             return grids[titles[0]] if titles else max(grids.values(), key=len, default=[])
         raise InputError(
-            f"{path}: the sheets {', '.join(map(repr, titles))} each list files. "
+            f"{path}: the sheets {', '.join(map(repr, titles))} each list files or times. "
             f"Choose one with {spell('sheet')}."
         )
     if sheet not in grids:
@@ -153,9 +208,13 @@ def _read_workbook(path: Path, columns: Columns, sheet: str | None) -> Grid:
     return grids[sheet]
 
 
-def _read_sheet(path: Path, page: Any) -> Grid:
+def _read_sheet(path: Path, page: Any, typed: Any, is_stale: bool) -> Grid:
     _check_cells(path, page.max_row, page.max_column)
     grid = [[_as_text(cell) for cell in row] for row in page.values]
+    for formula in (cell for row in typed.rows for cell in row if cell.data_type == "f"):
+        saved = page[formula.coordinate]
+        if saved.data_type == "n" and (saved.value is None or (is_stale and saved.value == 0)):
+            grid[saved.row - 1][saved.column - 1] = UNSAVED
     for merged in page.merged_cells.ranges:  # a name merged down several rows holds for each
         for row in grid[merged.min_row : merged.max_row]:
             row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]

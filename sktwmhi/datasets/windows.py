@@ -13,7 +13,9 @@ from .._base.errors import InputError
 from ..video import Clip, VideoInfo, probe
 from ..video.container import open_video
 from .cells import parse_box, parse_event, parse_flag, parse_follow, parse_number, parse_seconds
+from .columns import TIME_ROLES
 from .rows import Row
+from .times import EXCEL_HOURS, TYPED_AS_HOURS
 
 
 @cached("video", "datasets/windows.py")
@@ -75,12 +77,33 @@ class Footage:
             probe(clip)  # the reader has the last word on a close case, and names the fault
 
 
-def make_clip(
-    footage: Footage, row: Row, unit: str, common: Clip, event: tuple[float, bool] | None
-) -> Clip:
+def _window(
+    footage: Footage, cells: dict[str, str], fps: float | None, event: tuple[float, bool] | None
+) -> tuple[float | None, float | None]:
+    """Return a row's event, which is an interval's end, and its length, in real seconds."""
+    times = {r: parse_event(cells[r], rate=footage.info.fps) for r in TIME_ROLES if r in cells}
+    event, start = times.get("end") or times.get("event") or event, times.get("start")
+    if start and (duration := times.get("duration")):
+        if start[1] != duration[1]:
+            raise InputError("give the start and the duration both in frames, or both as times.")
+        event = start[0] + duration[0], start[1]
+    try:
+        end = None if event is None else footage.real_seconds(event, fps)
+    except InputError as error:
+        if any(TYPED_AS_HOURS.fullmatch(cells[role]) for role in times):
+            raise InputError(f"{error} {EXCEL_HOURS}") from error
+        raise
+    if start is None or end is None:
+        return end, None
+    if (length := round(end - footage.real_seconds(start, fps), 9)) < 0:
+        raise InputError(f"it starts at {cells['start']}, which is after its end.")
+    return end, min(length, end) or None  # an interval of no length marks an event
+
+
+def make_clip(footage: Footage, row: Row, common: Clip, event: tuple[float, bool] | None) -> Clip:
     """Return the clip that a row describes, with the settings that are `common` to all rows.
 
-    `unit` is that of a bare number in its event cell, and `event` stands in for an empty one.
+    `event` stands in for an empty event cell.
     """
     fps, before, roi, cells = common.fps, common.before, common.roi, row.cells
     if fps is None and "fps" in cells:
@@ -89,11 +112,10 @@ def make_clip(
         before = parse_seconds(cells["before"], "before") / footage.slowdown(fps)
     if roi is None and "crop" in cells:
         roi = parse_box(cells["crop"])
-    event = parse_event(cells["event"], unit) if "event" in cells else event
     mirror = parse_flag(cells.get("mirror", "no"), "mirror")
-    seconds = None if event is None else footage.real_seconds(event, fps)
+    seconds, length = _window(footage, cells, fps, event)
     follow = common.follow or (parse_follow(cells["follow"]) if "follow" in cells else None)
     path, after = str(footage.path), common.after
-    clip = Clip(path, seconds, before, after, roi, fps, mirror, row.found_by, follow)
+    clip = Clip(path, seconds, before or length, after, roi, fps, mirror, row.found_by, follow)
     footage.check(clip)
     return clip

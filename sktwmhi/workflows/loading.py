@@ -8,7 +8,7 @@ from typing import Any, TypedDict, Unpack
 from sklearn.utils import Bunch
 
 from .._base.caller import caller, spell
-from .._base.errors import BadClipsError, ClipError, InputError
+from .._base.errors import BadClipsError, ClipError, InputError, summarise
 from .._base.parallel import try_clips
 from ..body import BodyUse, track_athlete
 from ..classifier.inputs import features_of
@@ -32,6 +32,8 @@ class ClipOptions(TypedDict, total=False):
     mirror_left_handers: bool
     follow: str | tuple[float, float] | None
     columns: Columns
+    ignore_columns: Iterable[str]
+    video: AnyPath
     root: AnyPath
     sheet: str
     encoding: str
@@ -77,6 +79,8 @@ def load_usable_clips(
     after = settings.pop("after", 0) if settings.pop("align", False) else None
     mirrors = settings.pop("mirror_left_handers", False)
     data, n_jobs = load_clips(path, window=window, **settings), options.get("n_jobs")
+    data.notes = Notes()
+    data.notes.add(*filter(None, [data.columns_note]))
     if labelled and data.target is None:
         raise InputError(f"{path}: {_how_to_label(data)}")
     if after is not None:
@@ -99,12 +103,12 @@ def load_usable_clips(
     data = _without(data, [result for result in results if isinstance(result, ClipError)])
     if data.errors and not options.get("skip_bad"):
         raise BadClipsError(data.errors, parameter="skip_bad")
-    data.update(results=[r for r in results if not isinstance(r, ClipError)], notes=Notes())
+    data.results = [result for result in results if not isinstance(result, ClipError)]
     if labelled and data.n_unlabelled:
         data.notes.add(f"Left out {_clips(data.n_unlabelled)} without a label.")
     if data.skipped:
         heading = f"Skipped {_clips(len(data.skipped))} that cannot be used:"
-        data.notes.add("\n  ".join([heading, *data.skipped]))
+        data.notes.add("\n  ".join([heading, *summarise(data.skipped)]))
     return data
 
 

@@ -44,7 +44,8 @@ def test_another_encoding_is_named_not_guessed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "codec", "label"), [("shift_jis", "cp932", "髙橋①"), ("euc-kr", "cp949", "똠")]
+    ("name", "codec", "label"),
+    [("shift_jis", "cp932", "髙橋①"), ("euc-kr", "cp949", "똠"), ("cp932", "cp932", "髙橋①")],
 )
 def test_an_encodings_name_means_what_excel_writes(tmp_path, name, codec, label):
     path = put(tmp_path, "t.csv", f"file,label\na,{label}\n".encode(codec))
@@ -65,6 +66,12 @@ def test_an_encodings_name_means_what_excel_writes(tmp_path, name, codec, label)
 def test_an_unreadable_table_is_named(tmp_path, name, content, message):
     with pytest.raises(InputError, match=f"{name}: .*{message}"):
         read_table(put(tmp_path, name, content))
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "hex"])
+def test_an_unknown_encoding_is_named(tmp_path, encoding):
+    with pytest.raises(InputError, match=f"no encoding called '{encoding}'"):
+        read_table(put(tmp_path, "t.csv", CLEAN), encoding=encoding)
 
 
 def test_a_table_past_the_limit_is_refused(tmp_path, monkeypatch):

@@ -1,0 +1,160 @@
+"""Accounting for every column of a table, so that no time is dropped or misread without a word."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from .._base.caller import spell
+from .._base.errors import InputError
+from ..video import VideoInfo
+from .cells import may_be_times, parse_event
+from .columns import (
+    CLOCK,
+    TIME_ROLES,
+    Columns,
+    candidates,
+    names_a_moment,
+    squeeze,
+    unit_of,
+    words_of,
+)
+from .rows import Row
+from .times import TYPED_AS_HOURS
+from .windows import Footage
+
+_TIME_WORD = re.compile(
+    r"time(stamp|code)?s?\b|frame(s|no|number|index)?\b|\b(tc|secs?|seconds|msec|millis\w*|temporal"
+    r"|zeit\w*|sekunden|anfang|beginn|ende|temps|d[ée]but|fin|tiempo|in[ií]cio|fim|tijd|tid|время)\b"
+    r"|\w (s|ms|at)$|時間|時刻|时间|秒|フレーム|開始|終了|开始|结束"
+)
+_LENGTH_WORDS = {"duration", "length"}
+_OTHER_WORDS = _LENGTH_WORDS | {"speed", "velocity", "rate", "per", "score", "count", "reaction"}
+_OTHER_WORDS |= {
+    "day",
+    "date",
+    "clock",
+    "created",
+    "updated",
+    "recorded",
+    "width",
+    "height",
+    "lead",
+}
+# A player's clock, or the start of an interval inside JSON.
+_TIME_CELL = re.compile(r'(\d+:)?\d+:\d\d([.,:;]\d+)?|.*"(start|frame|time)\w*": ?\d.*')
+_TIME_OF_DAY = re.compile(r"(0?[5-9]|1\d|2[0-3]):\d\d(:\d\d)?")
+
+
+def describe_columns(
+    table: Path,
+    headers: dict[str, str],
+    units: dict[str, str | None],
+    marks: str | None,
+    rows: Sequence[Row],
+) -> str:
+    """Say which columns were read as what, and which were not read."""
+    parts = [
+        f"{header!r} as the {role}" + (f" in {units[role]}" if units.get(role) else "")
+        for role, header in headers.items()
+    ]
+    parts += [f"{marks!r} as starts and stops"] if marks else []
+    text = f"{table.name}: read {', '.join(parts)}."
+    if "file" not in headers:
+        text += f" Its video is {rows[0].path}."
+    if n_dropped := sum(row.dropped for row in rows):
+        text += f" Rows marked as dropped: {n_dropped}."
+    unread = dict.fromkeys(header for row in rows for header in row.unread if header != marks)
+    return text + (f" Not read: {', '.join(map(repr, unread))}." if unread else "")
+
+
+def refuse_misread_times(
+    table: Path,
+    headers: dict[str, str],
+    named: Columns,
+    rows: Sequence[Row],
+    footage: Mapping[Path, Footage],
+) -> None:
+    """Refuse times that would go unread, that are the clips' lengths, or that span videos."""
+    known = [(row, footage[row.path].info) for row in rows if row.path and row.path in footage]
+    event = squeeze(headers.get("event", ""))
+    is_vague = "event" not in named and event in ("seconds", "time", "timeseconds")
+    if is_vague and known and all(_is_length(r.cells.get("event", ""), i) for r, i in known):
+        raise InputError(
+            f"{table}: the column {headers['event']!r} holds each clip's length. Use whole clips "
+            f"with {spell('columns', {'event': None})}, or name it as the event with "
+            f"{spell('columns', {'event': 'HEADER'})}."
+        )
+    is_timed, unread = bool(headers.keys() & TIME_ROLES), []
+    for header in dict.fromkeys(header for row, _ in known for header in row.unread):
+        cells = [(row.unread[header], row, info) for row, info in known if header in row.unread]
+        texts = [text for text, _, _ in cells]
+        if is_timed and _LENGTH_WORDS & set(words_of(header)) and _spans_files(texts, footage):
+            raise InputError(
+                f"{table}: the column {header!r} shows several videos played as one, so the times "
+                "may run on from one into the next. Export each video alone. If each time counts "
+                f"from its own video's start, give {spell('ignore_columns', 'HEADER')}."
+            )
+        if is_timed and squeeze(header) == "time" and all(map(_TIME_OF_DAY.fullmatch, texts)):
+            continue
+        # A duration makes a bare time a start as likely as an event.
+        is_duration = event.startswith("time") and candidates("duration", [header], {})
+        is_time = is_duration or _looks_like_times(header, texts)
+        if is_time and not all(_adds_nothing(header, *cell) for cell in cells):
+            unread.append(header)
+    if unread:
+        raise InputError(
+            f"{table}: the times in {' and '.join(map(repr, unread))} would not be read. Name a "
+            f"column with {spell('columns', {'event': 'HEADER'})}, or as the start, end or "
+            f"duration, or leave it out with {spell('ignore_columns', 'HEADER')}."
+        )
+
+
+def _looks_like_times(header: str, texts: Sequence[str]) -> bool:
+    words = " ".join(words_of(header))
+    if _OTHER_WORDS & set(words.split()) or re.search(r"\b(m|ft|deg|rad|frames?) s$", words):
+        return False
+    if 2 * sum(bool(_TIME_CELL.fullmatch(text)) for text in texts) > len(texts):
+        return texts[0].endswith(("]", "}")) or may_be_times(texts)
+    is_named = names_a_moment(header) or _TIME_WORD.search(words) or "(min)" in header
+    return bool(is_named and may_be_times(texts) and not set(texts) <= {"0", "1"})
+
+
+def _seconds(text: str, info: VideoInfo, units: Sequence[str] = ("seconds",)) -> list[float]:
+    """Return the seconds that a cell could mean."""
+    readings = []
+    for unit in units:
+        with suppress(InputError):
+            value, in_frames = parse_event(text, unit, info.fps)
+            readings.append(value / info.fps if in_frames else value)
+    return readings
+
+
+def _is_length(text: str, info: VideoInfo) -> bool:
+    rounding = 0.06 if re.search(r"[.,]", text) else 0.5
+    return any(abs(value - info.duration) <= rounding for value in _seconds(text, info))
+
+
+def _adds_nothing(header: str, text: str, row: Row, info: VideoInfo) -> bool:
+    """Tell whether a cell is a word, zero, past its video's end, or a time that the row has."""
+    if not re.search(r"[\d#]", text):
+        return True
+    unit, frame = unit_of(header), 1.5 / info.fps
+    units = ["seconds", "frames", "milliseconds"] if text.isdecimal() else ["seconds"]
+    units = [unit] if unit and unit != CLOCK else units
+    readings = _seconds(text, info, units)
+    if typed := TYPED_AS_HOURS.fullmatch(text):
+        readings.append(60 * int(typed[2]) + int(typed[3]))
+    if readings and (max(readings) == 0 or min(readings) > info.duration - frame):
+        return True
+    read = [time for role in TIME_ROLES for time in _seconds(row.cells.get(role, ""), info)]
+    return any(abs(value - time) < frame for value in readings for time in (*read, info.duration))
+
+
+def _spans_files(lengths: Sequence[str], footage: Mapping[Path, Footage]) -> bool:
+    """Tell whether a column of lengths lists several in a cell, or holds the sum of the videos'."""
+    infos = [one.info for one in footage.values()]
+    total = sum(info.duration for info in infos)
+    sums = [abs(value - total) < 0.2 for text in set(lengths) for value in _seconds(text, infos[0])]
+    is_list = any(re.fullmatch(r"[\d.]+(; ?[\d.]+)+", text) for text in lengths)
+    return is_list or (len(infos) > 1 and sums == [True])
