@@ -23,7 +23,11 @@ _DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?"
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d+)?)")
 _TIMECODE = re.compile(r"(\d+)[:;]([0-5]\d)[:;]([0-5]\d)([:;])(\d{1,3})")
 _QUANTITY = re.compile(rf"(frame)? ?\+?({_DECIMAL}) ?({UNIT})?")
-_DATE_OR_TIME_OF_DAY = re.compile(r"\d+([./-])\d+\1\d+.*|(0?[5-9]|1\d|2[0-3]):\d\d:\d\d(\.\d+)?")
+# A date, a time of day, or a rank.
+_NO_TIME = re.compile(
+    r"\d+([./-])\w+\1\d+.*|(0?[5-9]|1\d|2[0-3]):\d\d:\d\d(\.\d+)?|.*\d ?([ap]\.?m\.?|st|nd|rd|th)",
+    re.IGNORECASE,
+)
 _SEPARATOR, _PIXELS = r"\s*[,;x\s]\s*", r"\d{1,6}(\.\d+)?"
 YES = {"1", "1.0", "true", "yes", "y", "x", "✓", "✔"}
 NO = {"0", "0.0", "false", "no", "n", "-"}
@@ -47,8 +51,8 @@ def name_key(name: str) -> str:
 def merge_spellings(names: Sequence[str]) -> list[str]:
     """Give names that differ only in case, spacing or a closing stop their commonest spelling."""
     counts = Counter(map(tidy, names))
-    # Later entries win, so a tie goes to the shorter, then to lower case, in any order of rows.
-    ranked = sorted(counts, key=lambda name: (counts[name], -len(name), name))
+    # Later entries win, so a tie goes to the shorter, then to ASCII and lower case, in any order.
+    ranked = sorted(counts, key=lambda name: (counts[name], -len(name), name.isascii(), name))
     commonest = {name_key(name): name for name in ranked}
     return [commonest[name_key(name)] for name in names]
 
@@ -109,10 +113,8 @@ def is_error(text: str) -> bool:
 def may_be_times(texts: Sequence[str]) -> bool:
     """Tell whether most of the cells with a digit could be times in a video, or spans of them."""
     texts = [text for text in texts if re.search(r"\d", text) or is_error(text)]
-    pattern = rf"([-–\d:;.,+'\"\[\]() ]|(to|m|{UNIT})(?![a-z]))+"
     fits = [
-        is_error(text)
-        or (re.fullmatch(pattern, fold(text)) and not _DATE_OR_TIME_OF_DAY.fullmatch(text))
+        is_error(text) or (re.match(r"(?i)(frame|\W)*\d", text) and not _NO_TIME.fullmatch(text))
         for text in texts
     ]
     return 2 * sum(map(bool, fits)) > len(fits)

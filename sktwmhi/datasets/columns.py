@@ -173,7 +173,8 @@ def _settle_times(
         for header in list(found[role]):
             # Alone, these words also count balls in and out, or give a place in a team.
             is_flag = squeeze(header) in ("in", "out") and set(cells[header]) <= {"0", "1"}
-            if is_flag or (squeeze(header) == "position" and not found["duration"]):
+            is_place = not found["duration"] or all(len(text) < 3 for text in cells[header])
+            if is_flag or (squeeze(header) == "position" and is_place):
                 found[role].remove(header)
     keep("end")
     keep("duration")

@@ -21,6 +21,8 @@ TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 # whether the row turned out to be no repetition, and what kind of moment its event is.
 FULL_PATH, DROPPED, KIND = _OWN = "full_path", "dropped", "found_by"
 
+_TOTALS = {"total", "totals", "sum", "mean", "average", "summe", "gesamt", "合計"}
+
 
 @dataclass
 class Row:
@@ -128,8 +130,8 @@ def rows_of_table(path: Path, options: TableOptions) -> tuple[list[Row], dict[st
     for number, *texts in frame.itertuples():
         line = {header: text for header, text in zip(frame.columns, texts, strict=True) if text}
         cells = {role: line[header] for role, header in headers.items() if header in line}
-        if not cells:
-            continue  # a note beside the table
+        if not cells or (video and name_key(cells.get("label", "")).rstrip(":") in _TOTALS):
+            continue  # a note beside the table, or a total below it
         row = Row(video, cells, f"{path.name}, row {number}")
         row.unread = {h: text for h, text in line.items() if h not in (*headers.values(), SURPLUS)}
         own = {h.casefold(): row.unread.pop(h) for h in list(row.unread) if h.casefold() in _OWN}

@@ -53,8 +53,8 @@ def test_a_second_run_resumes_and_spares_an_edited_table(table, tmp_path, capsys
 )
 def test_a_mistake_gets_one_line(options, words, table, tmp_path, capsys):
     assert main(["compare", str(table), "--out", str(tmp_path), *options]) == 1
-    (line,) = capsys.readouterr().err.splitlines()
-    assert words in line
+    *notes, line = capsys.readouterr().err.splitlines()
+    assert words in line and all("as the label" in note for note in notes)
 
 
 @pytest.mark.parametrize("score", ["14/20", "70%", "0.7", " 70 % "])

@@ -1,5 +1,7 @@
 import importlib
 import inspect
+import io
+import sys
 
 import pytest
 from clip_folders import put, put_videos
@@ -9,6 +11,7 @@ from sktwmhi.cli import build_parser, main, printing
 from sktwmhi.cli.commands import COMMANDS
 from sktwmhi.workflows import analyze
 from sktwmhi.workflows.loading import ClipOptions, load_usable_clips
+from sktwmhi.workflows.predict import Predicted, Prediction
 
 
 @pytest.fixture
@@ -44,7 +47,26 @@ def test_what_is_left_out_is_said_on_standard_error(load, tmp_path, capsys):
     load(put(tmp_path, "t.csv", "file,label\na,x\nb,\ngone,x\n"), "--skip-bad")
     out, err = capsys.readouterr()
     assert out == ""
-    assert err.startswith("Left out 1 clip without a label.\nSkipped 1 clip") and "gone" in err
+    read, left_out, skipped, why = err.splitlines()
+    assert read == "t.csv: read 'file' as the file, 'label' as the label."
+    assert left_out == "Left out 1 clip without a label."
+    assert skipped.startswith("Skipped 1 clip") and "gone" in why
+
+
+def test_a_table_of_one_video(load, tmp_path, capsys):
+    (video,) = put_videos(tmp_path / "films", "a.mp4")
+    table = put(tmp_path, "t.csv", "label,start,end,toss_frame,Zeit\nx,0.5,1.5,20,0.7\n")
+    assert load(table, "--video", video) == 1
+    assert "leave it out with --ignore-column HEADER" in capsys.readouterr().err
+    data = load(table, "--video", video, "--ignore-column", "toss_frame", "--ignore-column", "Zeit")
+    assert [(clip.path, clip.event, clip.before) for clip in data.clips] == [(video, 1.5, 1)]
+
+
+def test_printed_csv_is_utf_8_whatever_the_code_page(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    printing.print_predict(Predicted([Prediction("é.mp4", None, "順", 1, {}, True)], []), "csv")
+    sys.stdout.flush()
+    assert "é.mp4,順" in sys.stdout.buffer.getvalue().decode()
 
 
 def test_a_command_names_flags_where_the_library_names_parameters(load, tmp_path, capsys):

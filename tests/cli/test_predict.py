@@ -153,5 +153,5 @@ def test_a_model_of_whole_clips_notices_a_recording(predict, tmp_path):
     assert "with --whole" in predict(tmp_path, tmp_path / "six.mp4")[2]
     (table := tmp_path / "t.csv").write_text("file,time,found_by\nsix.mp4,1,sound\nsix.mp4,2,sound")
     status, _, err = predict(tmp_path, table)
-    assert (status, err.count("\n")) == (1, 1) and "with --whole" in err
+    assert (status, err.count("\n")) == (1, 2) and "with --whole" in err  # after the columns
     assert predict(tmp_path, table, "--before", 0.3)[0] == 0

@@ -52,6 +52,7 @@ def windows(data):
         "label;onset;duration\nx;0,5;1",
         "label,In,Out,Duration\nx,00:00:00:15,00:00:01:15,00:00:01:00",
         "Name,Position,Duration\nx,0:00.500,0:01.000",
+        "label,start_ms,duration_ms\nx,5E+02,1.0E+03\nTotal,500,1000",
         "label,start,impact\nx,0.5,1.5",
         "Begin Time - hh:mm:ss.ms\tBegin Time - ss.msec\tBegin Time - msec\tEnd Time - hh:mm:ss.ms"
         "\tEnd Time - ss.msec\tDuration - ss.msec\tlabel\n"
@@ -91,6 +92,7 @@ def test_starts_and_stops_may_overlap(load):
         ("label,start,end\nx,1.5,1", "after its end"),
         ("label,start,end\nx,0.5,1\ny,1.2,", "end cell is empty"),
         ("label,start,end\nx,0.5,1\ny,,1.2", "start cell is empty"),
+        ("file,label,start,end\na,x,0m1s,0m2s", "must be seconds.*got '0m"),
         ("label,start,end\nx,0,1", "could be seconds or a frame"),
         ("label,start_frame,duration_s\nx,3,1", "both in frames"),
         ("label,start,impact,end\nx,0.5,1,1.5", "each set the window"),
@@ -152,6 +154,8 @@ def test_other_numbers_do_no_harm(load, event):
         "start": "standing",
         "start_time": "14:32:05",
         "filmed": "14:32",
+        "end time": "2:35 PM",
+        "finish": "3rd",
         "time of day": "0:01",
         "duration": "1.1",
         "n_frames": "60",
