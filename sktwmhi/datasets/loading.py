@@ -192,7 +192,8 @@ def load_clips(
         _refuse_gaps(rows, role)
     pairs = _make_clips(rows, footage, common, common_event)
     if table:
-        refuse_misread_times(table, headers, options.columns, rows, footage)
+        is_aside = list(headers) == ["file"] and table not in _paths(path)
+        refuse_misread_times(table, headers, options.columns, rows, footage, is_aside)
     pairs = _without_repeats(pairs)
     problems = [row.fault for row in rows if row.fault]
     if problems and not (skip_bad and pairs):
@@ -224,6 +225,10 @@ def select_clips(data: Bunch, indices: Sequence[int]) -> Bunch:
     return chosen
 
 
+def _paths(path: AnyPath | Sequence[AnyPath]) -> list[Path]:
+    return expand([path] if isinstance(path, str | os.PathLike) else path)
+
+
 def _gather(
     path: AnyPath | Sequence[AnyPath], options: TableOptions
 ) -> tuple[list[Row], Path | None, dict[str, str]]:
@@ -233,7 +238,7 @@ def _gather(
             "Expected a path, got a DataFrame. Save it with to_csv, or give an estimator its "
             "columns of files and labels."
         )
-    paths = expand([path] if isinstance(path, str | os.PathLike) else path)
+    paths = _paths(path)
     if not paths:
         raise InputError("Expected a folder, a table or at least one clip, got none.")
     if len(paths) > 1 or is_video(paths[0]):

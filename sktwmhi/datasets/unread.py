@@ -1,6 +1,7 @@
 """Accounting for every column of a table, so that no time is dropped or misread without a word."""
 
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -74,8 +75,12 @@ def refuse_misread_times(
     named: Columns,
     rows: Sequence[Row],
     footage: Mapping[Path, Footage],
+    is_aside: bool,
 ) -> None:
-    """Refuse times that would go unread, that are the clips' lengths, or that span videos."""
+    """Refuse times that would go unread, that are the clips' lengths, or that span videos.
+
+    Unread times get only a warning if the table `is_aside`, and so not what the user asked for.
+    """
     known = [(row, footage[row.path].info) for row in rows if row.path and row.path in footage]
     event = squeeze(headers.get("event", ""))
     is_vague = "event" not in named and event in ("seconds", "time", "timeseconds")
@@ -102,12 +107,15 @@ def refuse_misread_times(
         is_time = is_duration or _looks_like_times(header, texts)
         if is_time and not all(_adds_nothing(header, *cell) for cell in cells):
             unread.append(header)
+    message = (
+        f"{table}: the times in {' and '.join(map(repr, unread))} would not be read. Name a column "
+        f"with {spell('columns', {'event': 'HEADER'})}, or as the start, end or duration, or leave "
+        f"it out with {spell('ignore_columns', 'HEADER')}."
+    )
+    if unread and not is_aside:
+        raise InputError(message)
     if unread:
-        raise InputError(
-            f"{table}: the times in {' and '.join(map(repr, unread))} would not be read. Name a "
-            f"column with {spell('columns', {'event': 'HEADER'})}, or as the start, end or "
-            f"duration, or leave it out with {spell('ignore_columns', 'HEADER')}."
-        )
+        warnings.warn(message, stacklevel=3)
 
 
 def _looks_like_times(header: str, texts: Sequence[str]) -> bool:

@@ -136,6 +136,13 @@ def test_times_that_would_go_unread_stop_the_run(load, header, cell):
     assert windows(load(text, ignore_columns=header)) == [(None, None)]
 
 
+def test_a_folders_table_of_notes_gets_a_warning(load, tmp_path):
+    with pytest.raises(InputError, match="would not be read"):
+        load("file,kick_frame\na,45\n", keep_unlabelled=True)
+    with pytest.warns(UserWarning, match="would not be read"):
+        assert len(load_clips(tmp_path, keep_unlabelled=True).clips) == 2
+
+
 def test_a_time_and_a_duration_may_be_an_interval(load):
     text = "label,time,duration\nx,0.5,1\n"
     with pytest.raises(InputError, match="'duration' would not be read"):
