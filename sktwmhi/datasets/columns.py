@@ -83,8 +83,9 @@ def names_a_time(header: str) -> bool:
 
 
 def names_a_moment(header: str) -> bool:
-    """Tell whether a header is a bare word for a moment, such as ``start`` or ``impact``."""
-    return bool(re.fullmatch(f"{_EVENT}|{_START}|{_END}|t|at|when|moment", squeeze(header)))
+    """Tell whether a header names a moment, as ``impact``, ``swing_start`` and ``t0`` do."""
+    moment = rf"(\w+ )?({_EVENT}|{_START}|{_END})( idx| index)?|t( \w+|min|max)?|at|when|moment"
+    return bool(re.fullmatch(moment, " ".join(words_of(header))))
 
 
 def names_a_video(text: str) -> bool:
