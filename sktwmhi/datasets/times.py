@@ -84,7 +84,7 @@ def join_starts_and_stops(rows: list[Row]) -> tuple[list[Row], str | None]:
     """Make one row of each pair that a column marks as START and STOP, and name that column."""
     timed = [row for row in rows if "event" in row.cells and "start" not in row.cells]
     for header in dict.fromkeys(header for row in timed for header in row.unread):
-        marks = [fold(row.unread.get(header, "")) for row in timed]
+        marks = [fold(row.unread.get(header, "")).removeprefix("state ") for row in timed]
         if (_STARTS | _STOPS) & set(marks) and set(marks) <= _STARTS | _STOPS | {"point", ""}:
             break
     else:

@@ -27,21 +27,15 @@ from .windows import Footage
 _TIME_WORD = re.compile(
     r"time(stamp|code)?s?\b|frame(s|no|number|index)?\b|\b(tc|secs?|seconds|msec|millis\w*|temporal"
     r"|zeit\w*|sekunden|anfang|beginn|ende|temps|d[ée]but|fin|tiempo|in[ií]cio|fim|tijd|tid|время)\b"
-    r"|\w (s|ms|at)$|時間|時刻|时间|秒|フレーム|開始|終了|开始|结束"
+    r"|\w (s|ms|at)$|^min(ute)?s?$|時間|時刻|时间|秒|フレーム|開始|終了|开始|结束"
 )
 _LENGTH_WORDS = {"duration", "length"}
-_OTHER_WORDS = _LENGTH_WORDS | {"speed", "velocity", "rate", "per", "score", "count", "reaction"}
-_OTHER_WORDS |= {
-    "day",
-    "date",
-    "clock",
-    "created",
-    "updated",
-    "recorded",
-    "width",
-    "height",
-    "lead",
-}
+# Measurements, rates and dates, whose headers may have a time's words too.
+_OTHER_WORD = re.compile(
+    r"\b(duration|length|speed|velocity|rate|per|score|count|reaction|flight|rest|lead|angle|force"
+    r"|distance|width|height|day|date|clock|created|updated|recorded)\b"
+    r"|(?<!time )\b(m|ft|deg|rad|frames?) s$"
+)
 # A player's clock, or the start of an interval inside JSON.
 _TIME_CELL = re.compile(r'(\d+:)?\d+:\d\d([.,:;]\d+)?|.*"(start|frame|time)\w*": ?\d.*')
 _TIME_OF_DAY = re.compile(r"(0?[5-9]|1\d|2[0-3]):\d\d(:\d\d)?")
@@ -120,12 +114,13 @@ def refuse_misread_times(
 
 def _looks_like_times(header: str, texts: Sequence[str]) -> bool:
     words = " ".join(words_of(header))
-    if _OTHER_WORDS & set(words.split()) or re.search(r"\b(m|ft|deg|rad|frames?) s$", words):
+    if _OTHER_WORD.search(words):
         return False
     if 2 * sum(bool(_TIME_CELL.fullmatch(text)) for text in texts) > len(texts):
         return texts[0].endswith(("]", "}")) or may_be_times(texts)
     is_named = names_a_moment(header) or _TIME_WORD.search(words) or "(min)" in header
-    return bool(is_named and may_be_times(texts) and not set(texts) <= {"0", "1"})
+    is_flag = set(texts) <= {"0", "1"} and not unit_of(header)
+    return bool(is_named and may_be_times(texts) and not is_flag)
 
 
 def _seconds(text: str, info: VideoInfo, units: Sequence[str] = ("seconds",)) -> list[float]:

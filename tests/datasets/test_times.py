@@ -59,6 +59,7 @@ def windows(data):
         "00:00:00.5\t0.5\t500\t00:00:01.5\t1.5\t1\tx",
         "Behavior,Behavior type,Start (s),Stop (s),Duration (s),Time offset (s),Media file name\n"
         "x,STATE,0.500,1.500,1.000,0,C:/v/a.mp4",
+        "time,label,type\n0.5,x,State start\n1.5,x,State stop",
         "Time,Behavior,Status\n0.500,x,START\n1.500,x,STOP",
         "# Exported\nid,file_list,temporal_segment_start,temporal_segment_end,label\n"
         '1,"[""a.mp4""]",0.5,1.5,x',
@@ -121,6 +122,9 @@ def test_a_doubtful_time_is_refused(load, text, message):
         ("kickTime", "1.5"),
         ("Abschuss (s)", "1.5"),
         ("Zeit", "1.5"),
+        ("swing_start", "1.5"),
+        ("t0", "1.5"),
+        ("minutes", "0.02"),
         ("start", "1.5"),
         ("end", "1.5"),
         ("kick", "0:01.5"),
@@ -171,6 +175,9 @@ def test_other_numbers_do_no_harm(load, event):
         "in": "1",
         "out": "0",
         "end_x": "12",
+        "flight_time": "0.6",
+        "angle at impact": "1.2",
+        "ball_contact": "1",
         "name": "Ana",
     }
     text = f"file,label,event_seconds,{','.join(others)}\na,x,{event},{','.join(others.values())}"
