@@ -40,7 +40,7 @@ class Extent:
         else:
             start, stop = clip.event - (clip.before or DEFAULT_BEFORE), clip.event + clip.after
         left, top, width, height = clip.roi or (0, 0, info.width, info.height)
-        return cls(max(0, start), stop, info.fps, complex(left, top), width, height)
+        return cls(max(info.start, start), stop, info.fps, complex(left, top), width, height)
 
     def part(self, clip: Clip, start: float, seconds: float) -> Clip:
         """Return some seconds of the clip, or all of it if it is no longer."""

@@ -10,8 +10,7 @@ import numpy as np
 
 from .._base.cache import Arrays, cached
 from .._base.errors import InputError
-from ..video import Clip, VideoInfo, probe
-from ..video.container import open_video
+from ..video import Clip, VideoInfo, frame_times, probe
 from .cells import parse_box, parse_event, parse_flag, parse_follow, parse_number, parse_seconds
 from .columns import TIME_ROLES
 from .rows import Row
@@ -33,24 +32,16 @@ class Footage:
         facts = json.loads(_probed(Clip(path))["facts"].tobytes())
         created = facts["created"] and datetime.fromisoformat(facts["created"])
         self.info = VideoInfo(**facts | {"created": created})
+        self.played_fps = self.info.fps / self.info.slowdown
 
     @cached_property
     def _frame_times(self) -> list[float]:
-        """Each frame's time in a player. Phones vary their rate, so a division would miss."""
-        if not self.path.is_dir():
-            with open_video(self.path, str(self.path)) as (container, stream):
-                if container.format.name != "avi" and stream.time_base:  # AVI has no display times
-                    origin = stream.start_time or 0
-                    packets = (p for p in container.demux(stream) if p.size and not p.is_discard)
-                    ticks = [packet.pts for packet in packets]
-                    if None not in ticks:
-                        shown = sorted({t for t in ticks if t is not None and t >= origin})
-                        return [float((tick - origin) * stream.time_base) for tick in shown]
-        return [n / self.info.fps for n in range(round(self.info.duration * self.info.fps))]
+        """Each frame's real seconds. Phones vary their rate, so a division would miss."""
+        return frame_times(self.path).tolist()
 
     def slowdown(self, fps: float | None) -> float:
         """Return a table's seconds per real second. No player shows a folder, so it has 1."""
-        return fps / self.info.fps if fps and not self.path.is_dir() else 1.0
+        return 1.0 if self.path.is_dir() else (fps or self.info.fps) / self.played_fps
 
     def real_seconds(self, event: tuple[float, bool], fps: float | None) -> float:
         """Turn a frame number, or a time as a player shows it, into real seconds."""
@@ -73,7 +64,8 @@ class Footage:
         event = duration if clip.event is None else clip.event
         left, top, width, height = clip.roi or (0, 0, 0, 0)
         fits = left + width <= self.info.width and top + height <= self.info.height
-        if not (fits and (clip.before or 0) < event and event + clip.after <= duration):
+        start = duration * self.info.start / self.info.duration
+        if not (fits and start + (clip.before or 0) < event and event + clip.after <= duration):
             probe(clip)  # the reader has the last word on a close case, and names the fault
 
 

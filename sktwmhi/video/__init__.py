@@ -2,7 +2,8 @@
 
 from .clip import Clip, as_clip, check_clips
 from .container import VIDEO_SUFFIXES
-from .reading import Frames, VideoInfo, iter_frames, probe, read_clip, read_shot
+from .probing import VideoInfo, frame_times, probe
+from .reading import Frames, iter_frames, read_clip, read_shot
 from .stills import PICTURE_SUFFIXES
 from .window import Window
 from .writing import encode_preview, write_video
@@ -17,6 +18,7 @@ __all__ = [
     "as_clip",
     "check_clips",
     "encode_preview",
+    "frame_times",
     "iter_frames",
     "probe",
     "read_clip",

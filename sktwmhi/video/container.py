@@ -1,7 +1,9 @@
-"""Opening a local video file, and nothing else."""
+"""Opening a local video file, and nothing else, and moving about in its packets."""
 
 import errno
-from collections.abc import Iterator
+import itertools
+import math
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from av.stream import Disposition
 
 from .._base.errors import ClipError
 from .completeness import check_complete, cut_short
+from .joins import is_jump
 from .limits import MAX_PIXELS, check_frame_size
 
 _SUFFIXES = (
@@ -20,6 +23,8 @@ _SUFFIXES = (
 )
 VIDEO_SUFFIXES = frozenset(_SUFFIXES.split())
 BARE_STREAMS = ("h264", "hevc", "mpegvideo", "m4v")
+MPEG_STREAMS = ("mpegts", "mpeg")
+_PROGRESSIVE = (0, 1)  # FFmpeg's field orders "unknown" and "progressive"
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,asf,dv,flv,gif,mxf,ogg,yuv4mpegpipe"
 _OPTIONS = {
     "protocol_whitelist": "file",
@@ -67,3 +72,65 @@ def _footage(container: InputContainer, name: str) -> av.VideoStream:
     if not codec.width or not codec.height:
         raise ClipError(f"{name}: the video is damaged, or its frames are past the size limit.")
     return stream
+
+
+def is_interlaced(stream: av.VideoStream) -> bool:
+    """Tell whether a frame may weave two fields."""
+    return stream.codec_context.field_order not in _PROGRESSIVE
+
+
+def packets_of(container: InputContainer, stream: av.VideoStream) -> Iterator[av.Packet]:
+    """Yield the footage's packets from where the file stands, without the empty ones."""
+    is_avi, is_program = (container.format.name == kind for kind in ("avi", "mpeg"))
+    tick = float(stream.time_base or 1)
+    for packet in container.demux(stream):
+        if packet.size:
+            if is_avi:  # it stores one time for a packet, and FFmpeg's guess at another is late
+                packet.pts = packet.dts
+            elif (
+                is_program
+                and packet.pts
+                and packet.dts
+                and is_jump((packet.pts - packet.dts) * tick)
+            ):
+                packet.pts = None  # a guess from the next packet, which lies across a join
+            yield packet
+
+
+def seek_key(
+    container: InputContainer,
+    stream: av.VideoStream,
+    stamp: float,
+    start: int,
+    read: Callable[[], Iterator[av.Packet]],
+) -> Iterator[av.Packet]:
+    """Return what `read` gives from a key frame that is shown no later than the timestamp `stamp`.
+
+    Failing that, it is from the first key frame, which lies at `start`.
+    """
+    target, step = stamp, 0.5 / float(stream.time_base or 1)
+    while target > start:
+        # Some formats land after the target, or between key frames.
+        container.seek(math.ceil(target), stream=stream)
+        packets = read()
+        for key in packets:
+            if key.pts is not None and key.pts > stamp:
+                break
+            if key.is_keyframe and key.pts is not None:
+                return from_key(key, packets)
+        target, step = target - step, step * 2
+    if container.format.name in (*BARE_STREAMS, *MPEG_STREAMS):
+        container.seek(0, unsupported_byte_offset=True)
+    elif container.format.name.startswith("mov") and len(stream.index_entries):
+        # A seek that falls a little short of the first key frame would land on the file's end.
+        container.seek(stream.index_entries[0].timestamp - math.ceil(step), stream=stream)
+    else:
+        container.seek(start, stream=stream)
+    return itertools.dropwhile(lambda packet: not packet.is_keyframe, read())
+
+
+def from_key(key: av.Packet, rest: Iterator[av.Packet]) -> Iterator[av.Packet]:
+    """Yield a key frame and what is shown after it: the rest may lean on frames passed over."""
+    shown = key.pts or 0
+    yield key
+    yield from (packet for packet in rest if packet.pts is None or packet.pts >= shown)

@@ -2,27 +2,26 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 import numpy as np
 
-from .._base.caller import spell
 from .._base.errors import ClipError, InputError
-from .clip import DEFAULT_BEFORE, Clip, as_clip
-from .container import open_video
-from .decoding import VideoFile
+from .clip import Clip, as_clip
 from .limits import check_window_bytes, check_window_length
-from .shots import END, first_cut, is_blank, n_left_out, thumbnail
-from .stills import Stills
+from .locating import (
+    Source,
+    Thumbnails,
+    between,
+    end_thumbnails,
+    locate,
+    open_source,
+    rounding,
+    trim,
+)
+from .shots import first_cut, thumbnail
 from .view import View
-
-Source = VideoFile | Stills
-Thumbnails = dict[float, np.ndarray]  # by time
-
-EVENT_SLACK = 0.11  # seconds by which an event on a frame that is left out may be moved
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +35,7 @@ class Frames:
     times : ndarray of shape (T,)
         Real seconds from the window's first frame.
     start : float
-        Real seconds from the source's first frame to the window's.
+        The time of the window's first frame, in real seconds from a player's 0:00.
     fps : float
         Frames per real second; the average, where the rate varies.
     scale : float
@@ -61,147 +60,43 @@ class Frames:
     cut: float | None = None
 
 
-@dataclass(frozen=True)
-class VideoInfo:
-    """What a whole source is like.
-
-    Attributes
-    ----------
-    width, height : int
-        Pixels as a player shows them, before any `roi`.
-    duration : float
-        Real seconds.
-    fps : float
-        Frames per real second.
-    has_audio : bool
-        Whether there is a sound track.
-    created : datetime or None
-        When the camera says that it was filmed.
-    slowdown : float
-        Seconds in a player per real second: 1, unless the clip's `fps` corrects the file's.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from sktwmhi.video import Clip, probe
-    >>> info = probe(Clip(np.zeros((60, 48, 64)), fps=120))
-    >>> info.duration, info.slowdown
-    (0.5, 4.0)
-    """
-
-    width: int
-    height: int
-    duration: float
-    fps: float
-    has_audio: bool
-    created: datetime | None
-    slowdown: float = 1.0
-
-
-@contextmanager
-def _open(clip: Clip) -> Iterator[Source]:
-    try:
-        if clip.path is None or clip.path.is_dir():
-            yield Stills(clip)
-        else:
-            with open_video(clip.path, clip.name) as (container, stream):
-                yield VideoFile(clip, container, stream)
-    except OSError as error:
-        raise ClipError(f"{clip.name}: {error.strerror}.") from error
-
-
-def _rounding(source: Source) -> float:
-    """Return how far a time may be off because a file or a table keeps whole milliseconds."""
-    return min(1.01e-3, 0.25 / source.fps)
-
-
-def _window(clip: Clip, source: Source) -> tuple[float, float]:
-    """Return the window's first and last moments, or refuse one that the source lacks."""
-    period = 1 / source.fps
-    if source.last <= 0:
-        raise ClipError(f"{clip.name}: there is only one frame, which cannot show motion.")
-    duration = source.last + period
-    if clip.event is None:
-        event, before = source.last, clip.before or source.last
-    else:
-        event, before = clip.event, clip.before or min(DEFAULT_BEFORE, clip.event)
-    if event + clip.after > duration + period / 2:
-        what = "the event is" if event > duration else f"{spell('after', clip.after)} reaches"
-        raise ClipError(f"{clip.name}: {what} past the end of the video, at {duration:.2f} s.")
-    if before > event + 1.5 * period:
-        raise ClipError(
-            f"{clip.name}: the window needs {before:.3g} s before "
-            f"{'the end' if clip.event is None else 'the event'}, and the video has "
-            f"{event:.3g} s. Shorten {spell('before')}."
-        )
-    stop = min(event + clip.after, source.last)
-    return stop - before - clip.after, stop
-
-
 def _check_positive(**options: float | None) -> None:
     for option, value in options.items():
         if value is not None and not value >= 1:
             raise InputError(f"{option} must be None or at least 1, got {value!r}.")
 
 
-def _between(source: Source, start: float, stop: float) -> Iterator[tuple[float, Any]]:
-    return source.between(start - _rounding(source), stop + _rounding(source))
+def _viewed(
+    clip: Clip, source: Source, start: float, stop: float, max_side: int | None
+) -> Iterator[tuple[float, Any, View]]:
+    """Yield each frame's time, stored picture and view, which is a new one for a new shape."""
+    size = None
+    for time, stored in between(source, start, stop):
+        if size != (size := source.size(stored)):
+            view = View(source.layout(stored), clip, max_side)
+        yield time, stored, view
 
 
-def _ends(source: Source, start: float, stop: float) -> Thumbnails:
-    """Return the thumbnails of those frames of a window that are near the video's ends."""
-    ends = (start, min(stop, END)), (max(start, source.last - END, END), stop)
-    frames = (frame for a, b in ends if a <= b for frame in _between(source, a, b))
-    return {time: source.picture(stored, thumbnail, False) for time, stored in frames}
-
-
-def _edge(seen: Thumbnails, source: Source, at_end: bool) -> float | None:
-    """Return the time of the first frame that is kept, or the last, if any are left out there."""
-    times = sorted(seen, reverse=at_end)
-    distances = abs(np.array(times) - at_end * source.last)
-    n = n_left_out(distances, [seen[time] for time in times], source.last)
-    return times[n] if n else None
-
-
-def _trim(
-    clip: Clip, source: Source, start: float, stop: float, seen: Thumbnails
-) -> tuple[float, float, float]:
-    """Leave out the stray, blank and faded frames at the video's ends, given those `seen`.
-
-    Return the time of the first frame that may be read, and the window's new start and stop.
-    """
-    event, shift = stop if clip.event is None else clip.event, 0.0
-    last = _edge(seen, source, at_end=True)
-    if start > 0 and seen and (last or is_blank(seen[max(seen)])):
-        seen = _ends(source, start - END, stop)  # the edit may begin before the window does
-        last = _edge(seen, source, at_end=True)
-    if last is not None:
-        # Where the event itself is left out, the last frame that is kept takes its place.
-        stop, shift = last, max(0, event - last)
-        seen = {time: picture for time, picture in seen.items() if time <= last}
-    first = _edge(seen, source, at_end=False) or 0
-    if clip.event is not None and (shift > EVENT_SLACK or event < first - _rounding(source)):
-        raise ClipError(
-            f"{clip.name}: the event falls on a blank, faded or stray frame at the video's "
-            f"{'end' if shift else 'start'}. Check its time."
-        )
-    return first, start - shift, stop
+def _reshaped(clip: Clip, source: Source, time: float) -> ClipError:
+    return ClipError(
+        f"{clip.name}: the picture changes shape at {time * source.fps / source.played_fps:.2f} s, "
+        "as when a phone is turned. Trim the video there, or give a window on one side of it."
+    )
 
 
 def _decode(
     clip: Clip, source: Source, start: float, stop: float, color: bool, max_side: int | None
-) -> tuple[dict[float, np.ndarray], Thumbnails, float]:
-    """Return a window's pictures and thumbnails by their times, and the pictures' scale."""
+) -> tuple[dict[float, np.ndarray], Thumbnails, dict[float, View]]:
+    """Return a window's pictures, thumbnails and views by their times."""
     # An event between two frames moves the whole window back, so that its length stays.
-    lead = 0 if stop == source.last else 1 / source.fps - 2 * _rounding(source)
-    pictures, seen, view = {}, {}, None
-    for time, stored in _between(source, start - lead, stop):
-        view = view or View(source.layout(stored), clip, max_side)
-        pictures[time] = source.picture(stored, view, color)
+    lead = 0 if stop == source.last else 1 / source.fps - 2 * rounding(source)
+    pictures, seen, views = {}, {}, {}
+    for time, stored, view in _viewed(clip, source, start - lead, stop, max_side):
+        pictures[time], views[time] = source.picture(stored, view, color), view
         expected = max((stop - start) * source.fps, len(pictures))
         check_window_bytes(clip.name, expected * pictures[time].nbytes)
         seen[time] = source.picture(stored, thumbnail, False)
-    return pictures, seen, view.scale if view else 1
+    return pictures, seen, views
 
 
 def _thin(times: np.ndarray, fps: float, max_rate: float | None) -> tuple[np.ndarray, float]:
@@ -256,27 +151,30 @@ def read_clip(
     """
     clip = as_clip(clip)
     _check_positive(max_side=max_side, max_rate=max_rate)
-    with _open(clip) as source:
-        wanted = _window(clip, source)
+    with open_source(clip) as source:
+        wanted = locate(clip, source)
         check_window_length(clip.name, wanted[1] - wanted[0])
-        pictures, seen, scale = _decode(clip, source, *wanted, color, max_side)
-        first, start, stop = _trim(clip, source, *wanted, seen)
+        pictures, seen, views = _decode(clip, source, *wanted, color, max_side)
+        first, start, stop = trim(clip, source, *wanted, seen)
         if max(first, start) < wanted[0]:  # the window has moved back
             pictures.clear()
-            pictures, seen, scale = _decode(clip, source, start, stop, color, max_side)
-    times = np.array([time for time in pictures if time <= stop + _rounding(source)])
-    times = times[times >= np.maximum(first, times[-1:] - (stop - start)) - _rounding(source)]
+            pictures, seen, views = _decode(clip, source, start, stop, color, max_side)
+    times = np.array([time for time in pictures if time <= stop + rounding(source)])
+    times = times[times >= np.maximum(first, times[-1:] - (stop - start)) - rounding(source)]
     if len(times) < 2:
         raise ClipError(
             f"{clip.name}: the window holds under two frames, which cannot show motion."
         )
+    view = views[times[0]]
+    if reshaped := [time for time in times if views[time] is not view]:
+        raise _reshaped(clip, source, reshaped[0])
     cut = first_cut(times, [seen[time] for time in times])
     cut = cut and cut * source.fps / source.played_fps
     kept, fps = _thin(times, source.fps, max_rate)
     frames = np.empty((len(kept), *pictures[times[0]].shape), np.uint8)
     for row, time in enumerate(times[kept]):  # unlike np.stack, this never holds the window twice
         frames[row] = pictures.pop(time)
-    return Frames(frames, times[kept] - times[0], float(times[0]), fps, scale, cut)
+    return Frames(frames, times[kept] - times[0], float(times[0]), fps, view.scale, cut)
 
 
 def read_shot(
@@ -307,7 +205,7 @@ def iter_frames(
     Yields
     ------
     time : float
-        Real seconds from the source's first frame.
+        Real seconds from a player's 0:00.
     frame : uint8 ndarray of shape (H, W) or (H, W, 3)
 
     Examples
@@ -319,28 +217,11 @@ def iter_frames(
     """
     clip = as_clip(clip)
     _check_positive(max_side=max_side)
-    with _open(clip) as source:
-        wanted = _window(clip, source)
-        first, start, stop = _trim(clip, source, *wanted, _ends(source, *wanted))
-        view = None
-        for time, stored in _between(source, max(first, start), stop):
-            view = view or View(source.layout(stored), clip, max_side)
+    with open_source(clip) as source:
+        wanted = locate(clip, source)
+        first, start, stop = trim(clip, source, *wanted, end_thumbnails(source, *wanted))
+        first_view = None
+        for time, stored, view in _viewed(clip, source, max(first, start), stop, max_side):
+            if view is not (first_view := first_view or view):
+                raise _reshaped(clip, source, time)
             yield time, source.picture(stored, view, color)
-
-
-def probe(clip: Any) -> VideoInfo:
-    """Describe a clip's source, and check its window and `roi`, at the cost of one frame.
-
-    It refuses all that :func:`read_clip` does, except the window's size and damage or edits in it.
-    """
-    clip = as_clip(clip)
-    with _open(clip) as source:
-        _window(clip, source)
-        _, stored = next(_between(source, 0, source.last), (0, None))
-        if stored is None:
-            raise ClipError(f"{clip.name}: the video is damaged: no frame can be decoded.")
-        layout = source.layout(stored)
-        View(layout, clip, None)
-    duration = round(source.last + 1 / source.fps, 9)
-    slowdown = source.fps / source.played_fps
-    return VideoInfo(*layout.size, duration, source.fps, source.has_audio, source.created, slowdown)

@@ -7,8 +7,12 @@ from typing import Any
 
 import av
 import numpy as np
+from av.stream import Disposition
 
+from .clip import Clip
 from .container import open_video
+from .joins import across_joins
+from .timeline import timeline_of
 
 SOUND_RATE = 16000
 _MAX_DRIFT = 0.005  # seconds by which a packet's time may be off before it counts as a gap
@@ -22,15 +26,19 @@ def _decodable(packets: Iterator[av.Packet]) -> Iterator[Any]:
 
 
 def iter_sound(path: Path, name: str) -> Iterator[tuple[float, np.ndarray]]:
-    """Yield the sound in pieces: a player's time at the first sample, and the mono samples."""
+    """Yield the default track in pieces: a player's time at the first sample, and mono samples."""
     with open_video(path, name) as (container, video):
+        timeline = timeline_of(Clip(path), container, video)
+    with open_video(path, name) as (container, _):  # anew, as no seek reaches the earliest sound
         # Phones add a spatial track that FFmpeg cannot decode.
         tracks = [track for track in container.streams.audio if track.codec_context is not None]
         if not tracks:
             return
-        origin = float((video.start_time or 0) * (video.time_base or 1))
+        track = max(tracks, key=lambda track: bool(track.disposition & Disposition.default))
+        packets = across_joins(container.demux(track), timeline.joins, timeline.tick)
+        origin = timeline.origin * timeline.tick
         resampler, layout, time = None, None, 0.0
-        for frame in _decodable(container.demux(tracks[0])):
+        for frame in _decodable(packets):
             if layout != (layout := (frame.layout.name, frame.format.name, frame.sample_rate)):
                 resampler = av.AudioResampler("flt", "mono", SOUND_RATE)
             assert resampler is not None

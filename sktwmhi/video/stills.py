@@ -27,6 +27,7 @@ class Stills:
     has_audio = False
     created = None
     played_fps = DEFAULT_FPS
+    first = 0.0
 
     def __init__(self, clip: Clip) -> None:
         self._name = clip.name
@@ -54,6 +55,14 @@ class Stills:
             else:
                 picture = np.rint(item * np.float32(self._gain)).clip(0, 255).astype(np.uint8)
             yield index / self.fps, picture
+
+    def sample(self, time: float) -> np.ndarray:
+        """Return a picture of the shape that shows at `time`, which is that of them all."""
+        return next(self.between(0, 0))[1]
+
+    def size(self, stored: np.ndarray) -> tuple[int, int]:
+        """Return a stored picture's width and height."""
+        return stored.shape[1], stored.shape[0]
 
     def layout(self, stored: np.ndarray) -> Layout:
         """Return how a player shows the frames."""

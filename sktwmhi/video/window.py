@@ -10,7 +10,7 @@ import numpy as np
 from .._base.caller import spell
 from .._base.errors import ClipError
 from .clip import BY_END, DEFAULT_BEFORE, Clip, as_clip
-from .reading import probe
+from .probing import probe
 
 TRIMMED = 1.25  # a clip up to this many windows long is taken to be cut to the window already
 MEASURED = 9  # whole clips that are opened to learn their usual length

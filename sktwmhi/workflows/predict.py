@@ -62,7 +62,7 @@ def predict(
                 f"s. If it holds several attempts, {spell('split')} with {spell('whole', True)} "
                 "makes a table to give instead."
             )
-        event = clip.event and clip.event * (info.slowdown if clip.fps else 1)
+        event = clip.event and clip.event * info.slowdown
         named = dict(zip(map(str, classes), shares.tolist(), strict=True))
         best = classes[shares.argmax()], float(shares.max())
         return Prediction(str(clip.source), event, *best, named, classifier.calibrated_)
