@@ -143,9 +143,13 @@ class VideoFile:
 
     def sample(self, time: float) -> av.VideoFrame | None:
         """Return a frame of the shape that shows at `time`, at the cost of one key frame."""
-        key = next(self._packets_from(time), None)
-        is_timed = key is not None and not self._timeline.is_counted
-        start = self._time(key.pts) if is_timed and key and key.pts is not None else self.first
+        start = self.first
+        if time > start + 1 / self.fps and not self._timeline.is_counted:
+            for packet in self._packets_from(time):  # a seek may land several key frames early
+                if packet.pts is not None and self._time(packet.pts) > time:
+                    break
+                if packet.pts is not None and packet.is_keyframe:
+                    start = self._time(packet.pts)
         return next((frame for _, frame in self._decode(start)), None)
 
     def size(self, frame: av.VideoFrame) -> tuple[int, int]:

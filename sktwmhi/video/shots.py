@@ -36,8 +36,9 @@ def is_blank(picture: np.ndarray) -> bool:
 
 def _differs(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Return the share of pixels that differ, for two pictures or two stacks of them."""
-    level = np.clip(0.12 * max(a.max(), b.max()), 4, 14)  # less in the dark
-    return np.mean(np.maximum(a, b) - np.minimum(a, b) > level, axis=(-2, -1))
+    level = min(max(0.12 * max(a.max(), b.max()), 4), 14)  # less in the dark
+    differs = np.maximum(a, b) - np.minimum(a, b) > int(level)  # a float would convert each pixel
+    return differs.sum(axis=(-2, -1), dtype=np.uint16) / (a.shape[-2] * a.shape[-1])
 
 
 def _unexplained(a: np.ndarray, b: np.ndarray) -> float:
@@ -56,9 +57,12 @@ def _unexplained(a: np.ndarray, b: np.ndarray) -> float:
     return min(shares)
 
 
-def _changes(thumbnails: np.ndarray) -> np.ndarray:
-    """Return the share, shape (T - 1,), that changes after each frame, where it may be a cut."""
-    shares = _differs(thumbnails[:-1], thumbnails[1:])
+def _changes(thumbnails: np.ndarray, count: int | None = None) -> np.ndarray:
+    """Return the share, shape (T - 1,), that changes after each frame, where it may be a cut.
+
+    With `count`, it is for that many frames only.
+    """
+    shares = _differs(thumbnails[:-1], thumbnails[1:])[:count]
     if shares.max() > CHANGED:
         for t in np.flatnonzero(shares > CHANGED / SUDDEN):
             shares[t] = _unexplained(thumbnails[t], thumbnails[t + 1])
@@ -71,7 +75,9 @@ def _stands_out(share: float, others: np.ndarray) -> bool:
 
 def _n_faded(times: np.ndarray, thumbnails: np.ndarray) -> int:
     """Return how many frames at the start are blank or fade in."""
-    contrast = thumbnails.std(axis=(1, 2))
+    contrast = np.array([cv2.meanStdDev(picture)[1].item() for picture in thumbnails])
+    if contrast[0] >= 0.4 * contrast.max():  # as in most clips, which so cost little
+        return 0
     full = np.percentile(contrast, 90)
     if contrast[0] >= 0.4 * full:
         return 0
@@ -96,7 +102,8 @@ def n_left_out(times: np.ndarray, thumbnails: Sequence[np.ndarray], duration: fl
     if len(times) < 3:
         return 0
     pictures = np.array(thumbnails[: len(times)])
-    shares, starts = _changes(pictures), times[1:]
+    starts = times[1 : max(2, np.searchsorted(times, STRAY + CONTEXT + 0.01))]
+    shares = _changes(pictures, len(starts))
     strays = [
         int(t) + 1
         for t in np.flatnonzero((shares > CHANGED) & (starts <= min(STRAY, duration / 5) + 1e-3))
