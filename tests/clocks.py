@@ -32,7 +32,7 @@ def numbers(frames):
 
 
 def film(path, shown=range(60), rate=30, codec="libx264", pts=None, clicks=(), **settings):
-    """Write the numbers `shown`. Each of `clicks` is a track with a click then, or silent."""
+    """Write the numbers or pictures `shown`. Each of `clicks` is a track: a time, or silent."""
     with av.open(str(path), "w", container_options=settings.get("muxer", {})) as container:
         container.metadata.update(settings.get("tags", {}))
         options = {"g": "12", **OPTIONS.get(codec, {"b": "2M"}), **settings.get("options", {})}
@@ -46,8 +46,8 @@ def film(path, shown=range(60), rate=30, codec="libx264", pts=None, clicks=(), *
         pts = np.arange(len(shown)) if pts is None else pts
         packets = []
         for number, stamp in zip(shown, pts, strict=True):
-            grey = picture(number, size)
-            alpha = np.random.default_rng(number).integers(0, 256, grey.shape, np.uint8)
+            grey = number if np.ndim(number) else picture(number, size)
+            alpha = np.random.default_rng(stamp).integers(0, 256, grey.shape, np.uint8)
             frame = av.VideoFrame.from_ndarray(np.dstack([grey, grey, grey, alpha]), "rgba")
             frame.pts = int(stamp)
             packets += stream.encode(frame)

@@ -18,8 +18,9 @@ from .tables import SURPLUS, UNSAVED, WORKBOOK_SUFFIXES, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 # `split` writes these: where the video is, since a browser saves the table to another folder,
-# whether the row turned out to be no repetition, and what kind of moment its event is.
-FULL_PATH, DROPPED, KIND = _OWN = "full_path", "dropped", "found_by"
+# whether the row turned out to be no repetition, what kind of moment its event is, and that its
+# times are a player's.
+FULL_PATH, DROPPED, KIND, CLOCK = _OWN = "full_path", "dropped", "found_by", "timed_by"
 
 _TOTALS = {"total", "totals", "sum", "mean", "average", "summe", "gesamt", "合計"}
 
@@ -34,6 +35,7 @@ class Row:
     fault: ClipError | None = None
     dropped: bool = False
     found_by: str | None = None
+    from_first_frame: bool = False  #: whether `split` wrote it without a `timed_by` column
     unread: dict[str, str] = field(default_factory=dict)  #: its other filled cells, by header
 
     @property
@@ -137,6 +139,7 @@ def rows_of_table(path: Path, options: TableOptions) -> tuple[list[Row], dict[st
         own = {h.casefold(): row.unread.pop(h) for h in list(row.unread) if h.casefold() in _OWN}
         row.dropped = fold(own.get(DROPPED, "")) in YES
         row.found_by = kind if (kind := fold(own.get(KIND, ""))) in FOUND_BY else None
+        row.from_first_frame = bool(row.found_by) and FULL_PATH in own and CLOCK not in own
         rows.append(row)
         if SURPLUS in line:
             row.refuse("it has more cells than the header. Put quotes around a cell with a comma.")

@@ -1,5 +1,6 @@
 """From a row's cells and the settings common to all rows, to a `Clip`."""
 
+import copy
 import json
 from dataclasses import asdict
 from datetime import datetime
@@ -11,6 +12,7 @@ import numpy as np
 from .._base.cache import Arrays, cached
 from .._base.errors import InputError
 from ..video import Clip, VideoInfo, frame_times, probe
+from ..video.container import open_video
 from .cells import parse_box, parse_event, parse_flag, parse_follow, parse_number, parse_seconds
 from .columns import TIME_ROLES
 from .rows import Row
@@ -33,6 +35,18 @@ class Footage:
         created = facts["created"] and datetime.fromisoformat(facts["created"])
         self.info = VideoInfo(**facts | {"created": created})
         self.played_fps = self.info.fps / self.info.slowdown
+        self._zero = 0.0  # the real seconds from which a table counts
+
+    @cached_property
+    def from_first_frame(self) -> "Footage":
+        """The footage as `split` timed it in its tables that have no `timed_by` column."""
+        stored = copy.copy(self)
+        stored._zero = self.info.start
+        if not self.path.is_dir():
+            with open_video(self.path, str(self.path)) as (container, stream):
+                if container.format.name == "avi" and stream.codec_context.has_b_frames:
+                    stored.played_fps = float(stream.average_rate or self.played_fps)
+        return stored
 
     @cached_property
     def _frame_times(self) -> list[float]:
@@ -56,7 +70,7 @@ class Footage:
         end = self.info.duration * speed * self.slowdown(fps)
         if value > end + 0.5 / self.info.fps:
             raise InputError(f"the event at {value:g} s is past the clip's end, at {end:.2f} s.")
-        return value / self.slowdown(fps)
+        return self._zero * speed + value / self.slowdown(fps)
 
     def check(self, clip: Clip) -> None:
         """Refuse a window or a crop that the footage lacks."""
@@ -73,7 +87,7 @@ def _window(
     footage: Footage, cells: dict[str, str], fps: float | None, event: tuple[float, bool] | None
 ) -> tuple[float | None, float | None]:
     """Return a row's event, which is an interval's end, and its length, in real seconds."""
-    times = {r: parse_event(cells[r], rate=footage.info.fps) for r in TIME_ROLES if r in cells}
+    times = {r: parse_event(cells[r], rate=footage.played_fps) for r in TIME_ROLES if r in cells}
     event, start = times.get("end") or times.get("event") or event, times.get("start")
     if start and (duration := times.get("duration")):
         if start[1] != duration[1]:
@@ -100,6 +114,10 @@ def make_clip(footage: Footage, row: Row, common: Clip, event: tuple[float, bool
     fps, before, roi, cells = common.fps, common.before, common.roi, row.cells
     if fps is None and "fps" in cells:
         fps = parse_number(cells["fps"], "fps")
+    if row.from_first_frame:  # it keeps its frames, whatever a capture-rate tag says
+        footage = footage.from_first_frame
+        if fps is None and footage.played_fps != footage.info.fps:
+            fps = footage.played_fps
     if before is None and "before" in cells:
         before = parse_seconds(cells["before"], "before") / footage.slowdown(fps)
     if roi is None and "crop" in cells:

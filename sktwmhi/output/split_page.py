@@ -45,7 +45,8 @@ def _row(clip: Clip, slowdown: float, folder: Path) -> dict[str, str]:
         row["crop"] = ",".join(map(str, clip.roi))
     if clip.fps is not None:
         row["fps"] = f"{clip.fps:g}"
-    return row | {"found_by": clip.found_by or "", "dropped": "", "full_path": str(path)}
+    row |= {"found_by": clip.found_by or "", "dropped": ""}
+    return row | {"timed_by": "player", "full_path": str(path)}
 
 
 def _preview_window(clip: Clip, start: float, end: float, info: VideoInfo) -> Clip:

@@ -27,7 +27,7 @@ class Clip:
     source : path or ndarray of shape (T, H, W) or (T, H, W, 3)
         A video file, a folder of numbered pictures, or the frames themselves.
     event : float, optional
-        The time of an event such as the impact, in real seconds from the first frame. Without
+        The time of an event such as the impact, in real seconds from a player's 0:00. Without
         one, the window ends where the source ends.
     before : float, optional
         Seconds from the window's start to the event. The default is 1 s with an event and the
@@ -38,8 +38,8 @@ class Clip:
         The part of the picture to use, in pixels as a player shows them. It replaces the
         automatic crop.
     fps : float, optional
-        The rate at which the frames were filmed. It corrects a slow-motion export. Arrays and
-        folders have 30 by default.
+        The rate at which the frames were filmed. It corrects a slow-motion export, and replaces
+        a file's capture-rate tag. Arrays and folders have 30 by default.
     mirror : bool, default=False
         Swap left and right, after `roi` is applied, so that a left-hander matches the others.
     found_by : str, optional

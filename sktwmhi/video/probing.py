@@ -71,8 +71,9 @@ def probe(clip: Any) -> VideoInfo:
         View(layout, clip, None)
     duration = round(source.last + 1 / source.fps, 9)
     slowdown = source.fps / source.played_fps
+    width, height = layout.size
     facts = source.fps, source.has_audio, source.created, slowdown, source.first
-    return VideoInfo(*layout.size, duration, *facts)
+    return VideoInfo(width, height, duration, *facts)
 
 
 def frame_times(clip: Any) -> np.ndarray:

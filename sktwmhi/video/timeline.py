@@ -67,29 +67,52 @@ def timeline_of(
 
 
 def _measure(name: str, container: InputContainer, stream: av.VideoStream, whole: bool) -> Timeline:
-    kind, tick = container.format.name.split(",")[0], float(stream.time_base or 1)
-    is_counted = kind in BARE_STREAMS or (kind == "avi" and stream.codec_context.has_b_frames)
     packets = packets_of(container, stream)
     n_skipped, head = _head(packets)
     if not head:
-        raise ClipError(f"{name}: the video is damaged: no frame can be decoded.")
+        raise _undecodable(name)
+    kind = container.format.name
+    if kind in BARE_STREAMS or (kind == "avi" and stream.codec_context.has_b_frames):
+        stamps = [*map(_stamp, head), *map(_stamp, packets)]
+        if kind == "avi" and n_skipped + len(stamps) < len(stream.index_entries):
+            raise ClipError(f"{name}: the video is damaged: frames are missing.")
+        return _counted(container, stream, head, stamps)
+    return _timed(name, container, stream, head, packets, whole)
+
+
+def _undecodable(name: str) -> ClipError:
+    return ClipError(f"{name}: the video is damaged: no frame can be decoded.")
+
+
+def _counted(
+    container: InputContainer, stream: av.VideoStream, head: list[av.Packet], stamps: list[_Stamp]
+) -> Timeline:
+    """Return the clock of a file that stores no display times."""
+    n_leading, stride = _count_head(head, stream)
+    frames = stamps[n_leading::stride]
+    if container.format.name == "avi":  # each chunk is a tick, and an empty one repeats the picture
+        shown, tick = np.array([frame.decoded for frame in frames]), float(stream.time_base or 1)
+        rate = played_rate(shown * tick, stream)
+    else:
+        rate = float(stream.guessed_rate or DEFAULT_FPS)
+        shown, tick = np.arange(len(frames)), 1 / rate
+    filmed = capture_rate(shown * tick, rate, container, stream)
+    return Timeline(tick, 0, shown, True, True, stamps[0].decoded or 0, rate, filmed)
+
+
+def _timed(
+    name: str,
+    container: InputContainer,
+    stream: av.VideoStream,
+    head: list[av.Packet],
+    packets: Iterator[av.Packet],
+    whole: bool,
+) -> Timeline:
+    """Return the clock of a file with display times. A long and regular one is read at its ends."""
+    kind, tick = container.format.name.split(",")[0], float(stream.time_base or 1)
     stamps = [_stamp(packet) for packet in head]
     stated = float(stream.average_rate or stream.guessed_rate or DEFAULT_FPS)
     start = max(stream.start_time or 0, head[0].pts or 0)
-    if is_counted:
-        stamps += map(_stamp, packets)
-        if kind == "avi" and n_skipped + len(stamps) < len(stream.index_entries):
-            raise ClipError(f"{name}: the video is damaged: frames are missing.")
-        n_leading, stride = _count_head(head, stream)
-        if kind == "avi":  # each chunk is a tick, and an empty one repeats the picture
-            shown = np.array([stamp.decoded for stamp in stamps[n_leading::stride]])
-            rate = played_rate(shown * tick, stream)
-        else:
-            rate = float(stream.guessed_rate or DEFAULT_FPS)
-            shown, tick = np.arange(len(stamps[n_leading::stride])), 1 / rate
-        filmed = capture_rate(shown * tick, rate, container, stream)
-        return Timeline(tick, 0, shown, True, True, start, rate, filmed)
-
     first, spacing = _decode_head(head, stream, stated)
     shown = _shown(stamps, first, spacing)
     stamps += map(_stamp, itertools.islice(packets, 1))
@@ -104,7 +127,7 @@ def _measure(name: str, container: InputContainer, stream: av.VideoStream, whole
             stamps, joins = _join(stamps, spacing, tick)
         shown = _shown(stamps, first, spacing)
         if not len(shown):
-            raise ClipError(f"{name}: the video is damaged: no frame can be decoded.")
+            raise _undecodable(name)
     rate = played_rate(shown * tick, stream) if whole else stated
     filmed = capture_rate(shown * tick, rate, container, stream)
     if not whole:
@@ -204,7 +227,8 @@ def _join(stamps: list[_Stamp], spacing: int, tick: float) -> tuple[list[_Stamp]
                 parts.append([])
             previous = stamp.decoded
         parts[-1].append(stamp)
-    joined, joins, step, end = [], [], 1 / DEFAULT_FPS / tick, 0
+    joined: list[_Stamp] = []
+    joins, step, end = [], 1 / DEFAULT_FPS / tick, 0
     for part in parts:
         shown = _shown(part, -math.inf, spacing)
         shift = end - int(shown[0]) if joined else 0

@@ -114,13 +114,14 @@ class Window:
         length = self.before + self.after
         if self.has_event:
             info = probe(clip)
-            if info.duration > TRIMMED * length + 1 / info.fps:
+            duration = info.duration - info.start
+            if duration > TRIMMED * length + 1 / info.fps:
                 raise ClipError(
                     f"{clip.name}: the model judges {length:.2f} s around an event, but this clip "
-                    f"lasts {info.duration:.2f} s and has no event. Give {spell('event')}, "
+                    f"lasts {duration:.2f} s and has no event. Give {spell('event')}, "
                     f"the event's time, or find it with {spell('align_clips')}."
                 )
-            if info.duration <= length:
+            if duration <= length:
                 return clip
         return replace(clip, before=length)
 
@@ -129,5 +130,5 @@ def _usual_duration(clips: Sequence[Clip]) -> float | None:
     durations = []
     for clip in clips[:: -(-len(clips) // MEASURED)]:
         with suppress(ClipError):  # reading the clips names every bad one at once
-            durations.append(probe(clip).duration)
+            durations.append((info := probe(clip)).duration - info.start)
     return float(np.median(durations)) if durations else None

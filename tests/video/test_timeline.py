@@ -4,10 +4,13 @@ from fractions import Fraction
 
 import av
 import numpy as np
+import pandas as pd
 import pytest
 from clocks import copy, fields, film, heard, numbers, played
+from films import arm, strokes
 
-from sktwmhi import Clip, ClipError, load_clips, read_clip
+from sktwmhi import Clip, ClipError, find_repetitions, load_clips, read_clip
+from sktwmhi.output.split_page import write_split
 from sktwmhi.video import frame_times, iter_frames, probe
 
 TAG = "com.android.capture.fps"
@@ -243,3 +246,31 @@ def test_raw_dv_has_its_own_rate(tmp_path, rate, size, pixels):
 def test_a_file_that_is_replaced_is_measured_again(tmp_path):
     assert probe(film(tmp_path / "a.mp4", range(30))).duration == 1
     assert probe(film(tmp_path / "a.mp4", range(60))).duration == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "event", "fps", "first"),
+    [
+        ("late.mp4", {"pts": 30 + np.arange(90), "clicks": [1.5]}, 2.5, "", 45),
+        ("late.mp4", {"pts": 30 + np.arange(90), "clicks": [1.5]}, 2.5, 60, 15),
+        ("tagged.mkv", {"tags": {TAG: "60"}}, 2.5, "", 45),
+        ("tagged.mkv", {"tags": {TAG: "60"}}, 2.5, 60, 15),
+        ("chunks.avi", {"pts": 2 * np.arange(90), "rate": 60}, 1.25, "", 15),
+    ],
+)
+def test_a_table_of_the_first_release_keeps_its_frames(tmp_path, name, settings, event, fps, first):
+    path = film(tmp_path / name, range(90), **settings)
+    cells = {"event_seconds": event, "fps": fps, "found_by": "motion", "full_path": path}
+    assert from_table(path, **cells) == [*range(first, 76)]
+
+
+def test_split_writes_a_players_times_and_reads_them_back(tmp_path):
+    frames, pts = arm(strokes([1.5, 4], 6)), 30 + np.arange(180)
+    path = film(tmp_path / "late.mp4", frames, pts=pts, clicks=[None], size=(120, 90))
+    found = find_repetitions(path)
+    assert [clip.event for clip in found] == pytest.approx([2.5, 5], abs=0.15)
+    write_split([found], tmp_path, tmp_path, [])
+    table = pd.read_csv(tmp_path / "repetitions.csv").assign(label="a")
+    table.to_csv(tmp_path / "labelled.csv", index=False)
+    read = load_clips(tmp_path / "labelled.csv").clips
+    assert [c.event for c in read] == pytest.approx([c.event for c in found], abs=1e-3)
