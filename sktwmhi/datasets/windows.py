@@ -46,6 +46,10 @@ class Footage:
             with open_video(self.path, str(self.path)) as (container, stream):
                 if container.format.name == "avi" and stream.codec_context.has_b_frames:
                     stored.played_fps = float(stream.average_rate or self.played_fps)
+                elif container.format.name == "avi":  # by FFmpeg's guess, late for H.264
+                    first = next(container.demux(stream))
+                    late = ((first.pts or 0) - (first.dts or 0)) * (stream.time_base or 0)
+                    stored._zero = -float(late) / self.info.slowdown
         return stored
 
     @cached_property
@@ -70,7 +74,7 @@ class Footage:
         end = self.info.duration * speed * self.slowdown(fps)
         if value > end + 0.5 / self.info.fps:
             raise InputError(f"the event at {value:g} s is past the clip's end, at {end:.2f} s.")
-        return self._zero * speed + value / self.slowdown(fps)
+        return max(0, self._zero * speed + value / self.slowdown(fps))
 
     def check(self, clip: Clip) -> None:
         """Refuse a window or a crop that the footage lacks."""

@@ -74,10 +74,16 @@ def _measure(name: str, container: InputContainer, stream: av.VideoStream, whole
     kind = container.format.name
     if kind in BARE_STREAMS or (kind == "avi" and stream.codec_context.has_b_frames):
         stamps = [*map(_stamp, head), *map(_stamp, packets)]
-        if kind == "avi" and n_skipped + len(stamps) < len(stream.index_entries):
-            raise ClipError(f"{name}: the video is damaged: frames are missing.")
-        return _counted(container, stream, head, stamps)
-    return _timed(name, container, stream, head, packets, whole)
+        timeline = _counted(container, stream, head, stamps)
+        is_short = n_skipped + len(stamps) < len(stream.index_entries)
+    else:
+        timeline = _timed(name, container, stream, head, packets, whole or n_skipped > 0)
+        is_short = False
+    # An AVI's times are counts of chunks. Unlike a cut, a lost first key frame leaves it short.
+    end = timeline.stamps[-1] + 1.5 / timeline.rate / timeline.tick
+    if kind == "avi" and (is_short or (n_skipped and end < stream.frames)):
+        raise ClipError(f"{name}: the video is damaged: frames are missing.")
+    return timeline
 
 
 def _undecodable(name: str) -> ClipError:

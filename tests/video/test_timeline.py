@@ -216,6 +216,17 @@ def test_empty_chunks_of_an_avi_are_no_frames(tmp_path, codec, chunks, n_frames)
     check(path, np.arange(n_frames) / 25, range(n_frames), 25)
 
 
+@pytest.mark.parametrize("options", [{}, {"bf": "0"}])
+def test_an_avi_that_lost_its_first_frame_is_no_cut(tmp_path, options):
+    path = film(tmp_path / "a.avi", options=options)
+    check(path, np.arange(60) / 30, range(60), 30)
+    data = path.read_bytes()
+    first = data.index(b"movi") + 4
+    path.write_bytes(data[:first] + bytes(200) + data[first + 200 :])
+    with pytest.raises(ClipError, match="damaged"):
+        read_clip(path)
+
+
 @pytest.mark.parametrize("name", ["a.mts", "a.mp4", "a.mkv", "a.h264", "a.avi"])
 @pytest.mark.parametrize("n_frames", [30, 70])
 def test_two_fields_are_one_frame(tmp_path, name, n_frames):
@@ -256,6 +267,7 @@ def test_a_file_that_is_replaced_is_measured_again(tmp_path):
         ("tagged.mkv", {"tags": {TAG: "60"}}, 2.5, "", 45),
         ("tagged.mkv", {"tags": {TAG: "60"}}, 2.5, 60, 15),
         ("chunks.avi", {"pts": 2 * np.arange(90), "rate": 60}, 1.25, "", 15),
+        ("in-order.avi", {"options": {"bf": "0"}}, 76 / 30, "", 45),
     ],
 )
 def test_a_table_of_the_first_release_keeps_its_frames(tmp_path, name, settings, event, fps, first):
