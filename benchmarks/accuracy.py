@@ -45,7 +45,8 @@ def remade(data: Bunch, clips: list) -> Bunch:
 def cluttered() -> Bunch:
     clean, scratch = sports(real("utd-mhad")), tempfile.TemporaryDirectory()
     clips = composite(clean.clips, clean.groups, Path(scratch.name))
-    return Bunch(**remade(clean, clips), scratch=scratch)  # the files last as long as the result
+    # The files last as long as the result. Tinted depth figures pass for people, but track badly.
+    return Bunch(**remade(clean, clips), scratch=scratch, body=False)
 
 
 def subtle() -> Bunch:
@@ -158,7 +159,8 @@ def scores() -> list[str]:
     utd, rows = real("utd-mhad"), []
 
     def score(title: str, data: Bunch, splits: Callable = by_person, at_least: float = 0) -> None:
-        value = accuracy(lambda: MotionClassifier(n_jobs=-1), data, splits(data))
+        body = data.get("body", "auto")
+        value = accuracy(lambda: MotionClassifier(n_jobs=-1, body=body), data, splits(data))
         rows.append({"Benchmark": title, "Result": f"{value:.1%}"})
         if at_least:
             target(title, value, at_least=at_least)
@@ -174,7 +176,7 @@ def scores() -> list[str]:
     calibration("`utd-mhad`, leave one person out: calibration error", False)
     calibration("The same, with `groups` given to `fit`", True)
     score("Eight sports actions of `utd-mhad`, leave one person out", sports(utd))
-    score("The same, composited into clutter", cluttered())
+    score("The same, composited into clutter, with `body=False`", cluttered())
     return [table(rows), f"Measured on {hardware()}."]
 
 

@@ -137,7 +137,7 @@ def compare(
     done: dict[Any, Any] = {(n, fold): store.load(n, fold) for n in chosen for fold in plan.folds}
     tasks = [task for task, outcome in done.items() if outcome is None]
     if slow := [name for name in chosen if name in SLOW]:
-        lines.append(f"{', '.join(slow)} can take hours or days without a GPU.")
+        lines.append(f"{', '.join(slow)} can be very slow without a GPU.")
     if len(tasks) < len(done):
         lines.append(f"Resuming: {len(done) - len(tasks)} of {len(done)} folds are already done.")
     if verbose and lines:

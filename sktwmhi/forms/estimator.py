@@ -206,19 +206,23 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         core = ~self.unlike_
         is_open = len(named) < 2 and (labels < 0).any() and (earlier < 0).all()
         n_groups = self.n_groups or len(named)
+
+        def groups_of(number: int) -> np.ndarray:
+            return find_groups(points[core], number, labels[core], earlier[core], seed)
+
         if is_open and not self.n_groups:
             # Each person's attempts are alike, and enough groups would give every room its own.
             seen = list(compress(summaries, core)) if self.body_ else None
             n_groups = choose_n_groups(
-                points[core], seed, lambda groups: bool(seen and follows_scene(seen, groups, seed))
+                points[core], seed, lambda n: bool(seen and follows_scene(seen, groups_of(n), seed))
             )
         if n_groups > max(n_distinct := count_distinct(points), len(named)):
             raise InputError(
                 f"{len(clips)} clips cannot form {n_groups} groups, because only {n_distinct} "
                 "differ. The others are copies."
             )
-        found = find_groups(points[core], n_groups, labels[core], earlier[core], seed)
-        self.groups_, groups = np.unique(name_groups(named, found), return_inverse=True)
+        found = name_groups(named, groups_of(n_groups))
+        self.groups_, groups = np.unique(found, return_inverse=True)
         self.distinct_ = silhouette(points[core], groups) >= _DISTINCT
         self._profiles = Profiles.of(maps[core], groups, far)
         self._space = space.with_groups(core, groups, learn_metric=bool((labels >= 0).any()))

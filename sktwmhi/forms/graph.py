@@ -1,6 +1,7 @@
 """The graph that links each clip to its like, and the groups that it falls into unaided."""
 
 from collections.abc import Callable
+from itertools import takewhile
 
 import numpy as np
 from scipy.linalg import eigh
@@ -62,11 +63,11 @@ def count_distinct(points: np.ndarray) -> int:
 
 
 def choose_n_groups(
-    points: np.ndarray, seed: int, is_spurious: Callable[[np.ndarray], bool] = lambda _: False
+    points: np.ndarray, seed: int, is_spurious: Callable[[int], bool] = lambda _: False
 ) -> int:
     """Return the number of groups, from 2 to √(2n), whose modularity is highest.
 
-    A number whose groups are spurious is passed over, unless all are.
+    It stays below the first number whose groups are spurious, unless that is 2.
     """
     n = len(points)
     graph = graph_of(ranks_of(points), np.sqrt(n) / 3)
@@ -78,5 +79,5 @@ def choose_n_groups(
         links = members.T @ graph @ members / graph.sum()
         return float(links.trace() - _RESOLUTION * (links.sum(axis=1) ** 2).sum())
 
-    ranked = sorted(groups, key=modularity, reverse=True)
-    return next((number for number in ranked if not is_spurious(groups[number])), (*ranked, 1)[0])
+    sound = list(takewhile(lambda number: not is_spurious(number), groups))
+    return max(sound or groups, key=modularity, default=1)

@@ -81,8 +81,8 @@ def test_labels_reach_a_kind_that_has_none():
     assert groups_of(points, 2, labels).tolist() == weak.tolist()
 
 
-def test_a_number_of_groups_that_is_spurious_is_passed_over_unless_all_are():
+def test_the_number_of_groups_stays_below_the_first_spurious_one():
     rng = np.random.default_rng(0)
     points = np.eye(4).repeat(8, axis=0) - 0.25 + rng.normal(0, 0.05, (32, 4))
     assert choose_n_groups(points, 0) == choose_n_groups(points, 0, lambda _: True) == 4
-    assert choose_n_groups(points, 0, lambda groups: groups.max() > 1) == 2
+    assert choose_n_groups(points, 0, lambda number: number == 3) == 2
