@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from .._base.caller import spell
@@ -75,7 +76,8 @@ def refuse_misread_times(
 
     Unread times get only a warning if the table `is_aside`, and so not what the user asked for.
     """
-    known = [(row, footage[row.path].info) for row in rows if row.path and row.path in footage]
+    infos = {path: _as_played(one.info) for path, one in footage.items()}
+    known = [(row, infos[row.path]) for row in rows if row.path and row.path in infos]
     event = squeeze(headers.get("event", ""))
     is_vague = "event" not in named and event in ("seconds", "time", "timeseconds")
     if is_vague and known and all(_is_length(r.cells.get("event", ""), i) for r, i in known):
@@ -88,7 +90,8 @@ def refuse_misread_times(
     for header in dict.fromkeys(header for row, _ in known for header in row.unread):
         cells = [(row.unread[header], row, info) for row, info in known if header in row.unread]
         texts = [text for text, _, _ in cells]
-        if is_timed and _LENGTH_WORDS & set(words_of(header)) and _spans_files(texts, footage):
+        is_length = is_timed and _LENGTH_WORDS & set(words_of(header))
+        if is_length and _spans_files(texts, list(infos.values())):
             raise InputError(
                 f"{table}: the column {header!r} shows several videos played as one, so the times "
                 "may run on from one into the next. Export each video alone. If each time counts "
@@ -110,6 +113,11 @@ def refuse_misread_times(
         raise InputError(message)
     if unread:
         warnings.warn(message, stacklevel=3)
+
+
+def _as_played(info: VideoInfo) -> VideoInfo:
+    """Return a video's rate and length on a player's clock, which is a table's."""
+    return replace(info, fps=info.fps / info.slowdown, duration=info.duration * info.slowdown)
 
 
 def _looks_like_times(header: str, texts: Sequence[str]) -> bool:
@@ -154,9 +162,8 @@ def _adds_nothing(header: str, text: str, row: Row, info: VideoInfo) -> bool:
     return any(abs(value - time) < frame for value in readings for time in (*read, info.duration))
 
 
-def _spans_files(lengths: Sequence[str], footage: Mapping[Path, Footage]) -> bool:
+def _spans_files(lengths: Sequence[str], infos: Sequence[VideoInfo]) -> bool:
     """Tell whether a column of lengths lists several in a cell, or holds the sum of the videos'."""
-    infos = [one.info for one in footage.values()]
     total = sum(info.duration for info in infos)
     sums = [abs(value - total) < 0.2 for text in set(lengths) for value in _seconds(text, infos[0])]
     is_list = any(re.fullmatch(r"[\d.]+(; ?[\d.]+)+", text) for text in lengths)

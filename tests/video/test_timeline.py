@@ -9,7 +9,7 @@ import pytest
 from clocks import copy, fields, film, heard, numbers, played
 from films import arm, strokes
 
-from sktwmhi import Clip, ClipError, find_repetitions, load_clips, read_clip
+from sktwmhi import Clip, ClipError, InputError, find_repetitions, load_clips, read_clip
 from sktwmhi.output.split_page import write_split
 from sktwmhi.video import frame_times, iter_frames, probe
 
@@ -107,6 +107,8 @@ def test_a_capture_rate_tag_gives_real_seconds(tmp_path, name, rate, filmed):
         assert from_table(path, event_seconds=48 / rate, **cells) == [*range(36, 49)]
         assert from_table(path, event_frame=48, **cells) == [*range(36, 49)]
     assert probe(Clip(path, fps=rate)).slowdown == 1
+    with pytest.raises(InputError, match="'kick_seconds' would not be read"):
+        from_table(path, kick_seconds=48 / rate)  # past the end in real seconds only
 
 
 @pytest.mark.parametrize(
