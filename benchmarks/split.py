@@ -1,93 +1,79 @@
-"""How well `find_repetitions` finds repetitions in real footage, and impacts in synthetic sound."""
+"""How well events are found in real recordings and kicks, and impacts in synthetic sound."""
 
 import itertools
 import tempfile
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pandas as pd
 from _common import real_clips, regenerate, table, target
+from scipy.optimize import linear_sum_assignment
 
-from sktwmhi import find_repetitions, read_clip
+from sktwmhi import align_clips, find_repetitions, read_clip
 from sktwmhi.events.synthetic import make_practice
-from sktwmhi.video import write_video
 
-FPS = 30
-PAUSES = (0.5, 3.0)
-DEVELOPMENT = {"gestures": ["p1"], "utd-mhad": ["s1", "s3"]}
-HELD_OUT = {"gestures": ["p2", "p3"], "utd-mhad": ["s5", "s7"]}
+NEAR = 0.5  # seconds; the rallies' marks were keyed during playback
 FIRST_SEED = 1000  # the method was developed on seeds below this
 
 
-def _pause(last: np.ndarray, first: np.ndarray, n_frames: int, joint: str) -> Iterator[np.ndarray]:
-    for share in np.linspace(0, 1, n_frames):
-        weight = share if joint == "dissolve" else float(share > 0.5)
-        yield cv2.addWeighted(last, 1 - weight, first, weight, 0)
+def matched(events: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """Return which events lie near a mark, with one event at most to each mark."""
+    far = abs(events[:, None] - marks) > NEAR
+    rows, columns = linear_sum_assignment(far)
+    return np.isin(np.arange(len(events)), rows[~far[rows, columns]])
 
 
-def join(files: list[Path], path: Path, joint: str, rng: np.random.Generator) -> np.ndarray:
-    """Write clips one after another with uneven pauses, and return each one's start and end."""
-    spans = []
-
-    def frames() -> Iterator[np.ndarray]:
-        count, last = 0, None
-        for file in files:
-            clip = read_clip(file, max_side=160).frames
-            n_still = round(FPS * rng.uniform(*PAUSES))
-            yield from _pause(clip[0] if last is None else last, clip[0], n_still, joint)
-            yield from clip
-            spans.append((count + n_still, count := count + n_still + len(clip)))
-            last = clip[-1]
-        yield from [last] * FPS
-
-    grain = rng.normal(0, 2, (16, 120, 160)).astype(np.int8)
-    noisy = (cv2.add(frame, grain[rng.integers(16)], dtype=cv2.CV_8U) for frame in frames())
-    write_video(path, noisy, FPS)
-    return np.array(spans) / FPS
-
-
-def joined_recordings(name: str, people: list[str], folder: Path) -> Iterator[tuple]:
-    """Yield each person's clips as recordings: action by action, and shuffled."""
-    labels = pd.read_csv(real_clips(name) / "labels.csv")
-    rng = np.random.default_rng(0)
-    for person, (order, joint) in itertools.product(
-        people, [("by action", "cut"), ("shuffled", "dissolve")]
-    ):
-        files = [real_clips(name) / file for file in labels.file[labels.athlete == person]]
-        if order == "shuffled":
-            files = [files[index] for index in rng.permutation(len(files))]
-        path = folder / f"{person}-{joint}.mp4"
-        yield f"{order}, {joint}s", path, join(files, path, joint, rng)
+def recordings() -> list[str]:
+    folder = real_clips("penalties").parents[1] / "recordings"
+    rallies, exercises = [], []
+    for file, marks in pd.read_csv(folder / "events.csv").groupby("file").event_seconds:
+        found = find_repetitions(folder / file)
+        if file.startswith("rally"):
+            true = matched(found.events, marks.to_numpy())
+            counts = len(marks), len(found), true.sum(), found.doubtful.sum()
+            rallies.append((file, *counts, (found.doubtful & ~true).sum()))
+        else:
+            target(f"The miscount of {file}", abs(len(found) - len(marks)), at_most=1)
+            exercises.append((file, len(marks), len(found), found.doubtful.sum()))
+    rallies.append(("All", *np.sum([row[1:] for row in rallies], axis=0)))
+    _, n_strokes, n_events, n_true, *_ = rallies[-1]
+    target("The share of strokes found", n_true / n_strokes, at_least=0.9)
+    target("The share of events that are true", n_true / n_events, at_least=0.9)
+    headers = (
+        ("Pickleball", "Strokes", "Events", "Within 0.5 s", "Doubtful", "Doubtful and false"),
+        ("Exercise", "Repetitions", "Counted", "Doubtful"),
+    )
+    return [
+        table([dict(zip(names, row, strict=True)) for row in rows])
+        for names, rows in zip(headers, (rallies, exercises), strict=True)
+    ]
 
 
-def count_found(events: np.ndarray, spans: np.ndarray) -> int:
-    """Return how many clips hold an event. A second event in a clip counts as a false one."""
-    return int(((events >= spans[:, :1]) & (events <= spans[:, 1:])).any(axis=1).sum())
-
-
-def real_rows(folder: Path) -> Iterator[dict[str, object]]:
-    for role, sets in (("held out", HELD_OUT), ("development", DEVELOPMENT)):
-        for name, people in sets.items():
-            totals: dict[str, np.ndarray] = {}
-            for kind, path, spans in joined_recordings(name, people, folder):
-                events = find_repetitions(path).events
-                counts = np.array([len(spans), count_found(events, spans), len(events)])
-                totals[kind] = totals.get(kind, 0) + counts
-            for kind, (n_true, n_found, n_events) in totals.items():
-                what = f"on {name} ({role}; {kind})"
-                target(f"The share found {what}", n_found / n_true, at_least=0.95)
-                target(f"The share false {what}", 1 - n_found / n_events, at_most=0.05)
-                yield {
-                    "Clips": name,
-                    "People": f"{', '.join(people)} ({role})",
-                    "Joined": kind,
-                    "Repetitions": n_true,
-                    "Found": f"{n_found / n_true:.1%}",
-                    "False": f"{1 - n_found / n_events:.1%}",
-                }
+def kicks() -> list[str]:
+    contacts = pd.read_csv((folder := real_clips("penalties")) / "contacts.csv")
+    paths, rows = [folder / file for file in contacts.file], []
+    for way, clips in {
+        "Together": align_clips(paths),
+        "Together, without the body": align_clips(paths, body=False),
+        "Each alone": [align_clips([path])[0] for path in paths],
+    }.items():
+        windows = (read_clip(clip, max_side=64) for clip in clips)
+        ends = np.array([window.start + window.times[-1] for window in windows])
+        late = 1000 * (ends - contacts.last_still_seconds.to_numpy())
+        n_late, n_early = np.sum(late > 2), np.sum(late < -52)  # the marks are whole milliseconds
+        rows.append(
+            {
+                "Aligned": way,
+                "Kicks": len(paths),
+                "On time": len(paths) - n_late - n_early,
+                "Earlier": n_early,
+                "Late": n_late,
+                "Doubtful": sum(clip.doubtful for clip in clips),
+            }
+        )
+    target("The number of kicks on time", rows[0]["On time"], at_least=21)
+    return [table(rows)]
 
 
 SCENES = {
@@ -122,11 +108,11 @@ def synthetic_rows(folder: Path) -> Iterator[dict[str, object]]:
         }
 
 
-def measure(rows: Callable[[Path], Iterator[dict[str, object]]]) -> list[str]:
+def synthetic() -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
-        return [table(list(rows(Path(scratch))))]
+        return [table(list(synthetic_rows(Path(scratch))))]
 
 
 if __name__ == "__main__":
-    tables = {"real": partial(measure, real_rows), "synthetic": partial(measure, synthetic_rows)}
+    tables = {"recordings": recordings, "kicks": kicks, "synthetic": synthetic}
     regenerate(__file__, "recording.md", tables)

@@ -100,13 +100,15 @@ COMMANDS = {
     "split": {
         "": "Find the repetitions in a long recording, and write a table and a page for labelling "
         "them.",
-        "VIDEO ...": "recordings from a fixed camera, or their folder",
+        "VIDEO ...": "recordings, or their folder",
         "--out DIR": "the folder for the table and the page (default: repetitions)",
         "--labels LABEL ...": "labels for the page's number keys; more can be typed there",
         "--before SECONDS": "real time from each window's start to its event, to note in the table",
         "--whole": "make each window the whole motion, as suits a squat or a gesture (default: it "
         "ends at the impact or the fastest moment)",
         **_PICTURE,
+        "--follow WHO": _WINDOW["--follow WHO"],
+        **_BODY,
         **_JOBS,
     },
     "map": {

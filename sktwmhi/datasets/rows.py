@@ -18,9 +18,10 @@ from .tables import SURPLUS, UNSAVED, WORKBOOK_SUFFIXES, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 # `split` writes these: where the video is, since a browser saves the table to another folder,
-# whether the row turned out to be no repetition, what kind of moment its event is, and that its
-# times are a player's.
-FULL_PATH, DROPPED, KIND, CLOCK = _OWN = "full_path", "dropped", "found_by", "timed_by"
+# whether the row turned out to be no repetition, how its event was found, and that its times are a
+# player's. The last three mean that only beside `found_by`.
+_OWN = "full_path", "dropped", "found_by", "timed_by", "confidence", "review", "phases"
+FULL_PATH, DROPPED, KIND, CLOCK, CONFIDENCE, _, PHASES = _OWN
 
 _TOTALS = {"total", "totals", "sum", "mean", "average", "summe", "gesamt", "合計"}
 
@@ -36,6 +37,7 @@ class Row:
     dropped: bool = False
     found_by: str | None = None
     from_first_frame: bool = False  #: whether `split` wrote it without a `timed_by` column
+    finding: dict[str, str] = field(default_factory=dict)  #: the rest of what `split` wrote
     unread: dict[str, str] = field(default_factory=dict)  #: its other filled cells, by header
 
     @property
@@ -128,7 +130,7 @@ def rows_of_table(path: Path, options: TableOptions) -> tuple[list[Row], dict[st
     headers = match_columns(str(path), list(frame.columns), options.columns, filled)
     finder = FileFinder(options.root or path.parent)
     video = _video_of(path, headers, list(filled), options, finder)
-    rows = []
+    rows, ours = [], _OWN if KIND in map(str.casefold, filled) else _OWN[:-3]
     for number, *texts in frame.itertuples():
         line = {header: text for header, text in zip(frame.columns, texts, strict=True) if text}
         cells = {role: line[header] for role, header in headers.items() if header in line}
@@ -136,10 +138,11 @@ def rows_of_table(path: Path, options: TableOptions) -> tuple[list[Row], dict[st
             continue  # a note beside the table, or a total below it
         row = Row(video, cells, f"{path.name}, row {number}")
         row.unread = {h: text for h, text in line.items() if h not in (*headers.values(), SURPLUS)}
-        own = {h.casefold(): row.unread.pop(h) for h in list(row.unread) if h.casefold() in _OWN}
+        own = {h.casefold(): row.unread.pop(h) for h in list(row.unread) if h.casefold() in ours}
         row.dropped = fold(own.get(DROPPED, "")) in YES
         row.found_by = kind if (kind := fold(own.get(KIND, ""))) in FOUND_BY else None
         row.from_first_frame = bool(row.found_by) and FULL_PATH in own and CLOCK not in own
+        row.finding = own if row.found_by else {}
         rows.append(row)
         if SURPLUS in line:
             row.refuse("it has more cells than the header. Put quotes around a cell with a comma.")

@@ -2,7 +2,7 @@
 
 import copy
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +12,12 @@ import numpy as np
 from .._base.cache import Arrays, cached
 from .._base.errors import InputError
 from ..video import Clip, VideoInfo, frame_times, probe
+from ..video.clip import BY_END
 from ..video.container import open_video
+from ..video.window import within_source
 from .cells import parse_box, parse_event, parse_flag, parse_follow, parse_number, parse_seconds
 from .columns import TIME_ROLES
-from .rows import Row
+from .rows import CONFIDENCE, PHASES, Row
 from .times import EXCEL_HOURS, TYPED_AS_HOURS
 
 
@@ -110,6 +112,22 @@ def _window(
     return end, min(length, end) or None  # an interval of no length marks an event
 
 
+def _as_found(clip: Clip, cells: dict[str, str], footage: Footage) -> Clip:
+    """Add what `split` knew of the event. One that a person has moved is no longer in doubt."""
+    if PHASES not in cells or clip.event is None:
+        return clip
+    if len(texts := cells[PHASES].split()) != 3:
+        raise InputError(f"{PHASES} must be three times, got {cells[PHASES]!r}.")
+    start, event, end = (footage.real_seconds(parse_event(text), clip.fps) for text in texts)
+    is_whole, marked = clip.found_by == BY_END, clip.event
+    if abs(marked - (end if is_whole else event)) > 1e-3:
+        event, end = (min(event, marked), marked) if is_whole else (marked, max(end, marked))
+        return replace(clip, phases=(min(start, event), event, end))
+    text = cells.get(CONFIDENCE)
+    confidence = None if text is None else parse_number(text, CONFIDENCE)
+    return replace(clip, phases=(start, event, end), confidence=confidence)
+
+
 def make_clip(footage: Footage, row: Row, common: Clip, event: tuple[float, bool] | None) -> Clip:
     """Return the clip that a row describes, with the settings that are `common` to all rows.
 
@@ -131,5 +149,6 @@ def make_clip(footage: Footage, row: Row, common: Clip, event: tuple[float, bool
     follow = common.follow or (parse_follow(cells["follow"]) if "follow" in cells else None)
     path, after = str(footage.path), common.after
     clip = Clip(path, seconds, before or length, after, roi, fps, mirror, row.found_by, follow)
+    clip = within_source(_as_found(clip, row.finding, footage))
     footage.check(clip)
     return clip

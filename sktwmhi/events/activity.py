@@ -2,6 +2,7 @@
 
 from array import array
 from collections import deque
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 import cv2
@@ -9,12 +10,15 @@ import numpy as np
 from scipy import ndimage
 
 from .._base.parallel import progress
+from ..motion.camera import Stabilizer, stabilize
+from ..motion.masks import MotionDetector
 from ..video import Clip, VideoInfo, iter_frames
 from ..video.view import shrink
 
 WORKING_SIDE = 256
-MIN_CHANGE = 14  # grey levels
-FULL_CONTRAST = 25  # more counts no more, or an arm would seem fastest before a dark shirt
+SHOT = 4.0  # seconds after which a new frame sets the view and exposure, as both drift
+STILL = 1e-3  # share of the picture that may move in that frame
+FULL_CONTRAST = 25  # grey levels; more would make an arm seem fastest before a dark shirt
 AMOUNT_LAG = 0.12  # seconds; long enough for a slow arm to move more than a pixel
 SPEED_LAG = 1 / 60  # short enough for a racket to overlap itself
 THUMBNAIL_RATE = 10
@@ -22,29 +26,39 @@ THUMBNAIL_SIDE = 80
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
-def _match_exposure(frame: np.ndarray, model: np.ndarray) -> np.ndarray:
-    values, wanted = frame[::8, ::8].ravel(), model[::8, ::8].ravel()
-    lit = (values > 16) & (wanted > 16)
-    n_lit = np.count_nonzero(lit)
-    if n_lit < len(lit) / 2:  # only the athlete is lit, and must not set the exposure
-        return frame
-    gain = float(np.partition(wanted[lit] / values[lit], n_lit // 2)[n_lit // 2])
-    return frame if abs(gain - 1) < 0.01 else cv2.convertScaleAbs(frame, alpha=gain)
+Recent = deque[tuple[float, np.ndarray]]
 
 
-def _beyond_shake(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Return the change at each pixel that no shift by one pixel explains."""
-    change = np.zeros_like(a)
-    for one, other in ((a, b), (b, a)):
-        change = cv2.max(change, cv2.subtract(one, cv2.dilate(other, _NEIGHBOURS)))
-        change = cv2.max(change, cv2.subtract(cv2.erode(other, _NEIGHBOURS), one))
-    change[:2] = change[-2:] = change[:, :2] = change[:, -2:] = 0  # a shift brings new scenery in
-    return change
+def _steady(
+    frames: Iterable[tuple[float, np.ndarray]], count: int
+) -> Iterator[tuple[Recent, MotionDetector]]:
+    """Yield the last `count` frames in one view and exposure, and their detector."""
+    filmed: Recent = deque(maxlen=count)
+    recent: Recent = deque(maxlen=count)
+
+    def is_stale() -> bool:
+        if np.isinf(stabilizer.shift):
+            return True
+        # A frame in mid-stroke would be a poor guide to the rests, where shake matters most.
+        (_, old), (time, new) = recent[0], recent[-1]
+        return time > since + SHOT and detector.mask(new, old, shaken=True).mean() < STILL
+
+    stabilizer: Stabilizer
+    detector: MotionDetector
+    since: float
+    for timed in frames:
+        filmed.append(timed)
+        if len(filmed) == 1 or is_stale():
+            (since, first), *pending = filmed
+            stabilizer, detector = Stabilizer(first), MotionDetector(first)
+            recent.append(filmed[0])
+        else:
+            pending = [timed]
+        recent.extend((time, stabilizer.step(frame)) for time, frame in pending)
+        yield recent, detector
 
 
-def _amount(first: np.ndarray, middle: np.ndarray, last: np.ndarray) -> float:
-    first, middle = _match_exposure(first, last), _match_exposure(middle, last)
-    moved = _beyond_shake(first, last) > MIN_CHANGE
+def _amount(first: np.ndarray, middle: np.ndarray, last: np.ndarray, moved: np.ndarray) -> float:
     # A cloud or a dissolve changes a pixel steadily; a passing edge does not.
     bend = cv2.absdiff(middle, cv2.addWeighted(first, 0.5, last, 0.5, 0))
     sudden = cv2.dilate(bend, _NEIGHBOURS) > np.maximum(cv2.absdiff(first, last) // 6, 3)
@@ -56,7 +70,7 @@ def _amount(first: np.ndarray, middle: np.ndarray, last: np.ndarray) -> float:
 def _speed(first: np.ndarray, last: np.ndarray) -> float:
     # Blurred, a thin racket overlaps itself between frames, so the change grows with its speed
     # instead of levelling off; and a ball, or noise, fades to nearly nothing.
-    change = cv2.subtract(_match_exposure(first, last), last, dtype=cv2.CV_32F)
+    change = cv2.subtract(first, last, dtype=cv2.CV_32F)
     change = np.clip(change, -FULL_CONTRAST, FULL_CONTRAST)
     change = cv2.GaussianBlur(cv2.pyrDown(change), (0, 0), 2.5)
     return float(np.mean(np.square(np.square(np.square(change)))) ** 0.125)  # the largest mover's
@@ -73,8 +87,8 @@ def _on_grid(grid: np.ndarray, times: array, values: array, glitch: int) -> np.n
 def thumbnail_distance(thumbnails: np.ndarray, first: float, second: float) -> float:
     """Return the share of the picture that differs between two times, small shifts aside."""
     indices = np.rint(np.multiply([first, second], THUMBNAIL_RATE)).astype(int)
-    a, b = thumbnails.take(indices, axis=0, mode="clip")
-    return float(np.mean(_beyond_shake(a, _match_exposure(b, a)) > MIN_CHANGE))
+    a, b = stabilize(np.array(thumbnails.take(indices, axis=0, mode="clip")))[0]
+    return float(MotionDetector(a).mask(b, a, shaken=True).mean())
 
 
 def measure_activity(
@@ -90,23 +104,24 @@ def measure_activity(
     half_lag = max(1, round(info.fps * AMOUNT_LAG / 2))
     speed_lag = max(1, round(info.fps * SPEED_LAG))
     amount_stride = max(1, round(info.fps / 30))
-    recent: deque[tuple[float, np.ndarray]] = deque(maxlen=2 * half_lag + 1)
     amount_times, amounts, speed_times, speeds = array("d"), array("f"), array("d"), array("f")
-    frames = iter_frames(clip, max_side=WORKING_SIDE)
     n_frames, n_thumbnails, start = round(info.duration * info.fps), 0, 0.0
-    for index, (time, frame) in enumerate(progress(frames, "Watching", n_frames)):
+    filmed = progress(iter_frames(clip, max_side=WORKING_SIDE), "Watching", n_frames)
+    frames = ((time, cv2.GaussianBlur(frame, (3, 3), 0.6)) for time, frame in filmed)
+    for index, (recent, detector) in enumerate(_steady(frames, 2 * half_lag + 1)):
+        time, frame = recent[-1]
         start = start if index else time
         while n_thumbnails <= time * THUMBNAIL_RATE + 1e-6:
             file.write((small := shrink(frame[None], THUMBNAIL_SIDE)).tobytes())
             n_thumbnails += 1
-        recent.append((time, cv2.GaussianBlur(frame, (3, 3), 0.6)))
         if index >= speed_lag:
             earlier, picture = recent[-1 - speed_lag]
             speed_times.append((earlier + time) / 2)
-            speeds.append(_speed(picture, recent[-1][1]) / (time - earlier))
+            speeds.append(_speed(picture, frame) / (time - earlier))
         if index >= 2 * half_lag and index % amount_stride == 0:
             amount_times.append(recent[half_lag][0])
-            amounts.append(_amount(recent[0][1], recent[half_lag][1], recent[-1][1]))
+            first, middle = recent[0][1], recent[half_lag][1]
+            amounts.append(_amount(first, middle, frame, detector.mask(frame, first, shaken=True)))
     grid = np.arange(round(time * info.fps) + 1) / info.fps
     if speed_lag % 2:  # such speeds fall between frames, where resampling would smear a cut
         speeds = array("f", ndimage.median_filter(np.asarray(speeds), 2 * speed_lag + 1))

@@ -1,44 +1,46 @@
 """An event for each of a set of loosely trimmed clips."""
 
-import dataclasses
-import math
+from dataclasses import replace
 from typing import Any
 
-from .._base.errors import NoMotionError
-from .._base.parallel import map_clips
+from ..body import BodyUse
 from ..video import Clip, check_clips
-from .placing import place_events
-from .signals import Signals, signals_of
+from ..video.clip import BY_BALL, BY_SOUND
+from ..video.window import within_source
+from .placing import Repetition, place_events
+from .signals import signals_of, whole_of
 
 
-def _moving_signals(clip: Clip) -> Signals:
-    found = signals_of(clip, trimmed=True)
-    if not len(found.bursts):
-        raise NoMotionError(f"{clip.name}: nothing moves, so there is no event to align on.")
-    return found
+def _rank(one: Repetition) -> tuple[bool, float]:
+    return one.found_by in (BY_SOUND, BY_BALL), one.height * one.confidence
 
 
-def align_clips(X: Any, *, after: float = 0, n_jobs: int | None = None) -> list[Clip]:
+def align_clips(
+    X: Any, *, after: float = 0, body: Any = "auto", n_jobs: int | None = None
+) -> list[Clip]:
     """Give each loosely trimmed clip an event, so that all windows show the same moments.
 
     Events are found as by :func:`find_repetitions`. No label is used. The clips are judged
     together, to learn what an impact sounds like and how late it arrives, so align the clips of
-    one camera position in one call. Of several motions in a clip, the fastest is taken, and
-    one with an impact before one without.
+    one camera position in one call. Of several motions in a clip, the fastest and clearest
+    is taken, and one with an impact before one without.
 
     Parameters
     ----------
     X : sequence of length n
         Paths, clips or arrays. A clip that has an event already is returned as it is; the others
-        keep their `before`, `roi`, `fps` and `mirror`.
+        keep their `before`, `roi`, `fps`, `mirror` and `follow`.
     after : float, default=0
         Seconds from each new event to its window's end.
+    body : "auto", True or False, default="auto"
+        As for :func:`find_repetitions`.
     n_jobs : int, optional
         The number of clips to read at once.
 
     Returns
     -------
     list of Clip, of length n
+        Each new event has its `found_by` and `confidence`.
 
     Examples
     --------
@@ -51,8 +53,16 @@ def align_clips(X: Any, *, after: float = 0, n_jobs: int | None = None) -> list[
     """
     clips = check_clips(X)
     loose = [index for index, clip in enumerate(clips) if clip.event is None]
-    recordings = map_clips(_moving_signals, [clips[index] for index in loose], n_jobs, "Aligning")
-    for index, placed in zip(loose, place_events(recordings, keep_weak=True)[0], strict=True):
-        best = max(placed, key=lambda one: (math.isfinite(one.delay), one.height))
-        clips[index] = dataclasses.replace(clips[index], event=best.event, after=after)
+    if not loose:
+        return clips
+    wholes = [whole_of(clips[index]) for index in loose]
+    roles = BodyUse.of(wholes, body, n_jobs).roles
+    signals = signals_of([clips[index] for index in loose], roles, True, n_jobs)
+    placed = iter(place_events([one for each in signals for one in each], keep_weak=True)[0])
+    for index, athletes in zip(loose, signals, strict=True):
+        clip, found = clips[index], [one for _ in athletes for one in next(placed)]
+        best = max(found, key=_rank)
+        how: dict[str, Any] = {"found_by": best.found_by, "confidence": best.confidence}
+        clip = replace(clip, event=best.event, after=after, phases=best[:3], **how)
+        clips[index] = within_source(clip)
     return clips

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage, signal
@@ -16,16 +17,29 @@ MIN_PAUSE = 0.3  # seconds
 MAX_HOLD = 2.5
 MIN_LENGTH = 0.15
 MAX_LENGTH = 7.0
+MIN_PEAK = 0.4  # share of a burst's top speed that a lesser peak must reach
+UNRESTED = 0.7  # what is left of an event's confidence for each side of its burst that has no rest
 
 Span = tuple[float, float]
 
 
-def _typical_peak(excess: np.ndarray, rate: float) -> float:
-    """Return a median of the peaks that neither many fidgets nor a few passers-by can move far."""
-    peaks = signal.find_peaks(np.pad(excess, 1), distance=max(1, 2 * rate))[0] - 1
-    if not (heights := excess[peaks]).any():
+class Motions(NamedTuple):
+    """A recording's repetitions as the picture shows them. Times are real seconds."""
+
+    rate: float  #: samples of `speed` a second
+    first: float  #: the time of the first frame that is not left out
+    last: float
+    speed: np.ndarray  #: (n_samples,)
+    spans: np.ndarray  #: (n, 2) start and end
+    peaks: list[np.ndarray]  #: for each span, rows of a fast moment's time, height and confidence
+    slack: float = 0.1  #: seconds by which such a moment may miss the impact
+
+
+def typical(heights: np.ndarray, power: float) -> float:
+    """Return a median, weighted by a `power` of the heights so that many fidgets don't move it."""
+    if not heights.any():
         return 0.0
-    return float(np.quantile(heights, 0.5, weights=np.sqrt(heights), method="inverted_cdf"))
+    return float(np.quantile(heights, 0.5, weights=heights**power, method="inverted_cdf"))
 
 
 def _cut_at_lulls(span: Span, excess: np.ndarray, rate: float) -> list[Span]:
@@ -72,9 +86,10 @@ def find_bursts(amount: np.ndarray, rate: float, thumbnails: np.ndarray) -> np.n
     amount = ndimage.gaussian_filter1d(amount, 0.04 * rate)
     floor = float(np.percentile(amount, 10))
     excess = np.maximum(amount - floor, 0)
-    typical = _typical_peak(excess, rate)
+    peaks = signal.find_peaks(np.pad(excess, 1), distance=max(1, 2 * rate))[0] - 1
+    usual = typical(excess[peaks], 0.5)
     # What moves all the time, such as leaves, also varies by a part of its amount.
-    moving = max(MOVING * typical, min(floor / 2, typical / 2), MIN_AMOUNT / 2)
+    moving = max(MOVING * usual, min(floor / 2, usual / 2), MIN_AMOUNT / 2)
     edges = np.flatnonzero(np.diff(np.pad(excess > moving, 1))).reshape(-1, 2)
     spans: list[Span] = []
     for start, end in (edges / rate).tolist():
@@ -85,9 +100,33 @@ def find_bursts(amount: np.ndarray, rate: float, thumbnails: np.ndarray) -> np.n
 
     def is_repetition(span: Span) -> bool:
         peak = excess[round(span[0] * rate) : round(span[1] * rate)].max()
-        camera_is_handled = peak > max(0.25, 6 * typical)
-        is_strong = peak > max(WEAKEST * typical, floor, MIN_AMOUNT)
+        camera_is_handled = peak > max(0.25, 6 * usual)
+        is_strong = peak > max(WEAKEST * usual, floor, MIN_AMOUNT)
         return span[1] - span[0] >= MIN_LENGTH and is_strong and not camera_is_handled
 
     kept = list(filter(is_repetition, _join_holds(spans, thumbnails)))
     return np.minimum(np.reshape(kept, (-1, 2)), (len(amount) - 1) / rate)
+
+
+def peaks_of(bursts: np.ndarray, speed: np.ndarray, rate: float, first: float) -> list[np.ndarray]:
+    """Return the `peaks` of :class:`Motions`. A clear one rises from rest and falls to rest."""
+    smooth = ndimage.gaussian_filter1d(speed, 0.02 * rate)
+    smooth = smooth - np.percentile(smooth, 10)
+    rests = np.diff([first, *bursts.ravel(), (len(speed) - 1) / rate])[::2] > 1.5 / rate
+    result = []
+    for index, (start, end) in enumerate(np.rint(bursts * rate).astype(int)):
+        part = np.maximum(smooth[start : end + 1], 1e-6)
+        found, shape = signal.find_peaks(
+            np.pad(part, 1),
+            height=MIN_PEAK * part.max(),
+            prominence=0.1 * part.max(),
+            distance=max(1, 0.2 * rate),
+            width=0,
+            rel_height=0.2,
+        )
+        # The middle of a peak's top is steadier than its highest sample.
+        middles = ((shape["left_ips"] + shape["right_ips"]) / 2 - 1).clip(0, len(part) - 1)
+        heights, lows = part[found - 1], [max(part[:i].min(), part[i - 1 :].min()) for i in found]
+        clarity = (1 - lows / heights) * UNRESTED ** np.sum(~rests[index : index + 2])
+        result.append(np.column_stack([(start + middles) / rate, heights, clarity]))
+    return result

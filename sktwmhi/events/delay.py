@@ -1,11 +1,13 @@
 """How late the sound of an impact reaches the camera, judged from the picture."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from scipy import stats
 
-from .ball import ball_turn
-from .impacts import MAX_DELAY, SLACK, Impact
+from .ball import ball_departure, ball_turn
+from .impacts import MAX_DELAY, Impact
 from .signals import Signals
 
 BALL_TRIALS = 8
@@ -13,27 +15,29 @@ SUDDEN = 0.035  # seconds within which a stroke that is stopped dead loses its s
 STEADY = 0.012  # seconds; delays that agree this well are taken for one
 
 
-def _ball_delays(recordings: Sequence[Signals], impacts: Sequence[Impact]) -> np.ndarray:
-    """Return the time from the ball's turn to each sound, or NaN where no turn is seen."""
-    turns = [ball_turn(recordings[i.recording].clip, i.heard) for i in impacts]
-    return np.array([impact.heard for impact in impacts]) - np.array(turns, float)
+def tried(look: Callable[[int], float | None], count: int) -> np.ndarray:
+    """Return what `look` sees at a few evenly spread indices, or nothing if it mostly fails."""
+    trials = np.unique(np.linspace(0, count - 1, min(count, BALL_TRIALS)).astype(int))
+    seen = [value for index in trials if (value := look(int(index))) is not None]
+    return np.array(seen if len(seen) >= len(trials) / 2 else [])
 
 
 def _speed_delay(recordings: Sequence[Signals], impacts: Sequence[Impact]) -> float:
     """Return the time from the peak of speed to the sound, with the strokes overlaid."""
-    lags = np.arange(-SLACK, MAX_DELAY + SLACK, 0.001)
+    slack, rate = recordings[0].motions.slack, min(one.motions.rate for one in recordings)
+    lags = np.arange(-slack, MAX_DELAY + slack, 0.001)
     mean = np.zeros(len(lags))
     for impact in impacts:
-        signals = recordings[impact.recording]
-        samples = (impact.heard - lags) * signals.rate
-        speed = np.interp(samples, np.arange(len(signals.speed)), signals.speed)
+        motions = recordings[impact.recording].motions
+        samples = (impact.heard - lags) * motions.rate
+        speed = np.interp(samples, np.arange(len(motions.speed)), motions.speed)
         mean += speed / (speed.max() or 1)
     if not np.ptp(mean):
         return 0.0
     mean = (mean - mean.min()) / np.ptp(mean)
     # A limb that the impact stops dead, as in a punch, is fastest a little too early; the fall
     # marks the impact. Larger lags are earlier moments.
-    width = round(1000 * max(SUDDEN, 1.5 / min(signals.rate for signals in recordings)))
+    width = round(1000 * max(SUDDEN, 1.5 / rate))
     falls = mean[width:] - mean[:-width]
     steepest = int(falls.argmax()) if len(falls) else 0
     if len(falls) and falls[steepest] > 0.6 and falls[steepest] > -2 * falls.min():
@@ -47,13 +51,24 @@ def estimate_delays(
     recordings: Sequence[Signals], impacts: Sequence[Impact]
 ) -> tuple[np.ndarray, str]:
     """Return each impact's delay in seconds, and what showed it: ``"ball"`` or ``"speed"``."""
-    trials = np.unique(np.linspace(0, len(impacts) - 1, BALL_TRIALS).astype(int))
-    delays = _ball_delays(recordings, [impacts[index] for index in trials])
-    seen = delays[np.isfinite(delays)]
-    if len(seen) < len(trials) / 2:
-        return np.full(len(impacts), _speed_delay(recordings, impacts)).clip(0, MAX_DELAY), "speed"
-    usual = np.median(seen)
-    if np.mean(abs(seen - usual) < STEADY) > 0.8:
-        return np.full(len(impacts), max(0, usual)), "ball"
-    delays = _ball_delays(recordings, impacts)  # the athlete's distance from the camera varies
-    return np.maximum(np.where(np.isfinite(delays), delays, np.nanmedian(delays)), 0), "ball"
+
+    @functools.cache
+    def delay(index: int, at_rest: bool) -> float | None:
+        clip, heard = recordings[impacts[index].recording].clip, impacts[index].heard
+        if at_rest:
+            seen = ball_departure(clip, max(0, heard - MAX_DELAY - SUDDEN), heard)
+        else:
+            seen = ball_turn(clip, heard)
+        return None if seen is None else heard - seen
+
+    # A ball at rest comes first: the athlete's limbs can pass for a flight, but not for that. It
+    # is struck from one spot, and often behind a foot, so the sounds keep better time than it does.
+    if len(seen := tried(functools.partial(delay, at_rest=True), len(impacts))):
+        return np.full(len(impacts), np.median(seen) + stats.median_abs_deviation(seen)), "ball"
+    if len(seen := tried(functools.partial(delay, at_rest=False), len(impacts))):
+        delays = np.full(len(impacts), usual := np.median(seen))
+        if np.mean(abs(seen - usual) < STEADY) <= 0.8:  # the distance from the camera varies
+            own = np.array([delay(index, at_rest=False) for index in range(len(impacts))], float)
+            delays = np.where(np.isfinite(own), own, np.nanmedian(own))
+        return delays.clip(0), "ball"
+    return np.full(len(impacts), _speed_delay(recordings, impacts)).clip(0, MAX_DELAY), "speed"

@@ -13,7 +13,6 @@ from scipy import stats
 from .signals import Signals
 
 MAX_DELAY = 0.15  # seconds, which sound takes for 50 m
-SLACK = 0.1  # seconds by which the peak of speed may miss the impact
 MIN_SPACING = 0.7  # seconds between two impacts
 MAX_DEVIATIONS = 4
 _MIN_LAG_SPREAD = 0.012
@@ -34,9 +33,10 @@ class Impact(NamedTuple):
 def _candidates(recordings: Sequence[Signals]) -> list[Impact]:
     found = []
     for recording, signals in enumerate(recordings):
-        for burst, peaks in enumerate(signals.peaks()):
-            for peak, height in peaks:
-                reach = [peak - SLACK, peak + MAX_DELAY + SLACK]
+        slack = signals.motions.slack
+        for burst, peaks in enumerate(signals.motions.peaks):
+            for peak, height, _ in peaks:
+                reach = [peak - slack, peak + MAX_DELAY + slack]
                 first, last = np.searchsorted(signals.onsets[:, 0], reach)
                 for onset in signals.onsets[first:last]:
                     found.append(Impact(recording, burst, onset[0], peak, height, onset[1:]))
@@ -54,13 +54,16 @@ def _best_of_each(groups: np.ndarray, costs: np.ndarray) -> np.ndarray:
 
 def _beats_chance(recordings: Sequence[Signals], chosen: np.ndarray, lags: np.ndarray) -> bool:
     """Return whether sounds at random times would seldom follow this many bursts this closely."""
-    n_bursts = sum(len(signals.bursts) for signals in recordings)
-    if n_bursts <= 3:  # too few to test
-        return len(lags) == n_bursts and bool(np.all((lags > -0.03) & (lags < MAX_DELAY)))
-    n_peaks = sum(len(peaks) for signals in recordings for peaks in signals.peaks())
+    motions = [signals.motions for signals in recordings]
+    n_bursts, slack = sum(len(one.spans) for one in motions), motions[0].slack
+    if n_bursts <= 3:  # too few to test, so each must have one of the loudest sounds, on time
+        loudest = max(signals.onsets[:, 1:].max(initial=-np.inf) for signals in recordings)
+        fits = (lags > -0.3 * slack) & (lags < MAX_DELAY) & (chosen.max(1) > loudest - 10)
+        return len(lags) == n_bursts and bool(fits.all())
+    n_peaks = sum(len(peaks) for one in motions for peaks in one.peaks)
     loud_enough = np.percentile(chosen.max(1), 10) - 3
     n_sounds = sum(np.sum(signals.onsets[:, 1:].max(1) > loud_enough) for signals in recordings)
-    rate = n_sounds / sum(signals.duration for signals in recordings)
+    rate = n_sounds / sum(one.last for one in motions)
     reach = 2 * np.maximum(np.sort(abs(lags - np.median(lags))), _MIN_LAG_SPREAD)
     chance = 1 - np.exp(-rate * reach * n_peaks / n_bursts)
     counts = np.arange(1, len(lags) + 1)
@@ -83,13 +86,16 @@ def find_impacts(recordings: Sequence[Signals]) -> list[Impact]:
     # The first guess is the lag shared by most loud sounds after high peaks.
     loudness = np.minimum(levels.max(1) - np.percentile(levels.max(1), 75), 0)
     weights = heights / tops[groups] * 10 ** (loudness / 40)
-    trials = np.arange(-SLACK, MAX_DELAY + SLACK, 0.005)
-    support = np.array([weights @ np.exp(-(((lags - trial) / 0.03) ** 2) / 2) for trial in trials])
+    slack = recordings[0].motions.slack
+    trials, width = np.arange(-slack, MAX_DELAY + slack, 0.005), 0.3 * slack
+    support = np.array([weights @ np.exp(-(((lags - trial) / width) ** 2) / 2) for trial in trials])
     support[(trials < -0.02) | (trials > MAX_DELAY)] *= 0.6
-    first_costs = ((lags - trials[support.argmax()]) / 0.04) ** 2 / 2 - 2 * np.log(weights)
+    first_costs = ((lags - trials[support.argmax()]) / (0.4 * slack)) ** 2 / 2 - 2 * np.log(weights)
     chosen = _best_of_each(groups, first_costs)
+    # Tracked limbs say too little of the time to rule out a sound that is within their slack.
+    least = slack / MAX_DEVIATIONS if recordings[0].limbs else _MIN_LAG_SPREAD
     for _ in range(3):
-        late = abs(lags - np.median(lags[chosen])) / _spread(lags[chosen], _MIN_LAG_SPREAD)
+        late = abs(lags - np.median(lags[chosen])) / _spread(lags[chosen], least)
         odd = (levels - np.median(levels[chosen], 0)) / _spread(levels[chosen], _MIN_LEVEL_SPREAD)
         odd = np.sqrt(np.mean(odd**2, axis=1))
         costs = late**2 + 2 * odd**2 - 8 * np.log(heights / tops[groups])

@@ -6,10 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ..video import Clip, as_clip
-from ..video.clip import BY_END, BY_MOTION, BY_SOUND
+from ..body import BodyUse
+from ..video import Clip, as_clip, probe
+from ..video.clip import BY_SOUND
+from ..video.window import within_source
+from .limbs import RATE
 from .placing import place_events
-from .signals import signals_of
+from .signals import Signals, signals_of, whole_of
+
+GLANCE = 2.0  # seconds, at each of three places in a long recording, that show who is in it
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +28,19 @@ class Repetitions(Sequence[Clip]):
     clips : list of Clip, of length n
         A window of the recording for each repetition.
     events : ndarray of shape (n,)
-        Each impact, or the fastest moment where none is heard.
+        Each impact, or the fastest moment where none is heard or seen.
     starts, ends : ndarray of shape (n,)
         When each motion begins and ends.
     heard : bool ndarray of shape (n,)
         Whether the event comes from a sound.
+    confidence : ndarray of shape (n,)
+        From 0 to 1, as each clip's own. It ranks the events, and is no probability.
+    doubtful : bool ndarray of shape (n,)
+        Whether the confidence is under 0.5, so that a person should look at the event.
     delay : float or None
         The seconds that the sound usually took to reach the camera, already taken off `events`.
     delay_cue : {"ball", "speed"} or None
-        What in the picture showed the delay: the ball's turn, or the athlete's peak of speed.
+        What in the picture showed the delay: the ball, or the athlete's peak of speed.
 
     Examples
     --------
@@ -50,6 +59,14 @@ class Repetitions(Sequence[Clip]):
     delay: float | None
     delay_cue: str | None
 
+    @property
+    def confidence(self) -> np.ndarray:  # noqa: D102
+        return np.array([clip.confidence for clip in self.clips], float)
+
+    @property
+    def doubtful(self) -> np.ndarray:  # noqa: D102
+        return np.array([clip.doubtful for clip in self.clips], bool)
+
     def __len__(self) -> int:
         return len(self.clips)
 
@@ -57,18 +74,41 @@ class Repetitions(Sequence[Clip]):
         return self.clips[index]
 
 
-def find_repetitions(
-    recording: Any, *, before: float | None = None, after: float = 0, whole: bool = False
-) -> Repetitions:
-    """Find each repetition in a long recording from a fixed camera, and its event.
+def _glances(whole: Clip) -> list[Clip]:
+    info = probe(whole)
+    if info.duration - info.start < 10 * GLANCE:
+        return [whole]
+    times = np.linspace(info.start, info.duration, 5)[1:-1]
+    return [replace(whole, event=time, before=GLANCE) for time in times]
 
-    The event is the impact where one is heard, less the time that the sound took to arrive.
-    Otherwise it is the fastest moment. The recording is read a few frames at a time.
+
+def _follow(signals: Signals, time: float) -> str | tuple[float, float] | None:
+    """Return the `follow` that means the same athlete at a later time."""
+    if signals.limbs is None or not isinstance(signals.clip.follow, tuple):
+        return signals.clip.follow
+    x, y = signals.limbs.hips[round(time * RATE)].clip(0).round().tolist()
+    return x, y
+
+
+def find_repetitions(
+    recording: Any,
+    *,
+    before: float | None = None,
+    after: float = 0,
+    whole: bool = False,
+    body: bool | str = "auto",
+) -> Repetitions:
+    """Find each stroke or repetition in a long recording, and its event.
+
+    The event is the impact where one is heard, less the time that the sound took to arrive, or the
+    last frame before a ball leaves its rest. Otherwise it is the fastest moment. The recording is
+    read a few frames at a time.
 
     Parameters
     ----------
     recording : path, Clip or ndarray of shape (T, H, W) or (T, H, W, 3)
-        All of it is searched. A `Clip` adds `roi`, to watch one athlete alone, `fps` and `mirror`.
+        All of it is searched. A `Clip` adds `follow` or `roi`, to watch one athlete alone, `fps`
+        and `mirror`.
     before : float, optional
         Seconds from each window's start to its event; 1 by default. No window starts before the
         recording does.
@@ -77,6 +117,9 @@ def find_repetitions(
         outcome away.
     whole : bool, default=False
         Make each window the whole motion instead, as suits a squat or a gesture.
+    body : "auto", True or False, default="auto"
+        Whether to track the athlete, and take strokes and cycles from their limbs. ``"auto"`` does
+        if a real person is seen. The pixels alone need a fixed camera and a rest after each motion.
 
     Returns
     -------
@@ -101,16 +144,23 @@ def find_repetitions(
     model = replace(
         source, event=0, before=source.before if before is None else before, after=after
     )
-    found = signals_of(source)
-    (placed,), cue = place_events([found])
-    starts, events, ends, _, delays = np.reshape(placed, (-1, 5)).T
-    heard, clips = np.isfinite(delays), []
-    for start, event, end, is_heard in zip(starts, events, ends, heard, strict=True):
-        if whole:
-            clip = replace(model, event=end, before=end - start, after=0, found_by=BY_END)
-        else:
-            clip = replace(model, event=event, before=min(model.before or 0, event) or None)
-            clip = replace(clip, found_by=BY_SOUND if is_heard else BY_MOTION)
-        clips.append(clip)
+    roles = BodyUse.of(_glances(whole_of(source)), body).roles
+    (athletes,) = signals_of([source], roles, trimmed=False)
+    placed, cue = place_events(athletes)
+    pairs = [(one, signals) for each, signals in zip(placed, athletes, strict=True) for one in each]
+    pairs.sort(key=lambda pair: pair[0].event)
+    clips = []
+    for one, signals in pairs:
+        clip = replace(
+            model,
+            event=one.event,
+            follow=_follow(signals, one.event),
+            found_by=one.found_by,
+            confidence=one.confidence,
+            phases=one[:3],
+        )
+        clips.append(within_source(clip.as_whole(whole)))
+    starts, events, ends, _, delays = np.reshape([one[:5] for one, _ in pairs], (-1, 5)).T
+    heard = np.array([one.found_by == BY_SOUND for one, _ in pairs], bool)
     delay = float(np.median(delays[heard])) if heard.any() else None
     return Repetitions(clips, events, starts, ends, heard, delay, cue)

@@ -112,36 +112,50 @@ def _relit(first: np.ndarray, previous: np.ndarray, frame: np.ndarray) -> np.nda
     return min([*ways, (frame, 2)], key=lambda way: _distance(way[0], previous) + way[1])[0]
 
 
+class Stabilizer:
+    """Gives frames of shape (H, W) the view and exposure of the `first`, one after another.
+
+    `shift` is the pixels that the camera has moved: infinite once the scene is lost.
+    """
+
+    def __init__(self, first: np.ndarray) -> None:
+        self.first = self._view = self._previous = first
+        self.shift = 0.0
+        self._tracker = CameraTracker(first)
+
+    def step(self, filmed: np.ndarray) -> np.ndarray:
+        """Return the next frame corrected: the same object, if it needs no change."""
+        tracker, size = self._tracker, filmed.shape[::-1]
+        shift, view = tracker.follow(filmed), filmed
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        if shift:
+            # What has left the view keeps its last value, so it doesn't count as motion.
+            view = cv2.warpAffine(
+                filmed, tracker.pose, size, self._view.copy(), flags, cv2.BORDER_TRANSPARENT
+            )
+        frame = _relit(self.first, self._previous, view)
+        if frame is not view:
+            if shift:
+                unseen = cv2.warpAffine(
+                    np.zeros_like(view), tracker.pose, size, None, flags, borderValue=255
+                )
+                cv2.copyTo(self._previous, unseen, frame)
+            if view.max() >= BURNT:  # their true level is unknown, but no lower than this
+                cv2.copyTo(cv2.max(frame, self._previous), (view >= BURNT).view(np.uint8), frame)
+        self._view, self._previous = view, frame
+        self.shift = np.inf if tracker.is_lost else shift
+        return frame
+
+
 def stabilize(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Give every frame of shape (T, H, W) the first one's view and exposure.
 
     Also return the pixels, shape (T,), that the camera had moved: infinite once the scene is lost.
     """
-    first, size = frames[0], frames.shape[:0:-1]
-    tracker, result, shifts = CameraTracker(first), frames, np.zeros(len(frames), np.float32)
-    view = first
-    for t in range(1, len(frames)):
-        shifts[t] = tracker.follow(frames[t])
-        if shifts[t]:
-            # What has left the view keeps its last value, so it doesn't count as motion.
-            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            view = cv2.warpAffine(
-                frames[t], tracker.pose, size, view.copy(), flags, cv2.BORDER_TRANSPARENT
-            )
-        else:
-            view = frames[t]
-        frame = _relit(first, result[t - 1], view)
-        if frame is not view:
-            if shifts[t]:
-                unseen = cv2.warpAffine(
-                    np.zeros_like(view), tracker.pose, size, None, flags, borderValue=255
-                )
-                cv2.copyTo(result[t - 1], unseen, frame)
-            if view.max() >= BURNT:  # their true level is unknown, but no lower than this
-                cv2.copyTo(cv2.max(frame, result[t - 1]), (view >= BURNT).view(np.uint8), frame)
-        if frame is not view or shifts[t]:
+    stabilizer, result, shifts = Stabilizer(frames[0]), frames, np.zeros(len(frames), np.float32)
+    for t, filmed in enumerate(frames[1:], 1):
+        if (frame := stabilizer.step(filmed)) is not filmed:
             result = frames.copy() if result is frames else result
             result[t] = frame
-        if tracker.is_lost:
-            shifts[t] = np.inf
+        shifts[t] = stabilizer.shift
     return result, shifts

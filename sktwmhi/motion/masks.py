@@ -1,6 +1,7 @@
 """The masks D(x, y, t): where each frame differs from an earlier one, or from the background."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import cv2
@@ -41,6 +42,38 @@ def _noise_level(difference: np.ndarray, reference: np.ndarray) -> float:
     return NOISE_MULTIPLE * float(np.partition(values, rank)[rank]) / 0.524
 
 
+class MotionDetector:
+    """Marks where two frames differ, in a shot that opens with `first`, of shape (H, W)."""
+
+    def __init__(self, first: np.ndarray, threshold: float | str = "auto") -> None:
+        self.first, self.threshold = first, threshold
+        self._least = np.clip(DIM * np.ptp(first), MIN_THRESHOLD, AUTO_THRESHOLD)
+
+    @cached_property
+    def _scenery(self) -> np.ndarray:
+        return cv2.dilate(_edges(self.first), np.ones((5, 5), np.uint8))
+
+    def mask(self, frame: np.ndarray, reference: np.ndarray, shaken: bool) -> np.ndarray:
+        """Return the pixels that differ. `shaken` says that the camera's motion was undone."""
+        difference, least = cv2.absdiff(frame, reference), self._least
+        if shaken:  # no alignment is exact, and what is left shows at sharp edges
+            edges = cv2.min(_edges(reference), self._scenery)
+            slack = cv2.convertScaleAbs(edges, None, EDGE_SLACK, 6)
+            clear = cv2.bitwise_and(difference, cv2.compare(difference, slack, cv2.CMP_GT))
+        else:
+            clear = difference
+        if self.threshold != "auto":
+            return _above(clear, float(self.threshold))
+        noise = _noise_level(difference, reference)
+        if noise <= NOISY * least:
+            return _above(clear, max(least, noise))
+        # A higher threshold would lose faint limbs. Averaging neighbours lowers the noise instead.
+        side = (3, 3) if noise <= 3 * NOISY * least else (5, 5)
+        smooth = cv2.absdiff(cv2.blur(frame, side), cv2.blur(reference, side))
+        noise = min(max(_noise_level(smooth, reference), 1.1 * noise / side[0]), MAX_THRESHOLD)
+        return _above(clear, least) & _above(smooth, max(least / 2, noise))
+
+
 class Change(NamedTuple):
     """One frame beside what it was compared with."""
 
@@ -71,41 +104,15 @@ class Masker(TransformerMixin, ClipEstimator):
             check_number(self.threshold, 'threshold, unless "auto",', at_least=0, at_most=254)
         check_choice(self.stabilize, "stabilize", (True, False))
 
-    def _mask(
-        self, frame: np.ndarray, reference: np.ndarray, least: float, scenery: np.ndarray | None
-    ) -> np.ndarray:
-        difference = cv2.absdiff(frame, reference)
-        if scenery is not None:  # no alignment is exact, and what is left shows at sharp edges
-            slack = cv2.convertScaleAbs(cv2.min(_edges(reference), scenery), None, EDGE_SLACK, 6)
-            clear = cv2.bitwise_and(difference, cv2.compare(difference, slack, cv2.CMP_GT))
-        else:
-            clear = difference
-        if self.threshold != "auto":
-            return _above(clear, float(self.threshold))
-        noise = _noise_level(difference, reference)
-        if noise <= NOISY * least:
-            return _above(clear, max(least, noise))
-        # A higher threshold would lose faint limbs. Averaging neighbours lowers the noise instead.
-        side = (3, 3) if noise <= 3 * NOISY * least else (5, 5)
-        smooth = cv2.absdiff(cv2.blur(frame, side), cv2.blur(reference, side))
-        noise = min(max(_noise_level(smooth, reference), 1.1 * noise / side[0]), MAX_THRESHOLD)
-        return _above(clear, least) & _above(smooth, max(least / 2, noise))
-
     def _changes(self, frames: np.ndarray, times: np.ndarray) -> tuple[Iterator[Change], float]:
         """Return each frame's `Change`, and how many pixels the camera moved at most."""
         shifts = np.zeros(len(frames))
         if self.stabilize:
             frames, shifts = stabilize(frames)
         shaken = np.maximum.accumulate(shifts) > 0
-        scenery = cv2.dilate(_edges(frames[0]), np.ones((5, 5), np.uint8)) if shaken[-1] else None
-        least = np.clip(DIM * np.ptp(frames[0]), MIN_THRESHOLD, AUTO_THRESHOLD)
+        detector = MotionDetector(frames[0], self.threshold)
         changes = (
-            Change(
-                frames[t],
-                reference,
-                self._mask(frames[t], reference, least, scenery if shaken[t] else None),
-                since,
-            )
+            Change(frames[t], reference, detector.mask(frames[t], reference, shaken[t]), since)
             for t, (reference, since) in enumerate(self._references(frames, times))
         )
         return changes, float(shifts.max())

@@ -15,7 +15,8 @@ import xxhash
 from .._base.parallel import progress
 from ..datasets.tables import write_table
 from ..events.repetitions import Repetitions
-from ..video import Clip, VideoInfo, encode_preview, iter_frames, probe
+from ..video import Clip, encode_preview, iter_frames, probe
+from ..video.window import within_source
 from .page import render_page
 
 TABLE = "repetitions.csv"
@@ -45,16 +46,25 @@ def _row(clip: Clip, slowdown: float, folder: Path) -> dict[str, str]:
         row["crop"] = ",".join(map(str, clip.roi))
     if clip.fps is not None:
         row["fps"] = f"{clip.fps:g}"
-    row |= {"found_by": clip.found_by or "", "dropped": ""}
-    return row | {"timed_by": "player", "full_path": str(path)}
+    if (who := clip.follow) is not None:
+        row["follow"] = who if isinstance(who, str) else f"{who[0]:g},{who[1]:g}"
+    return row | {
+        "found_by": clip.found_by or "",
+        "confidence": f"{clip.confidence:.2f}",
+        "review": "doubtful" if clip.doubtful else "",
+        "dropped": "",
+        "phases": " ".join(f"{time * slowdown:.4f}" for time in clip.phases or ()),
+        "timed_by": "player",
+        "full_path": str(path),
+    }
 
 
-def _preview_window(clip: Clip, start: float, end: float, info: VideoInfo) -> Clip:
+def _preview_window(clip: Clip, start: float, end: float) -> Clip:
     assert clip.event is not None
-    before = min(max(clip.event - start + 0.2, SHOWN_AROUND), SHOWN_AT_MOST, clip.event)
-    after = min(max(end - clip.event, SHOWN_AROUND), SHOWN_AT_MOST, info.duration - clip.event)
+    before = min(max(clip.event - start + 0.2, SHOWN_AROUND), SHOWN_AT_MOST)
+    after = min(max(end - clip.event, SHOWN_AROUND), SHOWN_AT_MOST)
     # The outcome may lie outside the roi.
-    return dataclasses.replace(clip, before=before, after=max(0, after), roi=None)
+    return within_source(dataclasses.replace(clip, before=before, after=after, roi=None))
 
 
 def _preview(window: Clip, rate: float) -> tuple[float, str]:
@@ -97,7 +107,7 @@ def write_split(
         facts = {"name": path.name, "recording": _recording_key(path), "slowdown": slowdown}
         facts |= {"fps": info.fps, "rate": rate, "last": info.duration - 1 / info.fps}
         for clip, start, end in zip(found, found.starts, found.ends, strict=True):
-            windows.append((_preview_window(clip, start, end, info), rate))
+            windows.append((_preview_window(clip, start, end), rate))
             items.append(facts | {"row": _row(clip, slowdown, folder), "found": clip.event})
     rows = pd.DataFrame([item["row"] for item in items]).fillna("")
     write_table(rows, stage / TABLE)

@@ -100,7 +100,7 @@ def plot_early(tell: Tell, ax: Axes | None = None) -> Axes:
     """
     ax = axes(ax)
     _draw_curve(tell, tell.early, ax)
-    if tell.clock.even:
+    if tell.clock.even and not tell.clock.doubtful:
         late = (tell.settings["reaction"], float(tell.clock.seconds(LAST_STEP)))
         ax.axvspan(*late, color=GREY, alpha=0.15, linewidth=0, label="Too late to react")
     _legend_below(ax)

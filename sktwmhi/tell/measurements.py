@@ -80,7 +80,8 @@ class Measurements:
         return None if self.heatmap is None else self.clips[self.typical[0]]
 
     def _in_time(self, steps: Any) -> np.ndarray:
-        return self.clock.seconds(steps) >= self.settings["reaction"] - 1e-9
+        early = self.clock.seconds(steps) >= self.settings["reaction"] - 1e-9
+        return early & (not self.clock.doubtful)
 
     @property
     def usable(self) -> bool:  # noqa: D102

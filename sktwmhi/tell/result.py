@@ -46,9 +46,11 @@ class Tell(Measurements):
     earliest : float or None
         The first step by which the motion beats chance.
     usable : bool
-        Whether that step lies at least the reaction time before the event.
+        Whether that step lies at least the reaction time before the event. It is False if
+        most events are doubtful, as ``clock.doubtful`` says.
     early_accuracy : float or None
-        The accuracy at the last step that leaves time to react, if there is such a step.
+        The accuracy at the last step that leaves time to react, if there is such a step and
+        the events are not doubtful.
     heatmap : ndarray of shape (H, W), or None
         Where the classes differ, from 0 to 1, over the frame of `heatmap_clip` at `peak`.
     heatmap_clip : Clip or None

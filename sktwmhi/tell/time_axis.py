@@ -32,6 +32,8 @@ class TimeAxis:
         Whether time counts back from an event, and not merely from the clips' end.
     even : bool
         Whether the windows are equally long. If not, times are shown as percent of the motion.
+    doubtful : bool
+        Whether most events are doubtful, so that nothing can be said about reacting in time.
     """
 
     duration: float
@@ -39,6 +41,7 @@ class TimeAxis:
     fps: float
     has_event: bool
     even: bool
+    doubtful: bool = False
 
     @classmethod
     def of(cls, clips: Sequence[Clip], summaries: Sequence[Summary]) -> Self:
@@ -51,6 +54,7 @@ class TimeAxis:
             fps=fps,
             has_event=all(clip.event is not None for clip in clips),
             even=bool(high - low <= UNEVEN * duration + 1 / fps),
+            doubtful=2 * sum(clip.doubtful for clip in clips) > len(clips),
         )
 
     @property

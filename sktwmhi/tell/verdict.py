@@ -87,6 +87,8 @@ def _use(tell: Measurements) -> str:
         if clock.has_event and clock.even and tell.usable and tell.early_accuracy is not None:
             return f", and {percent(tell.early_accuracy)} are judged rightly with {reaction} left"
         return ""
+    if clock.doubtful:
+        return ", but most events are doubtful, so check them before judging the time to react"
     proviso = "" if clock.has_event else "if the clips end at the impact, "
     if tell.earliest is None:
         return ", and no single moment gives an opponent a cue"

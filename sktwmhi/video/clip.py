@@ -2,10 +2,10 @@
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import xxhash
@@ -14,7 +14,9 @@ from .._base.errors import ClipError, InputError
 
 DEFAULT_FPS = 30.0
 DEFAULT_BEFORE = 1.0
-BY_SOUND, BY_MOTION, BY_END = FOUND_BY = "sound", "motion", "end of motion"
+FOUND_BY = "sound", "ball", "limbs", "motion", "end of motion"
+BY_SOUND, BY_BALL, BY_LIMBS, BY_MOTION, BY_END = FOUND_BY
+DOUBTFUL = 0.5  # the confidence under which a person should look at an event
 SIDES = "left", "right", "near", "far"
 
 
@@ -43,12 +45,17 @@ class Clip:
     mirror : bool, default=False
         Swap left and right, after `roi` is applied, so that a left-hander matches the others.
     found_by : str, optional
-        How the event was found, if it was not marked by a person: by ``"sound"``, by ``"motion"``,
-        or as the ``"end of motion"``. A model of whole motions refuses the other two kinds.
+        How the event was found, if it was not marked by a person: by ``"sound"``, the ``"ball"``,
+        the tracked ``"limbs"`` or the pixels' ``"motion"``, or as the ``"end of motion"``.
     follow : {"left", "right", "near", "far"} or (x, y), optional
         Who the athlete is, where there are several people: their side, or a point on them as the
         window starts. Both are as a player shows the picture, before `roi` and `mirror`. By
         default the athlete is the person who does the action.
+    confidence : float, optional
+        How clearly the event was found, from 0 to 1. Under 0.5 the clip is :attr:`doubtful`.
+    phases : (start, event, end), optional
+        The real seconds at which a found motion starts, strikes and ends. With them, a model takes
+        the kind of window that it was trained on: the whole motion, or the time before the event.
 
     Examples
     --------
@@ -66,6 +73,8 @@ class Clip:
     mirror: bool = False
     found_by: str | None = None
     follow: str | tuple[float, float] | None = None
+    confidence: float | None = None
+    phases: tuple[float, float, float] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.source, np.ndarray):
@@ -103,6 +112,34 @@ class Clip:
                     f"in pixels, got {self.follow!r}."
                 )
             object.__setattr__(self, "follow", tuple(map(float, point)))
+        if self.confidence is not None:
+            if not (isinstance(self.confidence, Real) and 0 <= float(self.confidence) <= 1):
+                raise ClipError(
+                    f"{self.name}: confidence must be from 0 to 1, got {self.confidence!r}."
+                )
+            object.__setattr__(self, "confidence", float(self.confidence))
+        if self.phases is not None:
+            times = np.asarray(self.phases)
+            is_three = times.shape == (3,) and times.dtype.kind in "iuf"
+            if not (is_three and 0 <= times[0] <= times[1] <= times[2] < math.inf):
+                raise ClipError(
+                    f"{self.name}: phases must be three times in order, got {self.phases!r}."
+                )
+            object.__setattr__(self, "phases", tuple(map(float, times)))
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether the event was found with a confidence under 0.5."""
+        return self.confidence is not None and self.confidence < DOUBTFUL
+
+    def as_whole(self, whole: bool) -> Self:
+        """Return the whole motion of the `phases`, or the default window before their event."""
+        if self.phases is None or whole == (self.found_by == BY_END):
+            return self
+        start, event, end = self.phases
+        if whole:
+            return replace(self, event=end, before=end - start, after=0, found_by=BY_END)
+        return replace(self, event=event, before=None, found_by=BY_MOTION)
 
     @property
     def path(self) -> Path | None:
@@ -139,9 +176,9 @@ class Clip:
 
     def __repr__(self) -> str:
         parts = [f"<{self.name}>" if self.path is None else repr(str(self.source))]
-        for field in ("event", "before", "after", "roi", "fps", "mirror", "found_by", "follow"):
-            if (value := getattr(self, field)) != getattr(Clip, field):
-                parts.append(f"{field}={value!r}")
+        for field in fields(self)[1:]:
+            if (value := getattr(self, field.name)) != field.default:
+                parts.append(f"{field.name}={value!r}")
         return f"Clip({', '.join(parts)})"
 
 

@@ -11,6 +11,7 @@ from .._base.caller import spell
 from .._base.errors import ClipError
 from .clip import BY_END, DEFAULT_BEFORE, Clip, as_clip
 from .probing import probe
+from .reading import read_clip
 
 TRIMMED = 1.25  # a clip up to this many windows long is taken to be cut to the window already
 MEASURED = 9  # whole clips that are opened to learn their usual length
@@ -98,6 +99,8 @@ class Window:
             clip = Clip(item, roi=self.roi, fps=fps, mirror=self.mirror)
         if clip.follow is None and self.follow is not None:
             clip = replace(clip, follow=self.follow)
+        if self.whole is not None:
+            clip = clip.as_whole(self.whole)
         if clip.found_by and self.whole not in (None, clip.found_by == BY_END):
             kinds = ("ends at the impact or the fastest moment", "is a whole motion")
             raise ClipError(
@@ -110,7 +113,7 @@ class Window:
         if clip.event is not None:
             # Left unsaid, the default window may be cut short, and the clip keeps its cache entry.
             before = None if self.before == DEFAULT_BEFORE else self.before
-            return replace(clip, before=before, after=clip.after or self.after)
+            return within_source(replace(clip, before=before, after=clip.after or self.after))
         length = self.before + self.after
         if self.has_event:
             info = probe(clip)
@@ -124,6 +127,26 @@ class Window:
             if duration <= length:
                 return clip
         return replace(clip, before=length)
+
+
+def within_source(clip: Clip) -> Clip:
+    """Cut a found event's window short at the source's ends, which nobody chose it to reach."""
+    if not clip.found_by or clip.event is None or not (clip.before or clip.after):
+        return clip
+    info = probe(Clip(clip.source, fps=clip.fps))
+    before = clip.before and min(clip.before, max(clip.event - info.start, 1 / info.fps))
+    return replace(clip, before=before, after=min(clip.after, max(0, info.duration - clip.event)))
+
+
+def within_shot(clip: Clip) -> Clip:
+    """Cut a found event's window short at the last cut before the event."""
+    clip = within_source(clip)
+    while clip.found_by and clip.event and (cut := (seen := read_clip(clip, max_side=64)).cut):
+        left = clip.event - cut / probe(clip).slowdown - 1 / seen.fps
+        if left < 2 / seen.fps:
+            break
+        clip = replace(clip, before=left)
+    return clip
 
 
 def _usual_duration(clips: Sequence[Clip]) -> float | None:

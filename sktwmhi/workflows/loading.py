@@ -16,6 +16,7 @@ from ..datasets.columns import Columns
 from ..datasets.loading import AnyPath, load_clips, select_clips
 from ..motion.record import motion_of
 from ..video import Clip, Window, probe
+from ..video.window import within_shot, within_source
 
 
 class ClipOptions(TypedDict, total=False):
@@ -51,6 +52,13 @@ class Notes(list[str]):
             caller().note(text)
 
 
+def doubtful_events(clips: Sequence[Clip], advice: str) -> list[str]:
+    """Return a note that lists the doubtful events, if there are any."""
+    lines = [f"{clip.name} (confidence {clip.confidence:.2f})" for clip in clips if clip.doubtful]
+    heading = f"Doubtful events: {len(lines)} of {len(clips)}. {advice}"
+    return ["\n  ".join([heading, *summarise(lines)])] if lines else []
+
+
 def title_of(source: AnyPath) -> str:
     """Return what a page calls the clips of a folder or a table."""
     path = Path(source).resolve()
@@ -62,7 +70,7 @@ def load_usable_clips(
     work: Callable[[Clip], Any] | None = None,
     labelled: bool = False,
     window: Window | None = None,
-    body: bool | str = False,
+    body: bool | str | BodyUse = False,
     needs_pixels: bool = False,
     **options: Unpack[ClipOptions],
 ) -> Bunch:
@@ -72,7 +80,8 @@ def load_usable_clips(
     `skip_bad` in ``skipped``. The default work finds the motion and, as `body` says, the athlete,
     which stay in the cache; ``body`` is then what was decided. With `labelled`,
     only clips that have labels are taken. With a fitted model's `window`, `work` gets
-    each clip as that model judges it, except where the options say otherwise.
+    each clip as that model judges it, except where the options say otherwise. A row that
+    `split` wrote is no fault of the user's: its window is cut short to fit, or it is skipped.
     """
     settings: dict[str, Any] = {**options, "skip_bad": True, "keep_unlabelled": not labelled}
     # The clips may have no event to count from until they are aligned.
@@ -84,7 +93,11 @@ def load_usable_clips(
     if labelled and data.target is None:
         raise InputError(f"{path}: {_how_to_label(data)}")
     if after is not None:
-        data = _aligned(data, after, n_jobs)
+        data = _aligned(data, after, "auto" if needs_pixels else body, n_jobs)
+    if work is None:
+        fitted = try_clips(within_shot, data.clips, n_jobs, "Opening")
+        pairs = zip(fitted, data.clips, strict=True)
+        data.clips = [old if isinstance(new, ClipError) else new for new, old in pairs]
     if window and data.whole is not None:  # a table of the wrong kind is refused once, not by row
         _in_window(data.clips[0], window, options)
 
@@ -97,15 +110,17 @@ def load_usable_clips(
             if needs_pixels:
                 motion_of(clip)
             return features_of(clip, roles=use.roles).summary
-        return work(_in_window(clip, window, options) if window else clip)
+        return work(within_shot(_in_window(clip, window, options) if window else clip))
 
     results = try_clips(attempt, data.clips, n_jobs, "Reading clips")
     data = _without(data, [result for result in results if isinstance(result, ClipError)])
-    if data.errors and not options.get("skip_bad"):
+    is_own = [after is None and getattr(error.clip, "found_by", None) for error in data.errors]
+    if not all(is_own) and not options.get("skip_bad"):
         raise BadClipsError(data.errors, parameter="skip_bad")
     data.results = [result for result in results if not isinstance(result, ClipError)]
     if labelled and data.n_unlabelled:
         data.notes.add(f"Left out {_clips(data.n_unlabelled)} without a label.")
+    data.notes.add(*doubtful_events(data.clips, "Check their times, and correct them in a table."))
     if data.skipped:
         heading = f"Skipped {_clips(len(data.skipped))} that cannot be used:"
         data.notes.add("\n  ".join([heading, *summarise(data.skipped)]))
@@ -131,6 +146,9 @@ def _how_to_label(data: Bunch) -> str:
 def _in_window(clip: Clip, own: Window, options: ClipOptions) -> Clip:
     """Return the clip with the model's window, or that of the options, spelled out."""
     before = options.get("before") or own.before
+    # Marked windows of many lengths may be either kind, so such a model takes what it is given.
+    if own.whole is not None or own.fixed:
+        clip = clip.as_whole(before is None or bool(own.whole))
     window = replace(own, before=before, after=options.get("after", own.after))
     if clip.event is not None:
         clip = replace(clip, after=window.after)
@@ -151,16 +169,16 @@ def _in_window(clip: Clip, own: Window, options: ClipOptions) -> Clip:
     return clip
 
 
-def _aligned(data: Bunch, after: float, n_jobs: int | None) -> Bunch:
+def _aligned(data: Bunch, after: float, body: Any, n_jobs: int | None) -> Bunch:
     from ..events.alignment import align_clips
 
     try:
-        clips = align_clips(data.clips, n_jobs=n_jobs)
+        clips = align_clips(data.clips, body=body, n_jobs=n_jobs)
     except ClipError as error:
         # Clips are aligned together, so the good ones must be aligned again without the others.
         data = _without(data, error.errors if isinstance(error, BadClipsError) else [error])
-        clips = align_clips(data.clips, n_jobs=n_jobs)
-    data.clips = [replace(clip, after=after) for clip in clips]
+        clips = align_clips(data.clips, body=body, n_jobs=n_jobs)
+    data.clips = [within_source(replace(clip, after=after)) for clip in clips]
     return data
 
 

@@ -40,7 +40,8 @@ def place(
     against, window = class_map.label_named(group) if group else None, class_map.form_map.window_
 
     def load(path: AnyPath, options: ClipOptions) -> tuple[Clip, str]:
-        data = load_usable_clips(path, lambda clip: clip, window=window, **options)
+        body = class_map.form_map.body_
+        data = load_usable_clips(path, lambda clip: clip, window=window, body=body, **options)
         if len(data.clips) > 1:
             raise InputError(f"{path}: it holds {len(data.clips)} clips. Give one video.")
         return data.results[0], data.names[0]

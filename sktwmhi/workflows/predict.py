@@ -67,7 +67,7 @@ def predict(
         best = classes[shares.argmax()], float(shares.max())
         return Prediction(str(clip.source), event, *best, named, classifier.calibrated_)
 
-    data = load_usable_clips(clip, judge, window=window, **options)
+    data = load_usable_clips(clip, judge, window=window, body=classifier.body_, **options)
     doubts += filter(None, (classifier.body_.note, classifier.caution_))
     if not classifier.calibrated_:
         doubts.append(

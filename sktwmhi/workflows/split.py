@@ -15,8 +15,10 @@ from ..datasets.rows import rows_of_paths
 from ..events.repetitions import Repetitions, find_repetitions
 from ..output.split_page import PAGE, TABLE, write_split
 from ..video import Clip, probe
+from ..video.clip import BY_BALL, BY_SOUND
+from .loading import doubtful_events
 
-_CUES = {"ball": "the ball's turn", "speed": "the athlete's top speed"}
+_CUES = {"ball": "the ball", "speed": "the athlete's top speed"}
 
 
 class Split(NamedTuple):
@@ -37,26 +39,30 @@ def split(
     whole: bool = False,
     roi: tuple[int, int, int, int] | None = None,
     fps: float | None = None,
+    follow: str | tuple[float, float] | None = None,
+    body: bool | str = "auto",
     n_jobs: int | None = None,
 ) -> Split:
     """Find the repetitions in videos, or in a folder of them."""
     folder = OutputFolder(out, "split", [TABLE, PAGE])
     paths = [row.path for row in rows_of_paths(expand(video)) if row.path]
     videos = list({path.resolve(): str(path) for path in paths}.values())
-    clips = [Clip(path, roi=roi, fps=fps) for path in videos]
+    clips = [Clip(path, roi=roi, fps=fps, follow=follow) for path in videos]
     map_clips(probe, clips, n_jobs, "Opening")
-    find = partial(find_repetitions, before=before, whole=whole)
+    find = partial(find_repetitions, before=before, whole=whole, body=body)
     found = map_clips(find, clips, n_jobs, "Recordings")
     if not any(found):
         raise InputError(
             f"{', '.join(videos)}: found no repetition: nothing moves, or the motion never rests. "
-            f"Film from a tripod, and use {spell('roi')} if others move in the picture."
+            f"If others are in the picture, choose the athlete with {spell('follow')} or "
+            f"{spell('roi')}."
         )
     recordings = dict(zip(videos, found, strict=True))
     notes = [line for pair in recordings.items() for line in _describe(*pair)]
-    if not whole and not any(one.heard.any() for one in found):
+    if not whole and not any(clip.found_by in (BY_SOUND, BY_BALL) for one in found for clip in one):
         option = spell("whole", True)
         notes.append(f"Each window ends at the fastest moment; {option} takes the whole motion.")
+    notes += doubtful_events([clip for one in found for clip in one], "Check them on the page.")
     with folder.writing() as stage:
         write_split(found, stage, out, labels)
     return Split(recordings, out / TABLE, out / PAGE, notes)
@@ -65,15 +71,11 @@ def split(
 def _describe(video: str, found: Repetitions) -> Iterator[str]:
     count = "1 repetition" if len(found) == 1 else f"{len(found)} repetitions"
     if found.delay is None or found.delay_cue is None:
-        yield f"{video}: {count}, timed by the motion." if found else f"{video}: no repetition."
+        n_seen = sum(clip.found_by == BY_BALL for clip in found)
+        cue = f"{n_seen} timed by the ball leaving its rest" if n_seen else "timed by the motion"
+        yield f"{video}: {count}, {cue}." if found else f"{video}: no repetition."
     else:
         yield (
             f"{video}: {count}, {found.heard.sum()} timed by the sound of the impact. It arrives "
             f"{1000 * found.delay:.0f} ms late, judged by {_CUES[found.delay_cue]}."
-        )
-    # Only a dip in the motion, and no impact, parts these from the next.
-    if n_joined := ((found.starts[1:] <= found.ends[:-1]) & ~found.heard[:-1]).sum():
-        yield (
-            f"{n_joined} of them run into the next with no rest, so some may hold two. Add a row "
-            "to the table for any that is missing, and film with a pause after each."
         )

@@ -3,10 +3,13 @@ import shutil
 import numpy as np
 import pytest
 from films import arm, encode, strokes
+from players import Court, swings
 
 from sktwmhi import load_clips, read_clip
 from sktwmhi.cli import main
 from sktwmhi.datasets.tables import read_table, write_table
+from sktwmhi.workflows.loading import load_usable_clips
+from sktwmhi.workflows.predict import predict
 
 TIMES = [1.2, 3.4, 6.0]
 
@@ -142,18 +145,50 @@ def test_a_phone_shows_the_film_and_the_labels_together(labelling):
     assert box["y"] + box["height"] < 700
 
 
-def test_repetitions_without_a_rest_are_called_uncertain(video, tmp_path, capsys):
-    assert split(video, tmp_path) == 0
-    assert "no rest" not in capsys.readouterr().out
-    endless = encode(tmp_path / "endless.mp4", arm(strokes(np.arange(1, 11, 1.1), 12)))
-    assert split(endless, tmp_path) == 0
-    assert "no rest" in capsys.readouterr().out
+def test_doubtful_events_are_listed_until_a_person_checks_them(page, tmp_path, monkeypatch, capsys):
+    athlete = swings([1.5, 3.5, 5.5], 12)
+    for array in athlete:
+        array[70:] = np.nan  # and someone else plays the last two strokes
+    video = Court(monkeypatch).film(tmp_path, athlete, right=swings([8.3, 10.3], 12))
+    assert split(video, tmp_path / "out") == 0
+    assert "Doubtful events: 2 of 5" in capsys.readouterr().out
+    rows = read_table(table := tmp_path / "out" / "repetitions.csv")
+    assert rows.review.tolist() == ["", "", "", "doubtful", "doubtful"]
+
+    def doubts(path):
+        return [clip.doubtful for clip in load_clips(path, keep_unlabelled=True).clips]
+
+    assert doubts(table) == [False, False, False, True, True]
+    write_table(rows.assign(event_seconds=[*rows.event_seconds[:4], "10.6"]), table)
+    assert doubts(table) == [False, False, False, True, False]
+    page.goto((tmp_path / "out" / "label.html").as_uri())
+    assert page.locator("tr.doubtful").count() == 2
+    press(page, "d c")
+    assert page.inner_text("#heading") == "4 of 5"
+    assert doubts(save(page, tmp_path)) == [False, False, False, False, True]
 
 
-def labelled(video, out, *options):
+def test_the_table_says_whom_to_follow(tmp_path, monkeypatch):
+    court = Court(monkeypatch)
+    video = court.film(tmp_path, swings([2, 4], 6, run=1), right=swings([3], 6))
+    for who, followed in (("right", ["right"]), ("100,90", [(200, 90), (300, 90)])):
+        assert split(video, tmp_path, "--follow", who) == 0
+        clips = load_clips(tmp_path / "repetitions.csv", keep_unlabelled=True).clips
+        assert [clip.follow for clip in clips] == [pytest.approx(f, abs=8) for f in followed]
+    assert split(video, tmp_path, "--no-body") == 1  # the picture itself is still
+
+
+def test_align_follows_no_body(tmp_path, monkeypatch):
+    video = Court(monkeypatch).film(tmp_path, swings([1], 3), frames=arm(strokes([2], 3)))
+    for body, event in (("auto", 0.95), (False, 2)):
+        (clip,) = load_usable_clips([video], repr, body=body, align=True).clips
+        assert clip.event == pytest.approx(event, abs=0.11)
+
+
+def labelled(video, out, *options, labels=("a", "b", "")):
     assert split(video, out, *options) == 0
     table = out / "repetitions.csv"
-    write_table(read_table(table).assign(label=["a", "b", ""]), table)
+    write_table(read_table(table).assign(label=list(labels)), table)
     return str(table)
 
 
@@ -167,19 +202,35 @@ def test_a_window_longer_than_the_start_of_the_recording(video, tmp_path, capsys
     table = labelled(video, tmp_path, "--before", "2")
     assert [clip.before for clip in load_clips(table).clips] == pytest.approx([1.2, 2], abs=0.02)
     assert [clip.before for clip in load_clips(table, before=0.4).clips] == [0.4, 0.4]
-    assert main(["analyze", table, "--before", "2", "--out", str(tmp_path / "results")]) == 1
-    assert "Shorten --before. --skip-bad goes on without it.\n" in capsys.readouterr().err
+    clips = load_clips(table, before=2, after=5).clips
+    windows = np.array([(clip.before, clip.after) for clip in clips])
+    assert windows == pytest.approx(np.array([[1.2, 5], [2, 4.6]]), abs=0.02)
+    assert main(["analyze", table, "--before", "2", "--out", str(tmp_path / "results")]) == 0
+    assert main(["predict", str(tmp_path / "results"), table]) == 0
+    assert "Skipped" not in capsys.readouterr().err
 
 
-def test_whole_motions_and_windows_before_an_impact_are_not_mixed_up(video, tmp_path, capsys):
+def test_a_window_stops_at_a_cut_and_a_row_that_cannot_be_used_is_skipped(tmp_path):
+    frames = np.concatenate([arm(strokes([1.2], 4)), arm(strokes([0.6], 4), seed=1)])
+    frames[120:, 30:] = 255 - frames[120:, 30:]
+    frames[120:, :30], frames[120:, :, 90:] = 250, 10
+    table = labelled(encode(tmp_path / "cut.mp4", frames), tmp_path, labels=["a", "b"])
+    assert load_usable_clips(table).clips[1].before == pytest.approx(0.57, abs=0.04)
+    write_table(read_table(table).assign(event_seconds=["1.2", "7.8"]), table)
+    assert "nothing moves" in load_usable_clips(table).skipped[0].lower()
+
+
+def test_a_model_takes_its_own_kind_of_window_from_any_table(video, tmp_path, capsys):
     tables = labelled(video, tmp_path / "0"), labelled(video, tmp_path / "1", "--whole")
     with pytest.warns(UserWarning, match="lists whole motions.*last 0.5 s"):
         load_clips(tables[1], before=0.5)
-    out = str(tmp_path / "results")
+    out, bare = tmp_path / "results", tmp_path / "bare.csv"
     for own, other, advice in ((*tables, "without --whole"), (*tables[::-1], "with --whole")):
-        assert main(["analyze", own, "--out", out]) == main(["predict", out, own]) == 0
+        assert main(["analyze", own, "--out", str(out)]) == 0
         assert "2 clips: a (1), b (1)\n" in capsys.readouterr().out
-        assert main(["predict", out, other]) == 1
+        assert predict(out, [other]).predictions == predict(out, [own]).predictions
+        write_table(read_table(other).drop(columns=["phases", "confidence", "review"]), bare)
+        assert main(["predict", str(out), str(bare)]) == 1
         assert advice in capsys.readouterr().err
 
 

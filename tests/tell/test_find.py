@@ -77,6 +77,17 @@ def test_no_later_frame_reaches_the_early_curve():
     assert other.earliest > 30 and other.peak > 30
 
 
+def test_mostly_doubtful_events_say_nothing_about_reacting(twitching):
+    frames, labels, _ = twitching
+    clips = [
+        Clip(one, event=1 / 3, fps=120, found_by="motion", confidence=0.2 if index % 3 else 0.9)
+        for index, one in enumerate(frames)
+    ]
+    tell = find_tell(clips, labels, **QUICK)
+    assert tell.found and tell.clock.seconds(tell.earliest) > 0.2
+    assert (tell.usable, tell.early_accuracy, tell.clock.doubtful) == (False, None, True)
+
+
 def test_a_late_tell_is_the_stroke_itself():
     clips, labels = figures(24, seed=5, finish=12)
     tell = find_tell([Clip(clip, event=1 / 3, fps=120) for clip in clips], labels, **QUICK)

@@ -38,6 +38,11 @@ CASES = {
         ["There is a tell", "2 separate moments"],
         [],
     ),
+    "doubtful events": (
+        lambda: timed(doubtful=True),
+        ["There is a tell", "most events are doubtful"],
+        ["early enough", "too late"],
+    ),
     "no event": (lambda: timed(has_event=False), ["if the clips end at the impact"], ["event"]),
     "uneven": (lambda: timed(even=False), ["% of the way through"], ["tell", "opponent"]),
     "whole actions": (throughout, ["move differently", "most of the"], ["tell", "opponent"]),

@@ -53,3 +53,11 @@ def test_follow_is_part_of_what_a_clip_is():
     assert repr(Clip("a.mp4", follow=np.array([3, 4]))) == "Clip('a.mp4', follow=(3.0, 4.0))"
     frames = np.zeros((2, 4, 4))
     assert len({Clip(frames, follow=f).identity() for f in (None, "left", "far", (3, 4))}) == 4
+
+
+@pytest.mark.parametrize(
+    "field", [{"confidence": 1.5}, {"confidence": "1"}, {"phases": (1, 2)}, {"phases": (2, 1, 3)}]
+)
+def test_a_bad_confidence_or_phases_is_refused(field):
+    with pytest.raises(ClipError, match=f"a.mp4: {next(iter(field))} must be"):
+        Clip("a.mp4", **field)

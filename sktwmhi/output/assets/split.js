@@ -64,6 +64,14 @@ function undo() {
 
 const eventOf = (item) => item.work.event ?? item.found;
 
+const isChecked = (item) => item.work.event !== null;
+const isDoubtful = (item) => item.row.review !== "" && !isChecked(item) && !item.work.dropped;
+
+function showDoubtful() {
+  const later = items.findIndex((item, index) => index > current && isDoubtful(item));
+  if (items.some(isDoubtful)) show(later < 0 ? items.findIndex(isDoubtful) : later);
+}
+
 function setLabel(label) {
   change([items[current]], () => ({ label, dropped: false }));
   if (label) show(current + 1);
@@ -97,9 +105,10 @@ function drawRow(item, index) {
   const frames = Math.round((eventOf(item) - item.found) * item.fps);
   const nudged = frames ? `${frames > 0 ? "+" : "−"}${Math.abs(frames)}` : "";
   const label = item.work.dropped ? "dropped" : item.work.label;
-  const cells = [index + 1, clock(item), label, nudged, item.row.found_by, item.name];
+  const sure = isChecked(item) ? "checked" : `${item.row.confidence} ${item.row.review}`;
+  const cells = [index + 1, clock(item), label, nudged, item.row.found_by, sure, item.name];
   const row = element("tr", ...cells.map((text) => element("td", text)));
-  row.className = item.work.dropped ? "dropped" : "";
+  row.className = item.work.dropped ? "dropped" : isDoubtful(item) ? "doubtful" : "";
   row.setAttribute("aria-current", index === current);
   row.onclick = () => {
     show(index);
@@ -125,6 +134,13 @@ function draw() {
   byId("progress").textContent =
     `${labelled} labelled, ${dropped} dropped, ${items.length - labelled - dropped} to go`;
   byId("heading").textContent = `${current + 1} of ${items.length}${state ? `: ${state}` : ""}`;
+  if (isDoubtful(item)) byId("heading").append(" (doubtful: check the last frame)");
+  const doubtful = items.filter(isDoubtful).length;
+  byId("doubtful").replaceChildren(`Next doubtful (${doubtful}) `, element("kbd", "D"));
+  byId("doubtful").disabled = !doubtful;
+  for (const part of document.querySelectorAll(".review")) {
+    part.hidden = items.every(({ row }) => !row.review);
+  }
   byId("time").textContent = clock(item);
   byId("drop").replaceChildren(item.work.dropped ? "Keep " : "Drop ", element("kbd", "X"));
   byId("undo").disabled = !undoable.length;
@@ -160,6 +176,7 @@ function save() {
       label: dropped ? "" : label,
       dropped: dropped ? "yes" : "",
     };
+    if (isChecked(item)) row.confidence = row.review = "";
     if (row.before_seconds) row.before_seconds = Math.min(row.before_seconds, event).toFixed(4);
     return data.columns.map((column) => csvCell(row[column] ?? "")).join(",");
   });
@@ -181,6 +198,8 @@ const ACTIONS = [
   ["undo", "u", undo],
   ["earlier", ",", () => nudge([items[current]], -1)],
   ["later", ".", () => nudge([items[current]], 1)],
+  ["confirm", "c", () => nudge([items[current]], 0)],
+  ["doubtful", "d", showDoubtful],
   ["all-earlier", "[", () => nudge(items, -1)],
   ["all-later", "]", () => nudge(items, 1)],
 ];

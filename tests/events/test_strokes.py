@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from players import Court, filmed, lifts, posed, swings
+
+from sktwmhi import Clip, align_clips, find_repetitions
+
+TIMES = np.array([1.5, 3.4, 5.0, 7.6, 9.5, 11.2])
+
+
+@pytest.fixture
+def court(monkeypatch):
+    return Court(monkeypatch)
+
+
+@pytest.mark.parametrize("limb", ["arm", "leg"])
+def test_strokes_are_found_in_a_runner_who_never_rests(court, tmp_path, limb):
+    found = find_repetitions(court.film(tmp_path, swings(TIMES, 13, limb, run=4)))
+    assert found.events == pytest.approx(TIMES, abs=0.2)
+    assert {clip.found_by for clip in found} == {"limbs"} and not found.doubtful.any()
+    assert np.all(found.starts < found.events) and np.all(found.ends[:-1] <= found.starts[1:])
+
+
+def test_cycles_without_a_rest_are_counted_as_they_slow_down(court, tmp_path):
+    durations = [1, 1, 1.2, 1.5, 2, 3]
+    found = find_repetitions(court.film(tmp_path, lifts((("arm", 1), 2, durations))), whole=True)
+    assert [clip.event for clip in found] == pytest.approx(np.cumsum(durations), abs=0.45)
+
+
+def test_a_second_exercise_is_counted_too(court, tmp_path):
+    athlete = lifts((("arm", 0), 2.2, [2] * 3), (("leg", 1), 0.7, [2] * 4))
+    assert (find_repetitions(court.film(tmp_path, athlete)).events // 2).tolist() == [*range(7)]
+
+
+def test_someone_who_stands_still_has_no_repetition_and_a_doubtful_event(court, tmp_path):
+    video = court.film(tmp_path, filmed(posed(40, {})))
+    assert len(find_repetitions(video)) == 0
+    assert align_clips([video])[0].doubtful
+
+
+def test_whoever_replaces_the_athlete_is_doubtful_unless_a_point_was_given(court, tmp_path):
+    athlete = swings(TIMES[:4], 13)
+    for array in athlete:
+        array[87:] = np.nan
+    video = court.film(tmp_path, athlete, right=swings(TIMES[-1:], 13))
+    assert find_repetitions(video).doubtful.tolist() == [False] * 4 + [True]
+    assert len(find_repetitions(Clip(video, follow=(100, 90)))) == 4
+
+
+def test_each_of_two_equal_players_has_their_own_strokes(court, tmp_path):
+    video, court.roles = (
+        court.film(tmp_path, swings([1, 4], 6), swings([2.5], 6)),
+        ("left", "right"),
+    )
+    with pytest.warns(UserWarning, match="Two people"):
+        assert [clip.follow for clip in find_repetitions(video)] == ["left", "right", "left"]
+
+
+def test_a_stroke_that_a_clip_cuts_off_is_doubtful(court, tmp_path):
+    clips = align_clips([court.film(tmp_path, swings([time], 3)) for time in (1.2, 1.7, 2.9)])
+    assert [clip.event for clip in clips[:2]] == pytest.approx([1.15, 1.65], abs=0.06)
+    assert [clip.doubtful for clip in clips] == [False, False, True]

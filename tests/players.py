@@ -1,0 +1,89 @@
+"""Synthetic tracks of long recordings, and a stand-in for the tracker that gives them."""
+
+import numpy as np
+from films import arm, encode
+from pupils import _standing
+from scipy.spatial.transform import Rotation
+from scipy.special import ndtr
+
+from sktwmhi import clear_cache
+from sktwmhi.body import Track
+from sktwmhi.body.skeleton import joints
+
+RATE = 10
+LIMBS = {"arm": ("shoulder", "elbow", "wrist"), "leg": ("hip", "knee", "ankle")}
+
+
+def posed(n_frames, turns):
+    """Return (T, 33, 3) metres. `turns` gives the radians at joints, such as ("left", "arm", 1)."""
+    world = np.tile(_standing(), (n_frames, 1, 1))
+    for (side, limb, joint), angles in sorted(turns.items(), key=lambda turn: -turn[0][2]):
+        root, *moved = joints(*(f"{side} {name}" for name in LIMBS[limb][joint:]))
+        turn = Rotation.from_rotvec(np.outer(angles, [0, 0, 1 if side == "right" else -1]))
+        for index in moved:
+            world[:, index] = world[:, root] + turn.apply(world[:, index] - world[:, root])
+    return world
+
+
+def filmed(world, run=0):
+    """Return metres, and pixels with the tracker's noise, of someone who runs `run` m a second."""
+    world = world + np.random.default_rng(0).normal(0, 0.01, world.shape)
+    across = 2 + run * np.arange(len(world)) / RATE
+    return world, 50 * (world[..., :2] + np.c_[across, 1.8 + 0 * across][:, None])
+
+
+def swings(times, duration, limb="arm", run=0):
+    """Return someone whose right limb is fastest at `times`, and who never stops stepping."""
+    clock = np.arange(0, duration, 1 / RATE)
+    since = clock[:, None] - np.asarray(times)
+    swing = 2.4 * (ndtr(since / 0.12) - ndtr((since - 0.6) / 0.3)).sum(axis=1)
+    turns = {}
+    for phase, key in enumerate(
+        (s, p, j) for p in LIMBS for j in (0, 1) for s in ("left", "right")
+    ):
+        turns[key] = 0.2 * np.sin((7 + 0.3 * phase) * clock + phase) + 0.5 * key[2]
+    turns["right", limb, 0] += swing
+    return filmed(posed(len(clock), turns), run)
+
+
+def lifts(*exercises):
+    """Return someone who does exercises in turn. Each is a joint, a depth and their durations."""
+    phases = [np.arange(0, 1, 1 / (RATE * time)) for *_, times in exercises for time in times]
+    owners = [index for index, (*_, times) in enumerate(exercises) for _ in times]
+    owner = np.repeat(owners, list(map(len, phases)))
+    lift = np.sin(np.pi * np.concatenate(phases)) ** 2
+    turns = {
+        (side, *joint): 0.3 + depth * lift * (owner == index)
+        for index, (joint, depth, _) in enumerate(exercises)
+        for side in ("left", "right")
+    }
+    return filmed(posed(len(lift), turns))
+
+
+class Court:
+    """Takes the place of the tracker and of the check for a person."""
+
+    def __init__(self, monkeypatch):
+        clear_cache()
+        self.takes, self.roles = {}, (None,)
+        monkeypatch.setattr("sktwmhi.events.limbs.iter_track", self.track)
+        monkeypatch.setattr("sktwmhi.body.use.shows_person", lambda clips: True)
+        monkeypatch.setattr("sktwmhi.body.use.model_files", lambda: None)
+        monkeypatch.setattr("sktwmhi.body.use.choose_athletes", lambda *_: self.roles)
+
+    def film(self, folder, athlete, right=None, frames=None):
+        """Write a video, by default of a still picture, in which the tracker finds the athlete."""
+        path = folder / f"take{len(self.takes)}.mp4"
+        self.takes[path.name] = athlete, right
+        return encode(path, arm(np.zeros(3 * len(athlete[0]))) if frames is None else frames)
+
+    def track(self, clip, rate):
+        """Yield the frames of a take. A part of it shows the other person, if there is one."""
+        athlete, right = self.takes[clip.path.name]
+        is_part = clip.event is not None
+        world, pixels = right if right and (is_part or clip.follow == "right") else athlete
+        for index, time in enumerate(np.arange(len(world)) / RATE):
+            if not is_part or -1e-6 < clip.event - time < clip.before + 1e-6:
+                frame = np.s_[index : index + 1]
+                sure = 1 + 0 * world[frame, :, 0]
+                yield Track(np.array([time]), pixels[frame], world[frame], sure, None, None)
