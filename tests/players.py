@@ -1,7 +1,7 @@
 """Synthetic tracks of long recordings, and a stand-in for the tracker that gives them."""
 
 import numpy as np
-from films import arm, encode
+from films import arm
 from pupils import _standing
 from scipy.spatial.transform import Rotation
 from scipy.special import ndtr
@@ -9,6 +9,7 @@ from scipy.special import ndtr
 from sktwmhi import clear_cache
 from sktwmhi.body import Track
 from sktwmhi.body.skeleton import joints
+from sktwmhi.video import write_video
 
 RATE = 10
 LIMBS = {"arm": ("shoulder", "elbow", "wrist"), "leg": ("hip", "knee", "ankle")}
@@ -71,11 +72,13 @@ class Court:
         monkeypatch.setattr("sktwmhi.body.use.model_files", lambda: None)
         monkeypatch.setattr("sktwmhi.body.use.choose_athletes", lambda *_: self.roles)
 
-    def film(self, folder, athlete, right=None, frames=None):
+    def film(self, folder, athlete, right=None, frames=None, sound=None):
         """Write a video, by default of a still picture, in which the tracker finds the athlete."""
         path = folder / f"take{len(self.takes)}.mp4"
         self.takes[path.name] = athlete, right
-        return encode(path, arm(np.zeros(3 * len(athlete[0]))) if frames is None else frames)
+        frames = arm(np.zeros(3 * len(athlete[0]))) if frames is None else frames
+        write_video(path, frames, 30, sound)
+        return path
 
     def track(self, clip, rate):
         """Yield the frames of a take. A part of it shows the other person, if there is one."""

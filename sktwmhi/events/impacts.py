@@ -15,6 +15,7 @@ from .signals import Signals
 MAX_DELAY = 0.15  # seconds, which sound takes for 50 m
 MIN_SPACING = 0.7  # seconds between two impacts
 MAX_DEVIATIONS = 4
+LOUD = 10  # dB within which a sound is among the loudest
 _MIN_LAG_SPREAD = 0.012
 _MIN_LEVEL_SPREAD = 2.5  # dB
 
@@ -58,7 +59,7 @@ def _beats_chance(recordings: Sequence[Signals], chosen: np.ndarray, lags: np.nd
     n_bursts, slack = sum(len(one.spans) for one in motions), motions[0].slack
     if n_bursts <= 3:  # too few to test, so each must have one of the loudest sounds, on time
         loudest = max(signals.onsets[:, 1:].max(initial=-np.inf) for signals in recordings)
-        fits = (lags > -0.3 * slack) & (lags < MAX_DELAY) & (chosen.max(1) > loudest - 10)
+        fits = (lags > -0.3 * slack) & (lags < MAX_DELAY) & (chosen.max(1) > loudest - LOUD)
         return len(lags) == n_bursts and bool(fits.all())
     n_peaks = sum(len(peaks) for one in motions for peaks in one.peaks)
     loud_enough = np.percentile(chosen.max(1), 10) - 3
@@ -71,11 +72,7 @@ def _beats_chance(recordings: Sequence[Signals], chosen: np.ndarray, lags: np.nd
     return bool(np.any(p_values < 1e-3))
 
 
-def find_impacts(recordings: Sequence[Signals]) -> list[Impact]:
-    """Return the impacts in recordings from one place, in order; none if no sound keeps time."""
-    candidates = _candidates(recordings)
-    if not candidates:
-        return []
+def _keeping_time(recordings: Sequence[Signals], candidates: list[Impact]) -> list[Impact]:
     lags = np.array([c.heard - c.peak for c in candidates])
     levels = np.array([c.levels for c in candidates])
     heights = np.array([c.height for c in candidates])
@@ -116,3 +113,14 @@ def find_impacts(recordings: Sequence[Signals]) -> list[Impact]:
         if all(abs(new.heard - heard) > MIN_SPACING for heard in others):
             impacts.append(new)
     return sorted(impacts, key=lambda impact: (impact.recording, impact.heard))
+
+
+def find_impacts(recordings: Sequence[Signals]) -> list[Impact]:
+    """Return the impacts in recordings from one place, in order; none if no sound keeps time."""
+    if not (candidates := _candidates(recordings)):
+        return []
+    if (found := _keeping_time(recordings, candidates)) or not recordings[0].limbs:
+        return found
+    # Within the limbs' wide slack any step has a sound, and those can hide the impacts' timing.
+    least = np.percentile([one.levels.max() for one in candidates], 90) - LOUD
+    return _keeping_time(recordings, [one for one in candidates if one.levels.max() > least])

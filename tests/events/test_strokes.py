@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from films import knocks
 from players import Court, filmed, lifts, posed, swings
 
 from sktwmhi import Clip, align_clips, find_repetitions
@@ -59,3 +60,13 @@ def test_a_stroke_that_a_clip_cuts_off_is_doubtful(court, tmp_path):
     clips = align_clips([court.film(tmp_path, swings([time], 3)) for time in (1.2, 1.7, 2.9)])
     assert [clip.event for clip in clips[:2]] == pytest.approx([1.15, 1.65], abs=0.06)
     assert [clip.doubtful for clip in clips] == [False, False, True]
+
+
+def test_loud_impacts_are_told_from_the_steps_in_other_swings(court, tmp_path):
+    times = 1.5 + 2.5 * np.arange(12)
+    struck = np.arange(12) % 2 == 0
+    steps = np.random.default_rng(0).uniform(0, 31, 60)
+    sound = knocks([*times[struck] + 0.1, *steps], 32, [0.8] * 6 + [0.07] * 60)
+    found = find_repetitions(court.film(tmp_path, swings(times, 32, "leg"), sound=sound))
+    assert found.heard.tolist() == struck.tolist()
+    assert found.events[struck] == pytest.approx(times[struck], abs=0.1)
