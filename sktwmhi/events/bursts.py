@@ -33,6 +33,7 @@ class Motions(NamedTuple):
     spans: np.ndarray  #: (n, 2) start and end
     peaks: list[np.ndarray]  #: for each span, rows of a fast moment's time, height and confidence
     slack: float = 0.1  #: seconds by which such a moment may miss the impact
+    cyclic: bool = False  #: whether they are an exercise's cycles, and not strokes
 
 
 def typical(heights: np.ndarray, power: float) -> float:

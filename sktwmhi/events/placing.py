@@ -82,11 +82,14 @@ def place_events(
     moments = {key: _fastest(*pair, phase) for key, pair in bursts.items()}
     early = EARLY if any(signals.limbs for signals in recordings) else 0
 
-    struck, cue = defaultdict(list), None  # rows of the time, height, delay and cue
-    if impacts := find_impacts(recordings):
-        delays, cue = estimate_delays(recordings, impacts)
-        for impact, delay in zip(impacts, delays + early * (cue == "speed"), strict=True):
-            row = impact.heard - delay, impact.height, delay, BY_SOUND
+    struck = defaultdict(list)  # rows of the time, height, delay and cue
+    impacts = find_impacts(recordings)
+    delays, cue = estimate_delays(recordings, impacts) if impacts else (np.empty(0), None)
+    if cue == "speed" and all(signals.motions.cyclic for signals in recordings):
+        cue = None  # a breath or a count keeps time with an exercise too
+    if cue:
+        for impact, delay in zip(impacts, delays, strict=True):
+            row = impact.heard - delay - early * (cue == "speed"), impact.height, delay, BY_SOUND
             struck[impact.recording, impact.burst].append(row)
         leads = [impact.heard - impact.peak for impact in impacts] - delays
     else:

@@ -141,7 +141,8 @@ def _cycles(limbs: Limbs) -> Motions:
             free[start:end], speed[start:end] = False, abs(rate[start:end])
     found = np.concatenate(rows)
     found = found[found[:, 0].argsort()]
-    return _motions(limbs, speed, found[:, :2], found[:, 2:4].tolist(), found[:, 4])
+    motions = _motions(limbs, speed, found[:, :2], found[:, 2:4].tolist(), found[:, 4])
+    return motions._replace(cyclic=True)
 
 
 def find_motions(recordings: Sequence[Limbs], trimmed: bool = False) -> list[Motions]:

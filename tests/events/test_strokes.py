@@ -70,3 +70,9 @@ def test_loud_impacts_are_told_from_the_steps_in_other_swings(court, tmp_path):
     found = find_repetitions(court.film(tmp_path, swings(times, 32, "leg"), sound=sound))
     assert found.heard.tolist() == struck.tolist()
     assert found.events[struck] == pytest.approx(times[struck], abs=0.1)
+
+
+def test_a_breath_that_keeps_time_with_an_exercise_is_no_impact(court, tmp_path):
+    athlete, sound = lifts((("arm", 1), 2, [2] * 8)), knocks(0.7 + 2 * np.arange(8), 16)
+    found = find_repetitions(court.film(tmp_path, athlete, sound=sound))
+    assert (len(found), found.heard.any(), found.delay) == (8, False, None)
