@@ -61,15 +61,12 @@ class Extent:
 
 def frames_at(clip: Clip, stride: int) -> Iterator[tuple[float, np.ndarray]]:
     """Yield the time and RGB picture of every `stride`-th frame, and of the last."""
-    skipped, index = None, 0
-    for index, timed in enumerate(iter_frames(clip, color=True, max_side=MAX_SIDE)):
+    n_frames = 0
+    for timed in iter_frames(clip, color=True, max_side=MAX_SIDE, stride=stride):
         stop_if_cancelled()
-        skipped = timed if index % stride else None
-        if skipped is None:
-            yield timed
-    if index == 0:
+        n_frames += 1
+        yield timed
+    if n_frames < 2:
         raise ClipError(
             f"{clip.name}: the window holds under two frames, which cannot show motion."
         )
-    if skipped is not None:
-        yield skipped

@@ -30,6 +30,12 @@ _TIME_WORD = re.compile(
     r"|zeit\w*|sekunden|anfang|beginn|ende|temps|d[ée]but|fin|tiempo|in[ií]cio|fim|tijd|tid|время)\b"
     r"|\w (s|ms|at)$|^min(ute)?s?$|時間|時刻|时间|秒|フレーム|開始|終了|开始|结束"
 )
+_IN_WORDS = {
+    "before": "window's length",
+    "follow": "person to follow",
+    "fps": "frame rate",
+    "mirror": "mirroring",
+}
 _LENGTH_WORDS = {"duration", "length"}
 # Measurements, rates and dates, whose headers may have a time's words too.
 _OTHER_WORD = re.compile(
@@ -51,7 +57,8 @@ def describe_columns(
 ) -> str:
     """Say which columns were read as what, and which were not read."""
     parts = [
-        f"{header!r} as the {role}" + (f" in {units[role]}" if units.get(role) else "")
+        f"{header!r} as the {_IN_WORDS.get(role, role)}"
+        + (f" in {units[role]}" if units.get(role) else "")
         for role, header in headers.items()
     ]
     parts += [f"{marks!r} as starts and stops"] if marks else []

@@ -191,7 +191,7 @@ def read_shot(
 
 
 def iter_frames(
-    clip: Any, color: bool = False, max_side: int | None = None
+    clip: Any, color: bool = False, max_side: int | None = None, stride: int = 1
 ) -> Iterator[tuple[float, np.ndarray]]:
     """Yield the frames of a window of any length, one at a time.
 
@@ -201,6 +201,8 @@ def iter_frames(
     ----------
     clip, color, max_side
         As for :func:`read_clip`.
+    stride : int, default=1
+        Yield every `stride`-th frame, and the last.
 
     Yields
     ------
@@ -216,12 +218,16 @@ def iter_frames(
     [0.0, 0.1, 0.2]
     """
     clip = as_clip(clip)
-    _check_positive(max_side=max_side)
+    _check_positive(max_side=max_side, stride=stride)
     with open_source(clip) as source:
         wanted = locate(clip, source)
         first, start, stop = trim(clip, source, *wanted, end_thumbnails(source, *wanted))
-        first_view = None
-        for time, stored, view in _viewed(clip, source, max(first, start), stop, max_side):
+        first_view, index = None, 0
+        frames = _viewed(clip, source, max(first, start), stop, max_side)
+        for index, (time, stored, view) in enumerate(frames):
             if view is not (first_view := first_view or view):
                 raise _reshaped(clip, source, time)
+            if not index % stride:
+                yield time, source.picture(stored, view, color)
+        if index % stride:
             yield time, source.picture(stored, view, color)

@@ -7,6 +7,7 @@ from stick_people import film, lose, stick_track
 import sktwmhi
 from sktwmhi import BodyMask, Clip, ClipError, InputError, TemplateBank, TemplateFeatures
 from sktwmhi.motion.body_mask import body_masks
+from sktwmhi.motion.record import motion_of
 from sktwmhi.motion.summary import summary_of
 
 
@@ -53,7 +54,8 @@ def test_every_template_takes_the_mask(name, view, monkeypatch):
 def test_a_pan_is_not_refused_and_the_summary_shows_the_real_picture(monkeypatch):
     (frames,) = film(monkeypatch, [track := stick_track()])
     with pytest.raises(ClipError, match="whole picture moves"):
-        summary_of(Clip(frames))
+        motion_of(Clip(frames))
+    assert not summary_of(Clip(frames)).is_steady
     thumbnails = summary_of(Clip(frames), BodyMask("front")).thumbnails
     assert thumbnails.mean(axis=(1, 2)) == pytest.approx(frames.mean(axis=(1, 2)), abs=1)
     assert np.array_equal(BodyMask("side").transform([frames])[0], body_masks(track, "side"))

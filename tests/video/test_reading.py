@@ -121,3 +121,10 @@ def test_input_past_a_limit_is_refused(shape, cause):
 def test_8k_is_within_the_limits():
     film = np.broadcast_to(np.uint8(0), (2, 4320, 7680))
     assert read_clip(film, max_side=640).frames.shape == (2, 270, 480)
+
+
+@pytest.mark.parametrize(("stride", "kept"), [(3, [0, 3, 6]), (4, [0, 4, 6]), (9, [0, 6])])
+def test_a_stride_keeps_the_first_and_the_last_frame(stride, kept):
+    frames = np.full((7, 8, 8), 100, np.uint8) + np.arange(7, dtype=np.uint8)[:, None, None]
+    seen = [(time, frame[0, 0]) for time, frame in iter_frames(Clip(frames, fps=1), stride=stride)]
+    assert seen == [(index, 100 + index) for index in kept]
