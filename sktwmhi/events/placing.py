@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..video.clip import BY_BALL, BY_LIMBS, BY_MOTION, BY_SOUND
-from .ball import ball_departure
+from .ball import REST, ball_departure
 from .delay import estimate_delays, tried
 from .impacts import MAX_DELAY, find_impacts
 from .signals import Signals
@@ -57,7 +57,8 @@ def _departures(
     def look(index: int) -> float | None:
         signals, time = recordings[keys[index][0]], moments[keys[index]][0]
         reach = signals.motions.slack + MAX_DELAY
-        return ball_departure(signals.clip, max(0, time - reach), time + reach)
+        start = max(signals.motions.first + REST, time - reach)  # no earlier rest can be seen
+        return ball_departure(signals.clip, start, time + reach) if start < time + reach else None
 
     if not len(tried(look, (len(keys) + 1) // 2)):
         return {}

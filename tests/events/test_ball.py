@@ -49,3 +49,8 @@ def test_the_ball_gives_the_sounds_delay_for_kicks_that_hide_it(tmp_path):
     clips = align_clips(paths, body=False)
     assert set(np.subtract(last_frames(clips), stills)) <= {-1, 0}
     assert {clip.found_by for clip in clips} == {"sound"}
+
+
+def test_what_leaves_as_a_silent_clip_starts_was_not_seen_at_rest():
+    (clip,) = align_clips([Clip(kick(20), fps=FPS)], body=False)
+    assert clip.found_by == "motion"
