@@ -9,12 +9,14 @@ from scipy import special
 from sklearn.base import BaseEstimator
 
 from ._base.checks import check_number
+from ._base.docs import fill_doc
 from ._base.errors import InputError
 from .motion.record import LAST_STEP
 
 PAPER_WINDOW = 40 / 120  # seconds
 
 
+@fill_doc
 class GammaImportance(BaseEstimator):
     r"""The gamma-shaped importance of the TW-MHI paper's Eq. 4, scaled to peak at 1.
 
@@ -32,8 +34,7 @@ class GammaImportance(BaseEstimator):
 
     References
     ----------
-    .. [1] "Time-weighted motion history image for human activity classification in sports",
-       Sports Engineering, 2023, doi:10.1007/s12283-023-00437-1.
+    {twmhi_paper}
 
     Examples
     --------

@@ -17,6 +17,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from ._base.checks import check_choice, check_number
+from ._base.docs import fill_doc
 from ._base.errors import InputError
 from ._base.parallel import progress
 from .features.template import TemplateFeatures
@@ -47,6 +48,7 @@ def _takes_templates(estimator: Any, templates: np.ndarray, y: np.ndarray) -> bo
 
 
 @dataclass(repr=False, eq=False)
+@fill_doc
 class AutoImportanceSearch(ClassifierMixin, TransformerMixin, ClipEstimator):
     """Find k(t) by asking at which moment a TW-MHI classifies best (the paper's section 2.3.2).
 
@@ -96,8 +98,7 @@ class AutoImportanceSearch(ClassifierMixin, TransformerMixin, ClipEstimator):
 
     References
     ----------
-    .. [1] "Time-weighted motion history image for human activity classification in sports",
-       Sports Engineering, 2023, doi:10.1007/s12283-023-00437-1.
+    {twmhi_paper}
 
     Examples
     --------

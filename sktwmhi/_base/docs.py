@@ -32,6 +32,9 @@ Attributes
 box_ : ndarray of shape (4,)
     Left, top, width and height of the shared crop, as shares of the picture.
 {window_}""",
+    "twmhi_paper": """\
+.. [1] "Time-weighted motion history image for human activity classification in sports",
+   Sports Engineering, 2023, doi:10.1007/s12283-023-00437-1.""",
     "tell_and_ax": """Parameters
 ----------
 tell : Tell

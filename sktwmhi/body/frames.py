@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from .._base.caller import stop_if_cancelled
-from .._base.errors import ClipError
 from ..video import Clip, iter_frames, probe
 from ..video.clip import DEFAULT_BEFORE
+from ..video.reading import too_few_frames
 
 MAX_SIDE = 1920
 
@@ -67,6 +67,4 @@ def frames_at(clip: Clip, stride: int) -> Iterator[tuple[float, np.ndarray]]:
         n_frames += 1
         yield timed
     if n_frames < 2:
-        raise ClipError(
-            f"{clip.name}: the window holds under two frames, which cannot show motion."
-        )
+        raise too_few_frames(clip)

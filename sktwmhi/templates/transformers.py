@@ -69,8 +69,7 @@ class TWMHI(Template):
 
     References
     ----------
-    .. [1] "Time-weighted motion history image for human activity classification in sports",
-       Sports Engineering, 2023, doi:10.1007/s12283-023-00437-1.
+    {twmhi_paper}
 
     Examples
     --------

@@ -77,6 +77,11 @@ def _viewed(
         yield time, stored, view
 
 
+def too_few_frames(clip: Clip) -> ClipError:
+    """Return the error for a window that cannot show motion."""
+    return ClipError(f"{clip.name}: the window holds under two frames, which cannot show motion.")
+
+
 def _reshaped(clip: Clip, source: Source, time: float) -> ClipError:
     return ClipError(
         f"{clip.name}: the picture changes shape at {time * source.fps / source.played_fps:.2f} s, "
@@ -162,9 +167,7 @@ def read_clip(
     times = np.array([time for time in pictures if time <= stop + rounding(source)])
     times = times[times >= np.maximum(first, times[-1:] - (stop - start)) - rounding(source)]
     if len(times) < 2:
-        raise ClipError(
-            f"{clip.name}: the window holds under two frames, which cannot show motion."
-        )
+        raise too_few_frames(clip)
     view = views[times[0]]
     if reshaped := [time for time in times if views[time] is not view]:
         raise _reshaped(clip, source, reshaped[0])
