@@ -4,10 +4,11 @@ import errno
 import hashlib
 import json
 import os
+import re
 import shutil
-import tempfile
+import unicodedata
 import uuid
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +19,31 @@ from .caller import stop_if_cancelled
 from .errors import InputError
 
 _STAGE = ".sktwmhi-stage-"
+_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # to Windows, with any suffix
+
+
+def file_names(texts: Sequence[object]) -> list[str]:
+    """Return a file name's stem for each text, valid on any system and distinct in any case."""
+    names: dict[str, str] = {}
+    for text in texts:
+        words = re.findall(r"\w+", unicodedata.normalize("NFKC", str(text)))
+        stem = "-".join(words).encode()[:60].decode(errors="ignore") or "unnamed"
+        name, number = stem + "_" * bool(_DEVICE.fullmatch(stem)), 1
+        while name.casefold() in names:
+            number += 1
+            name = f"{stem}-{number}"
+        names[name.casefold()] = name
+    return list(names.values())
+
+
+def check_writable(folder: Path) -> None:
+    """Raise the system's error unless a file can be made in `folder`.
+
+    `tempfile` won't do: on Windows it takes a refusal for a name in use, and tries billions more.
+    """
+    probe = folder / f".sktwmhi-probe-{uuid.uuid4().hex}"
+    probe.touch(exist_ok=False)
+    probe.unlink()
 
 
 @contextmanager
@@ -116,7 +142,7 @@ class OutputFolder:
         for folder in {self.path, *((self.path / name).parent for name in names)}:
             try:
                 nearest = next(p for p in (folder, *folder.parents) if p.is_symlink() or p.exists())
-                tempfile.TemporaryFile(dir=nearest).close()
+                check_writable(nearest)
             except OSError as error:
                 message = f"{folder}: cannot write there: {error.strerror}. Choose another folder."
                 raise InputError(message, parameter="out") from error

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ from full_disk import full_disk
 from sktwmhi import InputError
 from sktwmhi._base.caller import Caller
 from sktwmhi._base.errors import Cancelled
-from sktwmhi._base.files import OutputFolder, atomic_path, write_text
+from sktwmhi._base.files import OutputFolder, atomic_path, file_names, write_text
 
 WRITER = """
 import sys
@@ -125,3 +126,26 @@ def test_checking_creates_nothing_and_finds_an_impossible_folder(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="cannot write there"):
         OutputFolder(tmp_path / "file" / "out", "test", ["a"])
+
+
+def test_file_names_are_safe_and_distinct():
+    names = file_names(["../a", "A", "a-2", "?", "", "山田", "é" * 200])
+    assert names == ["a", "A-2", "a-2-2", "unnamed", "unnamed-2", "山田", "é" * 30]
+
+
+def test_no_file_name_is_a_device_of_windows():
+    names = file_names(["CON", "con", "nul ", "Aux.", "COM1", "lpt²", "PRN", "CON_", "console"])
+    assert names == ["CON_", "con-2", "nul_", "Aux_", "COM1_", "lpt2_", "PRN_", "CON_-2", "console"]
+
+
+def test_a_folder_that_refuses_files_is_tried_once(tmp_path, monkeypatch):
+    tries = []
+
+    def refuse(path, *args):
+        tries.append(path)
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(os, "open", refuse)
+    with pytest.raises(InputError, match="cannot write there: Permission denied"):
+        OutputFolder(tmp_path, "test")
+    assert len(tries) == 1

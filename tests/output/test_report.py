@@ -8,7 +8,6 @@ from tells import clear_tell, confounded_tell, no_tell, swings
 
 from sktwmhi import Analysis, Report, load_model
 from sktwmhi.datasets.folders import find_clips
-from sktwmhi.output.tell.report import file_names
 from sktwmhi.output.tell.section import filmed_classes
 from sktwmhi.tell.athletes import Finding
 
@@ -146,11 +145,6 @@ def test_a_phone_wraps_class_names_between_their_words(page, tmp_path):
     assert page.locator(".matrix th[scope=row]").first.inner_html() == (
         "1.&nbsp;baseball_<wbr>swinga"
     )
-
-
-def test_file_names_are_safe_and_distinct():
-    names = file_names(["../a", "A", "a-2", "?", "", "山田", "é" * 200])
-    assert names == ["a", "A-2", "a-2-2", "unnamed", "unnamed-2", "山田", "é" * 30]
 
 
 def test_a_full_disk_leaves_the_old_report_and_model_whole(tmp_path):

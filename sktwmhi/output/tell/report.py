@@ -2,9 +2,6 @@
 
 import html
 import json
-import re
-import unicodedata
-from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -16,7 +13,7 @@ from PIL import Image
 
 from ... import __version__
 from ..._base.errors import InputError
-from ..._base.files import OutputFolder
+from ..._base.files import OutputFolder, file_names
 from ...plotting.confusion import plot_confusion
 from ...plotting.tell import warn_if_confounded
 from ...tell.athletes import Analysis
@@ -33,20 +30,6 @@ PAGE, RESULTS, CONFUSION, MODEL = "report.html", "results.json", "confusion.png"
 def report_folder(folder: str | PathLike[str]) -> OutputFolder:
     """Return the writer of a report, or refuse a folder that one could not be saved in."""
     return OutputFolder(folder, "report", [PAGE, RESULTS, CONFUSION, MODEL])
-
-
-def file_names(texts: Sequence[object]) -> list[str]:
-    """Return a safe piece of a file name for each text, distinct even where case is ignored."""
-    names: dict[str, str] = {}
-    for text in texts:
-        words = re.findall(r"\w+", unicodedata.normalize("NFKC", str(text)))
-        stem = "-".join(words).encode()[:60].decode(errors="ignore") or "unnamed"
-        name, number = stem, 1
-        while name.casefold() in names:
-            number += 1
-            name = f"{stem}-{number}"
-        names[name.casefold()] = name
-    return list(names.values())
 
 
 def _p_value(value: float) -> str:
