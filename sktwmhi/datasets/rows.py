@@ -18,10 +18,10 @@ from .tables import SURPLUS, UNSAVED, WORKBOOK_SUFFIXES, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 # `split` writes these: where the video is, since a browser saves the table to another folder,
-# whether the row turned out to be no repetition, how its event was found, and that its times are a
-# player's. The last three mean that only beside `found_by`.
-_OWN = "full_path", "dropped", "found_by", "timed_by", "confidence", "review", "phases"
-FULL_PATH, DROPPED, KIND, CLOCK, CONFIDENCE, _, PHASES = _OWN
+# whether the row turned out to be no repetition, what edits call it, how its event was found, and
+# that its times are a player's. The last three mean that only beside `found_by`.
+_OWN = "full_path", "dropped", "row_id", "found_by", "timed_by", "confidence", "review", "phases"
+FULL_PATH, DROPPED, ROW_ID, KIND, CLOCK, CONFIDENCE, REVIEW, PHASES = _OWN
 
 _TOTALS = {"total", "totals", "sum", "mean", "average", "summe", "gesamt", "合計"}
 

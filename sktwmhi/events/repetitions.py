@@ -1,7 +1,7 @@
 """From one long recording to its repetitions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,9 @@ class Repetitions(Sequence[Clip]):
         The seconds that the sound usually took to reach the camera, already taken off `events`.
     delay_cue : {"ball", "speed"} or None
         What in the picture showed the delay: the ball, or the athlete's peak of speed.
+    paths : dict
+        For the `follow` of each athlete who was tracked, an array of shape (m, 3): a time, and the
+        x and y of their hips in displayed pixels.
 
     Examples
     --------
@@ -58,6 +61,7 @@ class Repetitions(Sequence[Clip]):
     heard: np.ndarray
     delay: float | None
     delay_cue: str | None
+    paths: dict[Any, np.ndarray] = field(default_factory=dict)
 
     @property
     def confidence(self) -> np.ndarray:  # noqa: D102
@@ -163,4 +167,6 @@ def find_repetitions(
     starts, events, ends, _, delays = np.reshape([one[:5] for one, _ in pairs], (-1, 5)).T
     heard = np.array([one.found_by == BY_SOUND for one, _ in pairs], bool)
     delay = float(np.median(delays[heard])) if heard.any() else None
-    return Repetitions(clips, events, starts, ends, heard, delay, cue)
+    hips = {one.clip.follow: one.limbs.hips for one in athletes if one.limbs is not None}
+    paths = {who: np.c_[np.arange(len(xy)) / RATE, xy] for who, xy in hips.items()}
+    return Repetitions(clips, events, starts, ends, heard, delay, cue, paths)
