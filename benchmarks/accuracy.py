@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import Bunch
 
 from sktwmhi import MHI, MotionClassifier, TemplateFeatures, check_clips, load_clips, make_swings
-from sktwmhi.classifier import ensemble, inputs, member
+from sktwmhi.classifier import ensemble, inputs, member, outcome
 from sktwmhi.features import motion
 
 SPORTS = "baseball_swing basketball_shoot bowling boxing catch tennis_serve tennis_swing throw"
@@ -132,7 +132,9 @@ def without(data: Bunch, cut: Callable[[np.ndarray], np.ndarray], patches: list[
             stack.enter_context(mock.patch.object(*patch))
         for train, test in by_person(data):
             design = ensemble.Designs.of([features[i] for i in train])
-            model = ensemble.Ensemble.fit(design, labels[train], labels.max() + 1, train)
+            model = ensemble.Ensemble.fit(
+                design, labels[train], outcome.Classes(np.bincount(labels)), train
+            )
             scores = model.scores([features[i] for i in test])[0]
             right.extend(scores.argmax(axis=1) == labels[test])
     return f"{np.mean(right):.1%}"

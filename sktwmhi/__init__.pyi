@@ -12,6 +12,7 @@ from .body import Track as Track
 from .body import track_athlete as track_athlete
 from .classifier.ensemble import Ensemble as Ensemble
 from .classifier.estimator import MotionClassifier as MotionClassifier
+from .classifier.estimator import MotionRegressor as MotionRegressor
 from .classifier.member import Member as Member
 from .comparison.compare import compare as compare
 from .datasets.hip_circles import make_hip_circles as make_hip_circles

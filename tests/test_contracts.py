@@ -8,7 +8,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import estimator_checks, estimator_html_repr, get_tags
 from stick_people import stand_in, stick_track
@@ -78,6 +78,7 @@ def make(name):
 @functools.cache
 def data(name):
     X, y = sliding_bars(8)
+    y = np.where(y == "left", 91.5, 104) + np.arange(8) if is_regressor(make(name)) else y
     X = MHI(size=32).fit_transform(X) if name in TAKE_TEMPLATES else X
     for array in (X if isinstance(X, np.ndarray) else y, y, *X):
         array.flags.writeable = False  # so an estimator that changes its input fails

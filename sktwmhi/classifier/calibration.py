@@ -1,4 +1,4 @@
-"""From scores to probabilities by temperature scaling. The sharpness is 1 / temperature."""
+"""Calibrating scores on held-out clips. The sharpness of probabilities is 1 / temperature."""
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -33,3 +33,13 @@ def calibrate(scores: np.ndarray, labels: np.ndarray, priors: np.ndarray) -> flo
         return -np.sum(wanted * log_probabilities(scores, priors, np.exp(log_sharpness)))
 
     return float(np.exp(minimize_scalar(loss, bounds=(-2, 5), method="bounded").x))
+
+
+def calibrate_slope(predicted: np.ndarray, actual: np.ndarray) -> float:
+    """Return the factor on centred, held-out predictions that fits the actual values best.
+
+    Ridge regression shrinks its predictions, and the factor undoes that as far as the clips
+    support. It is a least-squares slope with a normal prior of mean 1 and variance 1.
+    """
+    noise = np.mean((actual - predicted) ** 2) + 1e-12
+    return max(float((np.sum(predicted * actual) + noise) / (np.sum(predicted**2) + noise)), 0.0)

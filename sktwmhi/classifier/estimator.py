@@ -1,35 +1,22 @@
-"""The recommended classifier over clips."""
+"""The recommended classifier and regressor over clips."""
 
-import copy
-from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 
 from .._base.docs import fill_doc
-from ..body import BodyUse
-from ..motion.masks import Masker, check_mask
 from ..validation.dataset import Dataset
-from ..validation.folds import CLIPS, Folds
-from ..validation.scenes import scene_groups
-from ..video import Clip, Window
-from ..video.estimator import ClipEstimator
-from .calibration import calibrate, log_probabilities, usual_sharpness
-from .ensemble import Designs, Ensemble
-from .held_out import HeldOut, cross_validate
-from .inputs import ClipFeatures, features_of, read_features
+from .base import MotionEstimator
+from .calibration import calibrate, calibrate_slope, log_probabilities, usual_sharpness
+from .held_out import HeldOut
+from .outcome import Classes
 
-FEWEST_TO_CALIBRATE = 3  # clips in the median class
-
-
-def _can_calibrate(labels: np.ndarray) -> bool:
-    return bool(np.median(np.bincount(labels)) >= FEWEST_TO_CALIBRATE)
+FEWEST_TO_CALIBRATE = 3  # clips in the median class, or in each half of a measurement's range
 
 
 @fill_doc
-class MotionClassifier(ClassifierMixin, ClipEstimator):
+class MotionClassifier(ClassifierMixin, MotionEstimator):
     """Classify clips by their motion, from as little as one clip per class, with nothing to tune.
 
     It is an ensemble of a member for the moving pixels and, where there is a person, one for their
@@ -74,82 +61,82 @@ class MotionClassifier(ClassifierMixin, ClipEstimator):
     (6, 2)
     """
 
-    __metadata_request__fit: ClassVar = {"groups": True}
+    @property
+    def _priors(self) -> np.ndarray:
+        assert isinstance(self.ensemble_.outcome, Classes)
+        return self.ensemble_.outcome.priors
 
-    def __init__(
-        self, mask: Masker | None = None, n_jobs: int | None = None, *, body: bool | str = "auto"
-    ) -> None:
-        self.mask = mask
-        self.n_jobs = n_jobs
-        self.body = body
+    def _can_calibrate(self, data: Dataset) -> bool:
+        return bool(np.median(np.bincount(data.labels)) >= FEWEST_TO_CALIBRATE)
 
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learn the classes.
-
-        Parameters
-        ----------
-        X : sequence of n clips
-        y : array-like of shape (n,)
-        groups : array-like of shape (n,), optional
-            Each clip's athlete or recording. The members are then mixed, and the probabilities
-            calibrated, for a new one.
-
-        Returns
-        -------
-        self
-        """
-        data = Dataset.of(X, y, groups=groups)
-        mask, body = check_mask(self.mask), BodyUse.of(data.clips, self.body, self.n_jobs)
-        features = read_features(data.clips, mask, body.roles, self.n_jobs)
-        kept = data.distinct([one.summary for one in features])
-        data = data.take(kept)
-        folds = data.folds() if _can_calibrate(data.labels) else ([], CLIPS)
-        self._fit_folds(data, body, [features[i] for i in kept], *folds, False, self.n_jobs)
-        return self
-
-    def _fit_folds(
-        self,
-        data: Dataset,
-        body: BodyUse,
-        features: Sequence[ClipFeatures],
-        folds: Folds,
-        held_out: str,
-        by_moment: bool,
-        n_jobs: int | None,
-    ) -> tuple[HeldOut, Designs]:
-        """Fit to distinct clips, and return the cross-validation, which `find_tell` builds on."""
-        groups = data.groups if held_out == "athletes" and data.groups is not None else data.strata
-        if body and held_out == CLIPS:  # or the pixels would seem good for remembering the scene
-            groups = scene_groups([one.summary for one in features])
-        held, designs = cross_validate(features, data.labels, groups, folds, by_moment, n_jobs)
-        self.ensemble_ = Ensemble.fit(designs, data.labels, len(data.classes), groups)
-        self.body_ = body
-        self.classes_, self.window_ = data.classes, Window.of(data.clips)
-        self.caution_: str | None = None
+    def _calibrate(self, data: Dataset, held: HeldOut) -> None:
+        self.classes_ = data.classes
         # The final model knows every class, so a fold that didn't says nothing of it.
         scores, labels = held.scores[held.is_fair], data.labels[held.is_fair]
-        self.calibrated_ = _can_calibrate(data.labels) and len(set(labels)) > 1
+        self.calibrated_ = self._can_calibrate(data) and len(set(labels)) > 1
         self.sharpness_ = usual_sharpness(len(data.classes))
         if self.calibrated_:
-            self.sharpness_ = calibrate(scores, labels, self.ensemble_.priors)
-        return held, designs
-
-    def with_caution(self, caution: str | None) -> Self:
-        """Return a copy that carries a reason to doubt it, since its file travels alone."""
-        model = copy.copy(self)
-        model.caution_ = caution
-        return model
+            self.sharpness_ = calibrate(scores, labels, self._priors)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probabilities, shape (n, n_classes), of a sequence of n clips."""
-
-        def score(clip: Clip) -> np.ndarray:
-            return self.ensemble_.scores([features_of(clip, self.mask, self.body_.roles)])[0, 0]
-
-        scores = np.array(self._map(score, X, "Classifying clips"))
-        return np.exp(log_probabilities(scores, self.ensemble_.priors, self.sharpness_))
+        return np.exp(log_probabilities(self._scores(X), self._priors, self.sharpness_))
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the most probable classes, shape (n,), of a sequence of n clips."""
         probabilities = self.predict_proba(X)
         return self.classes_[probabilities.argmax(axis=1)]
+
+
+@fill_doc
+class MotionRegressor(RegressorMixin, MotionEstimator):
+    """Predict a measured outcome, such as the ball's speed, from the motion.
+
+    It is the ensemble of :class:`MotionClassifier`, with the measurement as the one target of its
+    ridge regressions. The folds that calibrate it are balanced over the outcome's quantiles.
+
+    Parameters
+    ----------
+    {mask}
+    {n_jobs}
+    {body}
+
+    Attributes
+    ----------
+    calibrated_ : bool
+        Whether there were enough clips, six, to hold some out.
+    slope_ : float
+        The factor on each prediction's distance from the mean, learned from held-out clips.
+    error_ : float or None
+        The root mean square error on held-out clips, before `slope_`, in the outcome's unit.
+    {window_}
+    {body_}
+    ensemble_ : Ensemble
+        The fitted members. ``ensemble_.body_share`` is the body's share of the scores.
+    caution_ : str or None
+        Why :func:`find_tell` gave reason to doubt the model, if it did.
+
+    Examples
+    --------
+    >>> from sktwmhi import MotionRegressor, make_swings
+    >>> swings = make_swings(30, measured=True, random_state=0)
+    >>> model = MotionRegressor().fit(swings.clips[:24], swings.target[:24])
+    >>> model.score(swings.clips[24:], swings.target[24:]) > 0.5
+    True
+    """
+
+    def _can_calibrate(self, data: Dataset) -> bool:
+        return len(data.clips) >= 2 * FEWEST_TO_CALIBRATE
+
+    def _calibrate(self, data: Dataset, held: HeldOut) -> None:
+        self.calibrated_, self.slope_, self.error_ = self._can_calibrate(data), 1.0, None
+        if self.calibrated_:
+            # Each fold's predictions lie around the mean of the other folds, not of all clips.
+            means = np.array([data.values[held.fold != fold].mean() for fold in held.fold])
+            self.slope_ = calibrate_slope(held.labels - means, data.values - means)
+            self.error_ = float(np.sqrt(np.mean((held.labels - data.values) ** 2)))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the outcomes, shape (n,), of a sequence of n clips."""
+        scores = self._scores(X)
+        return self.ensemble_.outcome.predict(self.slope_ * scores)

@@ -8,13 +8,16 @@ import numpy as np
 from .._base.parallel import map_clips
 from ..features.moments import STEPS
 from ..validation.folds import Folds
-from .calibration import most_probable
 from .ensemble import Designs, Ensemble
 from .inputs import ClipFeatures
+from .outcome import Outcome
 
 
 class HeldOut(NamedTuple):
-    """Each clip as predicted by the ensemble of the fold that tests it."""
+    """Each clip as predicted by the ensemble of the fold that tests it.
+
+    A prediction is a class code, or a measurement in its own unit.
+    """
 
     scores: np.ndarray  #: (n, C)
     labels: np.ndarray  #: (n,)
@@ -26,17 +29,18 @@ class HeldOut(NamedTuple):
 
 def cross_validate(
     features: Sequence[ClipFeatures],
-    labels: np.ndarray,
+    values: np.ndarray,
+    outcome: Outcome,
     groups: np.ndarray,
     folds: Folds,
     by_moment: bool,
     n_jobs: int | None,
 ) -> tuple[HeldOut, Designs]:
     """Return the held-out predictions, and the designs of all clips, which share the threads."""
-    n, n_classes = len(labels), labels.max() + 1
-    predicted, fold = np.zeros((2, n), int)
-    around, until = np.zeros((2, len(STEPS), n), int)
-    held = HeldOut(np.zeros((n, n_classes)), predicted, around, until, fold, np.zeros(n, bool))
+    n = len(values)
+    predicted, fold = np.zeros_like(values), np.zeros(n, int)
+    around, until = np.zeros((2, len(STEPS), n), values.dtype)
+    held = HeldOut(np.zeros((n, outcome.width)), predicted, around, until, fold, np.zeros(n, bool))
     spans = [slice(max(m - 1, 0), m + 2) for m in range(len(STEPS))] if by_moment else []
     spans += [slice(m + 1) for m in range(len(spans))]
 
@@ -47,11 +51,11 @@ def cross_validate(
             return designs
         train, test = folds[number]
         designs = Designs.of([features[i] for i in train])
-        ensemble = Ensemble.fit(designs, labels[train], n_classes, groups[train], by_moment)
+        ensemble = Ensemble.fit(designs, values[train], outcome, groups[train], by_moment)
         scores = ensemble.scores([features[i] for i in test], spans)
-        guesses = most_probable(scores, ensemble.priors)
+        guesses = ensemble.outcome.predict(scores)
         held.scores[test], predicted[test] = scores[0], guesses[0]
-        fold[test], held.is_fair[test] = number, np.isin(labels[test], labels[train])
+        fold[test], held.is_fair[test] = number, outcome.covers(values[test], values[train])
         if by_moment:
             around[:, test], until[:, test] = np.split(guesses[1:], 2)
         return None

@@ -12,7 +12,8 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from .inputs import BodyFeatures
-from .ridge import Ridges, compress, indicators
+from .outcome import Outcome
+from .ridge import Ridges, compress
 from .scaling import Balance, Whitening
 from .scan import TEMPERATURE, Cells, PartScan, Scan
 
@@ -66,14 +67,14 @@ class Design:
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """The fitted classifier of the pixels, or of the body, in an :class:`Ensemble`.
+    """The fitted model of the pixels, or of the body, in an :class:`Ensemble`.
 
     Attributes
     ----------
     scaling : object
         What was learned of the descriptors without labels.
-    weights, bias : ndarray of shape (d, n_classes) and (n_classes,)
-        The ridge classifier on the whole motion.
+    weights, bias : ndarray of shape (d, C) and (C,)
+        The ridge regression on the whole motion.
     scan : object or None
         A linear filter for each moment, if they were fitted.
     scan_share : float
@@ -88,11 +89,11 @@ class Member:
 
     @classmethod
     def fit(
-        cls, design: Design, labels: np.ndarray, n_classes: int, always_scan: bool
+        cls, design: Design, values: np.ndarray, outcome: Outcome, always_scan: bool
     ) -> tuple[Self, list[tuple[float, Ridges]]]:
-        """Fit to the design's labels. Also return the best ridge of each kind, with its share."""
-        targets, candidates = indicators(labels, n_classes), design.candidates
-        freedom = n_classes - 1
+        """Fit to the design's values. Also return the best ridge of each kind, with its share."""
+        targets, candidates = outcome.targets(values), design.candidates
+        freedom = outcome.freedom
         factors = np.ravel([r.log_bayes_factor(targets[:, None], freedom) for *_, r in candidates])
         each = [np.multiply.outer(m, to @ r.weights(targets)[0]) for m, _, to, r in candidates]
         duals = np.tensordot(softmax(factors / (TEMPERATURE * freedom)), each, 1).astype(np.float32)
@@ -100,12 +101,11 @@ class Member:
         weights = np.concatenate([view.T @ dual for view, dual in zip(views, duals, strict=True)])
 
         best = candidates[factors.argmax()].ridge
-        left_out = best.left_out(targets)[0] + np.bincount(labels, None, n_classes) / len(labels)
-        is_sure = len(labels) >= PLENTY and np.mean(left_out.argmax(axis=1) == labels) >= SURE
-        needs_scan = not is_sure and len(labels) >= FEWEST_TO_SCAN * n_classes
+        is_sure = len(values) >= PLENTY and outcome.skill(best.left_out(targets)[0], values) >= SURE
+        needs_scan = not is_sure and len(values) >= FEWEST_TO_SCAN * (freedom + 1)
         scan, share, ridges = None, 0.0, [(1.0, best)]
         if needs_scan or always_scan:
-            cells = Cells.fit(design.stacks, targets)
+            cells = Cells.fit(design.stacks, targets, freedom)
             scan = design.scan.of(design.stacks, cells)
         if needs_scan:
             lead = cells.log_bayes_factor - max(factors.max(), HANDICAP * factors.max())

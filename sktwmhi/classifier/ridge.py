@@ -1,4 +1,4 @@
-"""Ridge regression on class indicators, for many sets of features at once.
+"""Ridge regression on centred targets, for many sets of features at once.
 
 Read as a Bayesian model, ridge regression has a marginal likelihood, in which overfitting is
 already paid for. Its ratio to that of no features, the Bayes factor, compares hundreds of places

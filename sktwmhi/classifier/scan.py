@@ -64,9 +64,9 @@ class Cells(NamedTuple):
     best: Ridges  #: the cell with the highest
 
     @classmethod
-    def fit(cls, stacks: Sequence[Stack | PartStack], targets: np.ndarray) -> Self:
-        """Fit every cell to centred targets (n, C)."""
-        freedom, weights, log_weights, factors = targets.shape[1] - 1, [], [], []
+    def fit(cls, stacks: Sequence[Stack | PartStack], targets: np.ndarray, freedom: int) -> Self:
+        """Fit every cell to centred targets (n, C), of which `freedom` columns are independent."""
+        weights, log_weights, factors = [], [], []
         for stack in stacks:
             ridges = Ridges.of(stack.cells(), stack.penalty)
             factors.append(ridges.log_bayes_factor(targets[:, None], freedom)[:, 0])

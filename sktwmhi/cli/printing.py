@@ -69,16 +69,17 @@ def print_predict(result: Predicted, format: str = "text") -> None:
 
         from ..datasets.tables import write_table
 
-        table = pd.DataFrame(rows).drop(columns=["probabilities", "calibrated"])
+        table = pd.DataFrame(rows).drop(columns=["probabilities", "calibrated"], errors="ignore")
         if isinstance(sys.stdout, io.TextIOWrapper):  # Windows gives a pipe its own code page
             sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
         write_table(table.dropna(axis=1, how="all").round(4), sys.stdout)
     else:
         times = ["" if r.event_seconds is None else f" at {r.event_seconds:.2f} s" for r in rows]
         names = [row.file + time for row, time in zip(rows, times, strict=True)]
-        widths = max(map(len, names)), max(len(str(row.label)) for row in rows)
-        for name, row in zip(names, rows, strict=True):
-            print(f"{name:{widths[0]}}  {row.label!s:{widths[1]}}  {row.probability:.2f}")
+        answers, doubts = zip(*(row.in_words() for row in rows), strict=True)
+        widths = max(map(len, names)), max(map(len, answers))
+        for name, answer, doubt in zip(names, answers, doubts, strict=True):
+            print(f"{name:{widths[0]}}  {answer:{widths[1]}}  {doubt}".rstrip())
 
 
 def print_compare(result: Compared) -> None:

@@ -19,10 +19,10 @@ UNITS = {
 }
 UNIT = "|".join(pattern for pattern, _ in UNITS.values())
 
-_DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?"
+DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?"
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d+)?)")
 _TIMECODE = re.compile(r"(\d+)[:;]([0-5]\d)[:;]([0-5]\d)([:;])(\d{1,3})")
-_QUANTITY = re.compile(rf"(frame)? ?\+?({_DECIMAL}) ?({UNIT})?")
+_QUANTITY = re.compile(rf"(frame)? ?\+?({DECIMAL}) ?({UNIT})?")
 # A date, a time of day, or a rank.
 _NO_TIME = re.compile(
     r"\d+([./-])\w+\1\d+.*|(0?[5-9]|1\d|2[0-3]):\d\d:\d\d(\.\d+)?|.*\d ?([ap]\.?m\.?|st|nd|rd|th)",
@@ -75,7 +75,7 @@ def is_slip(typed: str, meant: str) -> bool:
 
 def parse_number(text: str, what: str) -> float:
     """Return a number written with a decimal point or comma, perhaps followed by its unit."""
-    if not (match := re.fullmatch(rf"\+?({_DECIMAL}) ?(s|fps)?", fold(text))):
+    if not (match := re.fullmatch(rf"\+?({DECIMAL}) ?(s|fps)?", fold(text))):
         raise InputError(f"{what} must be a positive number, got {text!r}.")
     return float(match[1].replace(",", "."))
 
@@ -92,15 +92,16 @@ def parse_seconds(text: str, what: str) -> float:
 def is_fraction(text: str) -> bool:
     """Tell whether a cell holds a bare number that cannot be a frame number."""
     is_decimal = re.fullmatch(r"\d*[.,]\d*[1-9]\d*", text)
-    return bool(is_decimal) and not _may_group_thousands(text)
+    return bool(is_decimal) and not may_group_thousands(text)
 
 
 def is_bare_number(text: str) -> bool:
     """Tell whether a cell holds a number without a unit."""
-    return bool(re.fullmatch(rf"\+?{_DECIMAL}", fold(text)))
+    return bool(re.fullmatch(rf"\+?{DECIMAL}", fold(text)))
 
 
-def _may_group_thousands(text: str) -> bool:
+def may_group_thousands(text: str) -> bool:
+    """Tell whether a number's point or comma could mark thousands as well as decimals."""
     return bool(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text))
 
 
@@ -152,7 +153,7 @@ def parse_event(text: str, unit: str = "seconds", rate: float | None = None) -> 
             f"the event must be seconds, m:ss.s or a frame number, and not negative, got {text!r}."
         )
     unit = unit_named(match[1] or match[3] or "") or unit
-    if unit not in ("seconds", "minutes", "hours") and _may_group_thousands(match[2]):
+    if unit not in ("seconds", "minutes", "hours") and may_group_thousands(match[2]):
         raise InputError(f"write the event {text!r} as a whole number without a separator.")
     value = float(match[2].replace(",", "."))
     if unit == "frames" and not value.is_integer():

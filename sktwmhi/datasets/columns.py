@@ -50,6 +50,7 @@ _SPELLINGS = {
     "fps": ("fps",),
     "follow": ("follow",),
 }
+_MEASURED = {"speed", "velocity", "distance", "measurement"}
 ROLES = (*_SPELLINGS, *TIME_ROLES)
 
 
@@ -86,6 +87,12 @@ def names_a_moment(header: str) -> bool:
     """Tell whether a header names a moment, as ``impact``, ``swing_start`` and ``t0`` do."""
     moment = rf"(\w+ )?({_EVENT}|{_START}|{_END})( idx| index)?|t( \w+|min|max)?|at|when|moment"
     return bool(re.fullmatch(moment, " ".join(words_of(header))))
+
+
+def names_a_measurement(header: str) -> bool:
+    """Tell whether a header names a measured outcome, as ``Ball speed (km/h)`` does."""
+    words = set(words_of(header))
+    return bool(words & _MEASURED) and not words & {"playback", "shutter", "video", "frame"}
 
 
 def names_a_video(text: str) -> bool:
@@ -132,10 +139,12 @@ def match_columns(
         # Beside a file column, a name or a code may be the athlete's.
         words = ("behavior", "behaviour", "annotation", "event", *["name"] * (not found["file"]))
         codes = [h for h in free if squeeze(h) == "code" and not found["file"]]
+        measured = [h for h in free if names_a_measurement(h)]
         found["label"] = (
             codes
             or found["label"]
             or [h for h in free if squeeze(h) in words and not may_be_times(cells[h])][:1]
+            or (measured if len(measured) == 1 else [])
         )
     for role, fitting in found.items():
         if len(fitting) > 1:

@@ -25,6 +25,7 @@ from .order import filming_order, ranks
 from .rows import (
     Row,
     TableOptions,
+    read_measurements,
     refuse_mistyped_labels,
     rows_of_folder,
     rows_of_paths,
@@ -108,6 +109,7 @@ def load_clips(
             Each with its window, crop, rate and mirroring.
         target : ndarray of shape (n,) or None
             The labels as text, with None for a kept unlabelled row; None if no clip has one.
+            A table's column of measurements, such as speeds, gives floats, with NaN for None.
         groups, recordings : ndarray of shape (n,) or None
             Each clip's athlete, and its day or take. Without a recording column, files that
             hold several clips each are the recordings.
@@ -176,6 +178,8 @@ def load_clips(
 
     if not (rows := [row for row in rows if not row.dropped]):
         raise InputError(f"{table}: every row is marked as dropped.")
+    if "label" in headers:
+        read_measurements(rows, headers["label"])
     if table and not keep_unlabelled:
         _check_labels(table, rows, headers)
     n_unlabelled = 0
@@ -338,9 +342,12 @@ def _describe(
     created = {path: footage[path].info.created for path in paths}
     events = [clip.event for clip in clips]
     order, source = filming_order(paths, events, created, labels if from_table else None, athletes)
+    target = np.array([label or None for label in labels]) if any(labels) else None
+    if any(row.measurement is not None for row, _ in pairs):
+        target = np.array([row.measurement for row, _ in pairs], float)
     return Bunch(
         clips=clips,
-        target=np.array([label or None for label in labels]) if any(labels) else None,
+        target=target,
         groups=np.array(athletes) if any(athletes) else None,
         recordings=np.array(recordings) if any(recordings) else None,
         names=_unique_names(files, clips),

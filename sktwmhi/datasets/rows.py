@@ -6,14 +6,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from .._base.caller import spell
 from .._base.errors import ClipError, InputError
 from ..video.clip import FOUND_BY
-from .cells import YES, fold, is_error, is_slip, name_key
-from .columns import TIME_ROLES, Columns, candidates, match_columns, names_a_video, squeeze
+from .cells import YES, fold, is_error, is_slip, may_group_thousands, name_key
+from .columns import (
+    TIME_ROLES,
+    Columns,
+    candidates,
+    match_columns,
+    names_a_measurement,
+    names_a_video,
+    squeeze,
+)
 from .folders import FileFinder, find_clips, is_video, list_folder
+from .outcomes import is_measured, read_numbers
 from .tables import SURPLUS, UNSAVED, WORKBOOK_SUFFIXES, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
@@ -36,6 +46,7 @@ class Row:
     fault: ClipError | None = None
     dropped: bool = False
     found_by: str | None = None
+    measurement: float | None = None  #: its label, where that is a measured outcome
     from_first_frame: bool = False  #: whether `split` wrote it without a `timed_by` column
     finding: dict[str, str] = field(default_factory=dict)  #: the rest of what `split` wrote
     unread: dict[str, str] = field(default_factory=dict)  #: its other filled cells, by header
@@ -218,6 +229,24 @@ def unlisted_rows(folder: Path, rows: Sequence[Row]) -> list[Row]:
     """Return an unlabelled row for each video in a folder that its table leaves out."""
     listed = {row.path.resolve() for row in rows if row.path}
     return [Row(c) for c in find_clips(folder) if is_video(c) and c.resolve() not in listed]
+
+
+def read_measurements(rows: Sequence[Row], header: str) -> None:
+    """If the label column is a measured outcome, read it, and refuse cells that are no number."""
+    rows = [row for row in rows if "label" in row.cells]
+    texts = np.array([row.cells["label"] for row in rows], object)
+    numbers = read_numbers(texts.tolist())
+    if 4 * np.count_nonzero(is_number := np.isfinite(numbers)) <= 3 * len(rows):
+        return
+    if not (names_a_measurement(header) or is_measured(texts[is_number])):
+        return
+    has_hundreds = np.any(numbers >= 100)
+    for row, text, number in zip(rows, texts, numbers.tolist(), strict=True):
+        row.measurement = number
+        if not np.isfinite(number):
+            row.refuse(f"{header!r} must be a number like the others, or empty, got {text!r}.")
+        elif has_hundreds and number < 10 and may_group_thousands(text):
+            row.refuse(f"write {text!r} without a separator of thousands.")
 
 
 def refuse_mistyped_labels(rows: Sequence[Row]) -> None:

@@ -76,6 +76,7 @@ def make_swings(
     drift: float = 0,
     blocks: bool = False,
     size: int = 128,
+    measured: bool = False,
     random_state: Any = None,
 ) -> Bunch:
     """Draw a synthetic athlete who gives the shot away, for a few frames, with one limb.
@@ -107,14 +108,18 @@ def make_swings(
         Film all clips of one shot and then all of the next, instead of mixing them.
     size : int, default=128
         The side of the picture, in pixels.
+    measured : bool, default=False
+        Draw the mannerism at any size from -`strength` to `strength`, and give as the target the
+        ball's speed: 100, plus 10 for each `strength` degrees, plus noise with a standard
+        deviation of 2. Without a `tell`, the speed can't be seen. With `blocks`, the size grows.
     random_state : int, RandomState or None, default=None
 
     Returns
     -------
     Bunch
         ``clips`` is a list of n :class:`Clip` in the order of filming, and ``target`` their
-        shots, shape (n,). ``limbs`` maps each limb to its two ends in each frame of each clip,
-        shape (n, 41, 2, 2), as (x, y) pixels.
+        shots or speeds, shape (n,). ``limbs`` maps each limb to its two ends in each frame of each
+        clip, shape (n, 41, 2, 2), as (x, y) pixels.
 
     Examples
     --------
@@ -138,12 +143,17 @@ def make_swings(
     shots = np.repeat(np.arange(len(counts)), counts)
     if not blocks:
         rng.shuffle(shots)
+    sizes, target = shots - (len(counts) - 1) / 2, np.array(SHOTS)[shots]
+    if measured:
+        sizes = rng.uniform(-1, 1, len(shots))
+        sizes = np.sort(sizes) if blocks else sizes
+        target = (100 + 10 * sizes + rng.normal(0, 2, len(shots))).round(1)
     court, steps = _court(size, rng), np.arange(N_FRAMES)
     grain = np.rint(rng.normal(0, noise, 10 * size**2)).astype(np.int16)
     style = np.array([bone[4] for bone in BONES.values()]) + rng.normal(0, 4, (len(BONES), 5))
     wander = rng.choice([-1, 1])
     clips, poses = [], []
-    for index, shot in enumerate(shots):
+    for index in range(len(shots)):
         tired = drift * index / max(len(shots) - 1, 1)
         phase = steps + rng.normal(0, timing) * (1 - (steps / steps[-1]) ** 4)
         keys = style + rng.normal(0, 2.5, style.shape) + rng.normal(0, 2.5, (len(BONES), 1))
@@ -151,7 +161,7 @@ def make_swings(
         angles["free shoulder"] -= 15 * tired
         angles["racket shoulder"] += 15 * tired
         mannerism = np.exp(-0.5 * ((phase[:, None] - moments) / 2) ** 2).sum(axis=1)
-        angles[limb] += mannerism * strength * (shot - (len(counts) - 1) / 2 + rng.normal(0, 0.1))
+        angles[limb] += mannerism * strength * (sizes[index] + rng.normal(0, 0.1))
         place = np.array([0.46 + 0.08 * wander * (tired - drift / 2), 0.58])
         place += rng.normal(0, position, 2) * (1, 0.5)
         hip = size * (place + np.c_[0.06 * phase / 40, 0.015 * np.sin(np.pi * phase / 40)])
@@ -166,4 +176,4 @@ def make_swings(
         name: np.array([np.stack([pose[BONES[name][0]], pose[name]], axis=1) for pose in poses])
         for name in LIMBS
     }
-    return Bunch(clips=clips, target=np.array(SHOTS)[shots], limbs=limbs)
+    return Bunch(clips=clips, target=target, limbs=limbs)

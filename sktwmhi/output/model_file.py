@@ -25,7 +25,7 @@ FORMAT = "sktwmhi-model"
 MANIFEST = "model.json"
 MAX_BYTES = 2**30
 MAX_MANIFEST_BYTES = 2**24
-MODELS = ("MotionClassifier", "FormMap")
+MODELS = ("MotionClassifier", "MotionRegressor", "FormMap")
 
 _ARRAY_KINDS = "biufU"
 _DAMAGE = (
@@ -138,7 +138,7 @@ def save_model(estimator: BaseEstimator, path: str | PathLike[str]) -> None:
 
     Parameters
     ----------
-    estimator : MotionClassifier or FormMap
+    estimator : MotionClassifier, MotionRegressor or FormMap
         The fitted model.
     path : path
         The file to write.
@@ -196,7 +196,7 @@ def load_model(path: str | PathLike[str]) -> Any:
 
     Returns
     -------
-    MotionClassifier or FormMap
+    MotionClassifier, MotionRegressor or FormMap
         The fitted model.
 
     Raises

@@ -25,8 +25,13 @@ SCHEMA = {
     "MotionClassifier": _entry(
         "classifier.estimator", "classes_ window_ body_ ensemble_ calibrated_ sharpness_ caution_"
     ),
+    "MotionRegressor": _entry(
+        "classifier.estimator", "window_ body_ ensemble_ calibrated_ slope_ error_ caution_"
+    ),
     "BodyUse": _entry("body", "roles note"),
-    "Ensemble": _entry("classifier.ensemble", "priors pixels body body_share"),
+    "Ensemble": _entry("classifier.ensemble", "outcome pixels body body_share"),
+    "Classes": _entry("classifier.outcome", "priors"),
+    "Measurement": _entry("classifier.outcome", "mean scale"),
     "Member": _entry("classifier.member", "scaling weights bias scan scan_share"),
     "Whitening": _entry("classifier.scaling", "mean whitening"),
     "Balance": _entry("classifier.scaling", "mean factors"),
@@ -89,7 +94,8 @@ def from_version_1(name: str, params: dict[str, Any], fitted: dict[str, Any]) ->
             scan["log_weights"], _ = scan.pop("votes"), scan.pop("evidence")
             model["scan"] = build("Scan", {}, scan)
         members = {"pixels": build("Member", {}, model), "body": None, "body_share": 0.0}
-        fitted["ensemble_"] = build("Ensemble", {}, {"priors": priors, **members})
+        outcome = build("Classes", {}, {"priors": priors})
+        fitted["ensemble_"] = build("Ensemble", {}, {"outcome": outcome, **members})
     if name == "FormMap" and fitted:
         params["body"] = False
         fitted |= {"body_": BodyUse(), "view_": None, "follows_scene_": False}

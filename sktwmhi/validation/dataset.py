@@ -8,17 +8,21 @@ import numpy as np
 
 from .._base.errors import InputError
 from .._base.parallel import map_clips
+from ..datasets.outcomes import is_measured
 from ..motion.masks import Masker
 from ..motion.summary import Summary, summary_of
 from ..video import Clip, check_clips
 from .copies import group_copies
 from .folds import Folds, make_folds
-from .labels import combine, encode, encode_classes, has_one_class, per_clip
+from .labels import combine, encode, encode_classes, encode_measurements, has_one_class, per_clip
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Clips, and a code for each one's class and, where known, athlete, recording and order."""
+    """Clips, and a code for each one's class and, where known, athlete, recording and order.
+
+    Of a `measured` outcome, the `classes` are the distinct numbers, in ascending order.
+    """
 
     clips: list[Clip]
     names: list[str]
@@ -27,25 +31,38 @@ class Dataset:
     groups: np.ndarray | None
     recordings: np.ndarray | None
     order: np.ndarray | None
+    measured: bool = False
 
     @classmethod
-    def of(cls, X: Any, y: Any, names: Any = None, **columns: Any) -> Self:
-        """Check the clips, their labels and any `groups`, `recordings` and `order`."""
+    def of(
+        cls, X: Any, y: Any, names: Any = None, measured: bool | None = False, **columns: Any
+    ) -> Self:
+        """Check the clips, their labels and any `groups`, `recordings` and `order`.
+
+        `y` is a `measured` outcome, or classes, or with None whichever `is_measured` says.
+        """
         clips = check_clips(X)
-        classes, labels = encode_classes(y, len(clips))
+        if measured is None:
+            measured = is_measured(per_clip(y, len(clips), "y"))
+        classes, labels = (encode_measurements if measured else encode_classes)(y, len(clips))
         if names is None:
             names = [clip.name if clip.path else f"clip {i}" for i, clip in enumerate(clips)]
-        codes = (
+        groups, recordings, order = (
             None if columns.get(name) is None else encode(columns[name], len(clips), name)[1]
             for name in ("groups", "recordings", "order")
         )
         names = list(map(str, per_clip(names, len(clips), "names")))
-        return cls(clips, names, classes, labels, *codes)
+        return cls(clips, names, classes, labels, groups, recordings, order, measured)
 
     @property
     def target(self) -> np.ndarray:
-        """Each clip's class."""
+        """Each clip's class or measurement."""
         return self.classes[self.labels]
+
+    @property
+    def values(self) -> np.ndarray:
+        """What is learned of each clip: its class's code, or its measurement as a float."""
+        return self.target if self.measured else self.labels
 
     @property
     def strata(self) -> np.ndarray:
@@ -72,7 +89,8 @@ class Dataset:
         firsts = np.sort(np.unique(copies, return_index=True)[1])
         # Nothing says which of two labels is right, and keeping the first would favour one class.
         kept = firsts[has_one_class(copies, labels)[firsts]]
-        if (lost := np.flatnonzero(~np.isin(labels, labels[kept]))).size:
+        lost = np.flatnonzero(~np.isin(labels, labels[kept]))
+        if lost.size and not (self.measured and len(set(labels[kept])) > 1):
             twin = np.argmax((copies == copies[lost[0]]) & (labels != labels[lost[0]]))
             raise InputError(
                 f"{self.names[lost[0]]} is a copy of {self.names[twin]} under another label, and "
@@ -86,4 +104,4 @@ class Dataset:
         """Return `make_folds`, and whether they hold out "athletes", "recordings" or "clips"."""
         recordings = None if self.recordings is None else self.strata
         groupings = {"athletes": self.groups, "recordings": recordings}
-        return make_folds(self.labels, groupings, cv, seed, among)
+        return make_folds(self.values, groupings, cv, seed, among)

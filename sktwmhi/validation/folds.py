@@ -47,16 +47,22 @@ def make_folds(
     the first of the `groupings` that leaves most classes in training, which one day for each class
     doesn't. Up to twice as many groups that each have every class are held out one at a time.
     Any other `cv` is used as it is, with the first grouping. Only the clips `among` take part.
+
+    Floats as `labels` are a measured outcome, and the folds are balanced over its quantiles.
     """
     among = np.arange(len(labels)) if among is None else among
+    is_measured = labels.dtype.kind == "f"
     options: list[tuple[str, Any]] = [item for item in groupings.items() if item[1] is not None]
     options.append((CLIPS, None))
     if not isinstance(cv, Integral):
         name, groups = options[0]
-        splits = check_cv(cv, labels, classifier=True).split(labels, labels, groups)
+        splits = check_cv(cv, labels, classifier=not is_measured).split(labels, labels, groups)
         folds = [(np.intersect1d(a, among), np.intersect1d(b, among)) for a, b in splits]
         return [(train, test) for train, test in folds if len(test)], name
-    labels = labels[among]
+    labels = strata = labels[among]
+    if is_measured:  # any group can be held out, as if all clips were of one class
+        ranks = np.argsort(np.argsort(labels, kind="stable"))
+        labels, strata = np.zeros_like(ranks), ranks * max(len(ranks) // int(cv), 1) // len(ranks)
     for name, groups in options:  # noqa: B007
         groups = None if groups is None else groups[among]
         spread = groups_per_class(labels, groups)
@@ -68,5 +74,5 @@ def make_folds(
         )
     # A rare class is absent from some test folds, which pooled predictions don't mind.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        splits = _splitter(spread, groups, int(cv), seed).split(labels, labels, groups)
+        splits = _splitter(spread, groups, int(cv), seed).split(strata, strata, groups)
         return [(among[train], among[test]) for train, test in splits if len(test)], name

@@ -8,6 +8,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from .._base.errors import InputError
+from ..datasets.outcomes import is_measured, read_numbers
 
 
 def per_clip(values: Any, n_clips: int, name: str) -> np.ndarray:
@@ -39,10 +40,29 @@ def encode(values: Any, n_clips: int, name: str) -> tuple[np.ndarray, np.ndarray
 def encode_classes(y: Any, n_clips: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the classes, at least two, and the index among them of each clip's class."""
     classes, labels = encode(y, n_clips, "y")
+    if is_measured(classes[labels]):
+        raise InputError(
+            f"Expected classes, but the labels look like a measured outcome: {len(classes)} "
+            f"different numbers for {n_clips} clips. MotionRegressor, find_tell and analyze take "
+            "one. If they are classes, give them names that start with a letter."
+        )
     check_classification_targets(classes.repeat(3))  # repeated: one clip to a class is no mistake
     if len(classes) < 2:
         raise InputError(f"Expected at least two classes, but every clip is {str(classes[0])!r}.")
     return classes, labels
+
+
+def encode_measurements(y: Any, n_clips: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct numbers, at least two, and the index among them of each clip's."""
+    given = per_clip(y, n_clips, "y").tolist()
+    if (bad := ~np.isfinite(numbers := read_numbers(given))).any():
+        raise InputError(
+            f"Expected y to be a number for each clip, got {given[bad.argmax()]!r} at clip "
+            f"{bad.argmax()}. MotionClassifier takes classes."
+        )
+    if not np.ptp(numbers):
+        raise InputError(f"Expected y to vary, but it is {numbers[0]:g} for every clip.")
+    return np.unique(numbers, return_inverse=True)
 
 
 def combine(*codes: np.ndarray | None) -> np.ndarray:

@@ -46,7 +46,9 @@ def map(
     taught = read_corrections(corrections.expanduser()) if corrections else Corrections()
     table = read_advice(advice, options.get("encoding", "utf-8")) if advice else None
     data = load_usable_clips(clips, body=body, **options)
-    if ignore_labels:
+    if is_measured := data.target is not None and data.target.dtype.kind == "f":
+        data.notes.add(f"{data.columns['label']!r} is a measured outcome, so it gives no groups.")
+    if ignore_labels or is_measured:
         data.target = None
     form_map = FormMap(n_groups, n_components, body=data.body, n_jobs=options.get("n_jobs"))
     notes = data.notes

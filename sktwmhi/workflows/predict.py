@@ -1,13 +1,16 @@
 """From a saved model and new clips to labels."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
+from sklearn.base import is_regressor
+
 from .._base.caller import spell
 from .._base.errors import InputError
-from ..classifier.estimator import MotionClassifier
+from ..classifier.base import MotionEstimator
 from ..datasets.folders import is_video
 from ..output.model_file import load_model
 from ..video import Clip, probe
@@ -27,12 +30,42 @@ class Prediction:
     probabilities: dict[str, float]
     calibrated: bool
 
+    def in_words(self) -> tuple[str, str]:
+        """Return the answer, and how sure it is."""
+        return str(self.label), f"{self.probability:.2f}"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What a model of a measured outcome makes of one clip."""
+
+    file: str
+    event_seconds: float | None
+    value: float
+    error: float | None  #: the model's root mean square error on held-out clips
+
+    def in_words(self) -> tuple[str, str]:
+        """Return the answer, to the second digit of its error, and that error."""
+        if not self.error:
+            return f"{self.value:.4g}", ""
+        digits = max(1 - math.floor(math.log10(self.error)), 0)
+        return f"{self.value:.{digits}f}", f"(typical error {self.error:.{digits}f})"
+
 
 class Predicted(NamedTuple):
     """The predictions, and any reasons to doubt them."""
 
-    predictions: list[Prediction]
+    predictions: list[Prediction | Estimate]
     notes: list[str]
+
+
+def _judge(model: Any, clip: Clip, event: float | None) -> Prediction | Estimate:
+    if is_regressor(model):
+        return Estimate(str(clip.source), event, float(model.predict([clip])[0]), model.error_)
+    shares, classes = model.predict_proba([clip])[0], model.classes_.tolist()
+    named = dict(zip(map(str, classes), shares.tolist(), strict=True))
+    best = classes[shares.argmax()], float(shares.max())
+    return Prediction(str(clip.source), event, *best, named, model.calibrated_)
 
 
 def predict(
@@ -47,14 +80,15 @@ def predict(
         raise InputError(f"Give {spell('mirror')} or {spell('no_mirror')}, not both.")
     if is_video(model):
         raise InputError(f"{model}: this is a video, not a sktwmhi model. The model comes first.")
-    classifier = load_model(model).set_params(n_jobs=None)  # the threads go over the clips
-    if not isinstance(classifier, MotionClassifier):
+    estimator = load_model(model).set_params(n_jobs=None)  # the threads go over the clips
+    if not isinstance(estimator, MotionEstimator):
         raise InputError(f"{model}: this is a map of forms, which {spell('place')} takes.")
-    window, classes = classifier.window_, classifier.classes_.tolist()
+    window = estimator.window_
     window, doubts = replace(window, mirror=window.mirror and not no_mirror), []
 
-    def judge(clip: Clip) -> Prediction:
-        shares, info = classifier.predict_proba([clip])[0], probe(clip)
+    def judge(clip: Clip) -> Prediction | Estimate:
+        info = probe(clip)
+        result = _judge(estimator, clip, clip.event and clip.event * info.slowdown)
         usual = window.duration
         if usual and clip.before is None and info.duration > LONG * usual:
             doubts.append(
@@ -62,17 +96,16 @@ def predict(
                 f"s. If it holds several attempts, {spell('split')} with {spell('whole', True)} "
                 "makes a table to give instead."
             )
-        event = clip.event and clip.event * info.slowdown
-        named = dict(zip(map(str, classes), shares.tolist(), strict=True))
-        best = classes[shares.argmax()], float(shares.max())
-        return Prediction(str(clip.source), event, *best, named, classifier.calibrated_)
+        return result
 
-    data = load_usable_clips(clip, judge, window=window, body=classifier.body_, **options)
-    doubts += filter(None, (classifier.body_.note, classifier.caution_))
-    if not classifier.calibrated_:
+    data = load_usable_clips(clip, judge, window=window, body=estimator.body_, **options)
+    doubts += filter(None, (estimator.body_.note, estimator.caution_))
+    if not estimator.calibrated_:
         doubts.append(
-            "the model had too few clips to calibrate its probabilities, so they only rank the "
-            "classes."
+            "the model had too few clips to measure its error."
+            if is_regressor(estimator)
+            else "the model had too few clips to calibrate its probabilities, so they only rank "
+            "the classes."
         )
     data.notes.add(*(f"Warning: {doubt}" for doubt in doubts))
     return Predicted(data.results, data.notes)

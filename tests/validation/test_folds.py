@@ -41,3 +41,12 @@ def test_only_the_chosen_clips_take_part(cv):
     among = np.array([0, 1, 3, 4, 6, 9])
     for train, test in make_folds(np.tile([0, 1], 5), {}, cv, among=among)[0]:
         assert sorted([*train, *test]) == among.tolist()
+
+
+def test_folds_of_a_measured_outcome_each_span_its_range_and_hold_out_groups():
+    speeds = np.random.default_rng(0).permutation(30).astype(float)
+    folds, _ = make_folds(speeds, {})
+    assert [sorted(speeds[test] // 5) for _, test in folds] == [list(range(6))] * 5
+    athletes = (speeds // 10).astype(int)  # no two of whom reach the same speed
+    folds, held_out = make_folds(speeds, {"athletes": athletes})
+    assert held_out == "athletes" and [set(athletes[test]) for _, test in folds] == [{0}, {1}, {2}]

@@ -1,0 +1,99 @@
+"""What `MotionClassifier` and `MotionRegressor` share, which is all but the kind of outcome."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import is_regressor
+
+from ..body import BodyUse
+from ..motion.masks import Masker, check_mask
+from ..validation.dataset import Dataset
+from ..validation.folds import CLIPS, Folds
+from ..validation.scenes import scene_groups
+from ..video import Clip, Window
+from ..video.estimator import ClipEstimator
+from .ensemble import Designs, Ensemble
+from .held_out import HeldOut, cross_validate
+from .inputs import ClipFeatures, features_of, read_features
+from .outcome import outcome_of
+
+
+class MotionEstimator(ClipEstimator):
+    """Fits an `Ensemble`. A subclass calibrates its scores, and turns them into predictions."""
+
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def __init__(
+        self, mask: Masker | None = None, n_jobs: int | None = None, *, body: bool | str = "auto"
+    ) -> None:
+        self.mask = mask
+        self.n_jobs = n_jobs
+        self.body = body
+
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learn the outcome.
+
+        Parameters
+        ----------
+        X : sequence of n clips
+        y : array-like of shape (n,)
+            Each clip's class, or for a regressor its measurement.
+        groups : array-like of shape (n,), optional
+            Each clip's athlete or recording. The members are then mixed, and the predictions
+            calibrated, for a new one.
+
+        Returns
+        -------
+        self
+        """
+        data = Dataset.of(X, y, measured=is_regressor(self), groups=groups)
+        mask, body = check_mask(self.mask), BodyUse.of(data.clips, self.body, self.n_jobs)
+        features = read_features(data.clips, mask, body.roles, self.n_jobs)
+        kept = data.distinct([one.summary for one in features])
+        data = data.take(kept)
+        folds = data.folds() if self._can_calibrate(data) else ([], CLIPS)
+        self._fit_folds(data, body, [features[i] for i in kept], *folds, False, self.n_jobs)
+        return self
+
+    def _fit_folds(
+        self,
+        data: Dataset,
+        body: BodyUse,
+        features: Sequence[ClipFeatures],
+        folds: Folds,
+        held_out: str,
+        by_moment: bool,
+        n_jobs: int | None,
+    ) -> tuple[HeldOut, Designs]:
+        """Fit to distinct clips, and return the cross-validation, which `find_tell` builds on."""
+        groups = data.groups if held_out == "athletes" and data.groups is not None else data.strata
+        if body and held_out == CLIPS:  # or the pixels would seem good for remembering the scene
+            groups = scene_groups([one.summary for one in features])
+        values, outcome = data.values, outcome_of(data)
+        held, designs = cross_validate(features, values, outcome, groups, folds, by_moment, n_jobs)
+        self.ensemble_ = Ensemble.fit(designs, values, outcome, groups)
+        self.body_, self.window_ = body, Window.of(data.clips)
+        self.caution_: str | None = None
+        self._calibrate(data, held)
+        return held, designs
+
+    def _can_calibrate(self, data: Dataset) -> bool:
+        raise NotImplementedError
+
+    def _calibrate(self, data: Dataset, held: HeldOut) -> None:
+        raise NotImplementedError
+
+    def with_caution(self, caution: str | None) -> Self:
+        """Return a copy that carries a reason to doubt it, since its file travels alone."""
+        model = copy.copy(self)
+        model.caution_ = caution
+        return model
+
+    def _scores(self, X: Any) -> np.ndarray:
+        def score(clip: Clip) -> np.ndarray:
+            return self.ensemble_.scores([features_of(clip, self.mask, self.body_.roles)])[0, 0]
+
+        return np.array(self._map(score, X, "Predicting"))

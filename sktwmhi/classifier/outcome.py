@@ -1,0 +1,103 @@
+"""What the ensemble predicts: classes, or a measurement.
+
+Both are ridge regression on centred targets. An outcome turns each clip's value, which is a class
+code or a number, into targets, and scores back into values.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..validation.dataset import Dataset
+from .calibration import calibrate, calibrate_slope, log_probabilities, most_probable
+from .ridge import indicators
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Values from 0 to C - 1, with a column of targets for each."""
+
+    priors: np.ndarray  #: (C,)
+
+    @property
+    def width(self) -> int:
+        """The number of columns of targets and of scores."""
+        return len(self.priors)
+
+    @property
+    def freedom(self) -> int:
+        """The number of those that are independent."""
+        return self.width - 1
+
+    def fitted_to(self, values: np.ndarray) -> Self:
+        """Return the same classes, as common as they are among `values`."""
+        # A fold may lack a rare class, whose prior must still have a logarithm.
+        return type(self)(np.maximum(np.bincount(values, None, self.width), 1e-3) / len(values))
+
+    def targets(self, values: np.ndarray) -> np.ndarray:
+        """Return centred targets (..., n, C) for values (..., n)."""
+        return indicators(values, self.width)
+
+    def predict(self, scores: np.ndarray) -> np.ndarray:
+        """Return the values (...) that uncalibrated scores (..., C) favour."""
+        return most_probable(scores, self.priors)
+
+    def skill(self, scores: np.ndarray, values: np.ndarray) -> float:
+        """Return the share of the values (n,) that least-squares scores (n, C) get right."""
+        return float(np.mean((scores + self.fitted_to(values).priors).argmax(axis=1) == values))
+
+    def log_likelihood(self, scores: np.ndarray, values: np.ndarray) -> float:
+        """Return that of the values (n,), given held-out scores (n, C) once calibrated."""
+        logs = log_probabilities(scores, self.priors, calibrate(scores, values, self.priors))
+        return float(logs[np.arange(len(values)), values].sum())
+
+    def covers(self, values: np.ndarray, learned: np.ndarray) -> np.ndarray:
+        """Tell which of the values a fit to those `learned` can predict."""
+        return np.isin(values, learned)
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """Numbers, with one column of targets in standard deviations from the mean."""
+
+    mean: float
+    scale: float
+
+    width = freedom = 1
+
+    def fitted_to(self, values: np.ndarray) -> Self:
+        """Return the outcome with the mean and spread of `values`."""
+        return type(self)(float(values.mean()), float(values.std()) or 1.0)
+
+    def targets(self, values: np.ndarray) -> np.ndarray:
+        """Return centred targets (..., n, 1) for values (..., n)."""
+        centred = values - values.mean(axis=-1, keepdims=True)
+        return (centred / self.scale).astype(np.float32)[..., None]
+
+    def predict(self, scores: np.ndarray) -> np.ndarray:
+        """Return the values (...) of scores (..., 1)."""
+        return self.mean + self.scale * scores[..., 0]
+
+    def skill(self, scores: np.ndarray, values: np.ndarray) -> float:
+        """Return the share of the variance of the values (n,) that scores (n, 1) explain."""
+        return float(1 - np.mean((self.targets(values) - scores) ** 2))
+
+    def log_likelihood(self, scores: np.ndarray, values: np.ndarray) -> float:
+        """Return that of the values (n,) with normal errors, up to a constant."""
+        targets = self.targets(values)
+        error = np.mean((targets - calibrate_slope(scores, targets) * scores) ** 2)
+        return float(-len(values) / 2 * np.log(error + 1e-12))
+
+    def covers(self, values: np.ndarray, learned: np.ndarray) -> np.ndarray:
+        """Tell which of the values a fit to those `learned` can predict: all."""
+        return np.ones(len(values), bool)
+
+
+Outcome = Classes | Measurement
+
+
+def outcome_of(data: Dataset) -> Outcome:
+    """Return the outcome of ``data.values``."""
+    kind = Measurement(0, 1) if data.measured else Classes(np.ones(len(data.classes)))
+    return kind.fitted_to(data.values)
