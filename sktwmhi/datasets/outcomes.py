@@ -11,7 +11,7 @@ import numpy as np
 from .cells import DECIMAL, fold
 
 FEWEST_VALUES, MANY_VALUES = 5, 10
-SINGLE = 0.1  # of many values, the share that must occur once, as in the tails of a distribution
+TAIL = 0.5  # of the commonest value's count; a measurement's extremes are no commoner
 
 # A leading zero marks a code, such as 007.
 _MEASUREMENT = re.compile(rf"([+-]?(?!0\d){DECIMAL}) ?([^\d\s.,:+-][^\d]*)?")
@@ -31,8 +31,8 @@ def is_measured(values: Any) -> bool:
     """Tell whether one value for each clip is a measured outcome, such as a speed, or a class.
 
     Floats with a fraction are measured. Whole numbers, and numbers written as text, are measured
-    if most are distinct, or if there are many and some occur once. Those that count up from 0 or
-    1 are classes, however few clips each has.
+    if most are distinct, or if there are many and the extremes are rare. Those that count up from
+    0 or 1 are classes, however few clips each has.
     """
     values = np.asarray(values, object).ravel().tolist()
     if not np.isfinite(numbers := read_numbers(values)).all():
@@ -45,5 +45,5 @@ def is_measured(values: Any) -> bool:
         return False
     if is_whole and distinct[0] in (0, 1) and distinct[-1] < 1.5 * len(distinct):
         return False
-    has_tails = len(distinct) >= MANY_VALUES and np.mean(counts == 1) >= SINGLE
+    has_tails = len(distinct) >= MANY_VALUES and counts[[0, -1]].max() <= TAIL * counts.max()
     return bool(2 * len(distinct) > len(numbers) or has_tails)

@@ -80,8 +80,9 @@ def test_the_schema_holds_all_fitted_state(classifier, swings, monkeypatch):
     words = sktwmhi.BagOfVideoWords(n_words=4, n_components=2, n_cuboids=10)
     parts = [classifier, classifier.mask, sktwmhi.MotionClassifier().fit(*figures(12))]
     parts += [sktwmhi.FormMap(2, features=kind).fit(swings.clips) for kind in (None, words)]
+    parts += [sktwmhi.MotionRegressor().fit(swings.clips[:3], [1.5, 2, 4])]
     parts += [sktwmhi.PoseFeatures().fit(film(monkeypatch, [stick_track()]))]
-    studio, rng = Studio(monkeypatch), np.random.default_rng(0)
+    studio, rng = Studio(monkeypatch), np.random.default_rng(7)
     clips = [studio.film(rng, swing(rng), pan=6) for _ in range(10)]
     parts += [sktwmhi.MotionClassifier().fit(clips, [0, 1] * 5)]
     for part in parts:
@@ -154,7 +155,7 @@ def test_only_fitted_models_of_the_listed_kinds_are_saved(classifier, tmp_path):
         pass
 
     for other in (make_pipeline(classifier), FrameDifference(), MotionClassifier()):
-        with pytest.raises(InputError, match="takes a MotionClassifier or a FormMap, got"):
+        with pytest.raises(InputError, match=r"takes a MotionClassifier or .* FormMap, got"):
             save_model(other, tmp_path / "model")
     with pytest.raises(NotFittedError, match="Call fit before save_model"):
         save_model(clone(classifier), tmp_path / "model")
