@@ -5,6 +5,8 @@ from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from .caller import caller
 from .errors import InputError
 
@@ -41,3 +43,17 @@ def check_choice(value: Any, name: str, choices: Collection[Any]) -> None:
     """Refuse `value` unless it is one of `choices`."""
     if value not in list(choices):
         raise _refusal(name, f"one of {', '.join(map(repr, choices))}", value)
+
+
+def check_sample_weight(sample_weight: Any, n_samples: int) -> np.ndarray | None:
+    """Return None, or a weight for each sample, scaled to a mean of 1."""
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight)
+    is_numbers = weights.shape == (n_samples,) and weights.dtype.kind in "biuf"
+    if not (is_numbers and np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise InputError(
+            f"Expected sample_weight to hold {n_samples} finite numbers, none negative and not all "
+            f"zero, got {np.array2string(weights, threshold=6)}."
+        )
+    return weights / weights.mean()

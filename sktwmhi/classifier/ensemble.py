@@ -10,7 +10,7 @@ from scipy.special import softmax
 from .inputs import ClipFeatures
 from .member import Design, Member
 from .outcome import Outcome
-from .ridge import Ridges
+from .ridge import Ridges, Weights
 
 SHARES = np.linspace(0, 1, 5)  # of the body, among which the held-out groups choose
 # The body carries over to a new scene and the pixels don't, so it is preferred when in doubt.
@@ -24,11 +24,14 @@ class Designs(NamedTuple):
     body: Design | None
 
     @classmethod
-    def of(cls, features: Sequence[ClipFeatures]) -> Self:
+    def of(cls, features: Sequence[ClipFeatures], sample_weight: Weights = None) -> Self:
         """Return the designs. Pixels are left out if the camera moves in most clips."""
         pixels, bodies = [one.pixels for one in features], [one.body for one in features]
         has_pixels = 2 * sum(one is not None for one in pixels) > len(features)
-        return cls(Design(pixels) if has_pixels else None, Design(bodies) if bodies[0] else None)
+        return cls(
+            Design(pixels, sample_weight) if has_pixels else None,
+            Design(bodies, sample_weight) if bodies[0] else None,
+        )
 
     @property
     def main(self) -> Design:
@@ -47,10 +50,16 @@ def _held_out(
 
 
 def _body_share(
-    pixels: np.ndarray, body: np.ndarray, values: np.ndarray, outcome: Outcome
+    pixels: np.ndarray,
+    body: np.ndarray,
+    values: np.ndarray,
+    outcome: Outcome,
+    sample_weight: Weights,
 ) -> float:
     """Return the posterior mean of the body's share, given both members' held-out scores."""
-    log_likelihoods = [outcome.log_likelihood(s * body + (1 - s) * pixels, values) for s in SHARES]
+    log_likelihoods = [
+        outcome.log_likelihood(s * body + (1 - s) * pixels, values, sample_weight) for s in SHARES
+    ]
     return float(softmax(np.array(log_likelihoods) + SHARE_PRIOR) @ SHARES)
 
 
@@ -82,7 +91,7 @@ class Ensemble:
         always_scan: bool = False,
     ) -> Self:
         """Fit to values of the kind of `outcome`, and mix the members on held-out `groups`."""
-        outcome = outcome.fitted_to(values)
+        outcome = outcome.fitted_to(values, designs.main.sample_weight)
         (pixels, pixel_ridges), (body, body_ridges) = (
             Member.fit(design, values[design.clips], outcome, always_scan) if design else (None, [])
             for design in designs
@@ -94,6 +103,7 @@ class Ensemble:
                 _held_out(body_ridges, outcome.targets(values), groups)[steady],
                 values[steady],
                 outcome,
+                designs.pixels.sample_weight,
             )
         return cls(outcome, pixels, body, share)
 

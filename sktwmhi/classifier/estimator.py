@@ -11,6 +11,7 @@ from .base import MotionEstimator
 from .calibration import calibrate, calibrate_slope, log_probabilities, usual_sharpness
 from .held_out import HeldOut
 from .outcome import Classes
+from .ridge import Weights, mean_of, take
 
 FEWEST_TO_CALIBRATE = 3  # clips in the median class, or in each half of a measurement's range
 
@@ -43,6 +44,8 @@ class MotionClassifier(ClassifierMixin, MotionEstimator):
     {body_}
     ensemble_ : Ensemble
         The fitted members. ``ensemble_.body_share`` is the body's share of the scores.
+    novelty_ : object
+        What :meth:`is_unlike` compares a clip with.
     caution_ : str or None
         Why :func:`find_tell` gave reason to doubt the model, if it did.
 
@@ -69,14 +72,16 @@ class MotionClassifier(ClassifierMixin, MotionEstimator):
     def _can_calibrate(self, data: Dataset) -> bool:
         return bool(np.median(np.bincount(data.labels)) >= FEWEST_TO_CALIBRATE)
 
-    def _calibrate(self, data: Dataset, held: HeldOut) -> None:
+    def _calibrate(self, data: Dataset, held: HeldOut, sample_weight: Weights) -> None:
         self.classes_ = data.classes
         # The final model knows every class, so a fold that didn't says nothing of it.
         scores, labels = held.scores[held.is_fair], data.labels[held.is_fair]
         self.calibrated_ = self._can_calibrate(data) and len(set(labels)) > 1
         self.sharpness_ = usual_sharpness(len(data.classes))
         if self.calibrated_:
-            self.sharpness_ = calibrate(scores, labels, self._priors)
+            self.sharpness_ = calibrate(
+                scores, labels, self._priors, take(sample_weight, held.is_fair)
+            )
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probabilities, shape (n, n_classes), of a sequence of n clips."""
@@ -113,6 +118,8 @@ class MotionRegressor(RegressorMixin, MotionEstimator):
     {body_}
     ensemble_ : Ensemble
         The fitted members. ``ensemble_.body_share`` is the body's share of the scores.
+    novelty_ : object
+        What :meth:`is_unlike` compares a clip with.
     caution_ : str or None
         Why :func:`find_tell` gave reason to doubt the model, if it did.
 
@@ -128,13 +135,14 @@ class MotionRegressor(RegressorMixin, MotionEstimator):
     def _can_calibrate(self, data: Dataset) -> bool:
         return len(data.clips) >= 2 * FEWEST_TO_CALIBRATE
 
-    def _calibrate(self, data: Dataset, held: HeldOut) -> None:
+    def _calibrate(self, data: Dataset, held: HeldOut, sample_weight: Weights) -> None:
         self.calibrated_, self.slope_, self.error_ = self._can_calibrate(data), 1.0, None
         if self.calibrated_:
             # Each fold's predictions lie around the mean of the other folds, not of all clips.
-            means = np.array([data.values[held.fold != fold].mean() for fold in held.fold])
-            self.slope_ = calibrate_slope(held.labels - means, data.values - means)
-            self.error_ = float(np.sqrt(np.mean((held.labels - data.values) ** 2)))
+            trains = [held.fold != fold for fold in held.fold]
+            means = np.array([mean_of(data.values[t], take(sample_weight, t)) for t in trains])
+            self.slope_ = calibrate_slope(held.labels - means, data.values - means, sample_weight)
+            self.error_ = float(np.sqrt(mean_of((held.labels - data.values) ** 2, sample_weight)))
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the outcomes, shape (n,), of a sequence of n clips."""

@@ -11,6 +11,7 @@ from ..validation.folds import Folds
 from .ensemble import Designs, Ensemble
 from .inputs import ClipFeatures
 from .outcome import Outcome
+from .ridge import Weights, take
 
 
 class HeldOut(NamedTuple):
@@ -35,6 +36,7 @@ def cross_validate(
     folds: Folds,
     by_moment: bool,
     n_jobs: int | None,
+    sample_weight: Weights = None,
 ) -> tuple[HeldOut, Designs]:
     """Return the held-out predictions, and the designs of all clips, which share the threads."""
     n = len(values)
@@ -46,11 +48,11 @@ def cross_validate(
 
     def run(number: int) -> Designs | None:
         if number < 0:
-            designs = Designs.of(features)
+            designs = Designs.of(features, sample_weight)
             _ = by_moment and [design.stacks for design in designs if design]
             return designs
         train, test = folds[number]
-        designs = Designs.of([features[i] for i in train])
+        designs = Designs.of([features[i] for i in train], take(sample_weight, train))
         ensemble = Ensemble.fit(designs, values[train], outcome, groups[train], by_moment)
         scores = ensemble.scores([features[i] for i in test], spans)
         guesses = ensemble.outcome.predict(scores)

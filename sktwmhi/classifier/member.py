@@ -13,7 +13,7 @@ from scipy.special import expit, softmax
 
 from .inputs import BodyFeatures
 from .outcome import Outcome
-from .ridge import Ridges, compress
+from .ridge import Ridges, Weights, compress, mean_of, take
 from .scaling import Balance, Whitening
 from .scan import TEMPERATURE, Cells, PartScan, Scan
 
@@ -40,21 +40,22 @@ class Design:
     Of `features`, those that are None are left out, and `clips` holds the indices of the others.
     """
 
-    def __init__(self, features: Sequence[Any]) -> None:
+    def __init__(self, features: Sequence[Any], sample_weight: Weights = None) -> None:
         self.clips = np.flatnonzero([one is not None for one in features])
         self.features = [one for one in features if one is not None]
+        self.sample_weight = take(sample_weight, self.clips)
         self.is_body = isinstance(self.features[0], BodyFeatures)
         self.scan: Any = PartScan if self.is_body else Scan
         self.scaling = (Balance if self.is_body else Whitening).fit(self.features)
         self.rows = self.scaling.rows(self.features)
-        self.centre = self.rows.mean(axis=0)
+        self.centre = mean_of(self.rows, self.sample_weight)
         self.rows -= self.centre
         grams = [view @ view.T for view in np.hsplit(self.rows, len(self.scaling.mixes[0]))]
         self.candidates = []
         for mix in self.scaling.mixes:
             compressed, to_dual = compress(np.tensordot(mix, grams, 1))
             for penalty in PENALTIES:
-                ridge = Ridges.of(compressed[None], penalty)
+                ridge = Ridges.of(compressed[None], penalty, self.sample_weight)
                 self.candidates.append(Candidate(mix, compressed, to_dual, ridge))
         self._stacks: list[Any] = []
 
@@ -105,7 +106,7 @@ class Member:
         needs_scan = not is_sure and len(values) >= FEWEST_TO_SCAN * (freedom + 1)
         scan, share, ridges = None, 0.0, [(1.0, best)]
         if needs_scan or always_scan:
-            cells = Cells.fit(design.stacks, targets, freedom)
+            cells = Cells.fit(design.stacks, targets, freedom, design.sample_weight)
             scan = design.scan.of(design.stacks, cells)
         if needs_scan:
             lead = cells.log_bayes_factor - max(factors.max(), HANDICAP * factors.max())

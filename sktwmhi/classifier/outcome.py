@@ -11,7 +11,7 @@ import numpy as np
 
 from ..validation.dataset import Dataset
 from .calibration import calibrate, calibrate_slope, log_probabilities, most_probable
-from .ridge import indicators
+from .ridge import Weights, indicators
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +30,11 @@ class Classes:
         """The number of those that are independent."""
         return self.width - 1
 
-    def fitted_to(self, values: np.ndarray) -> Self:
+    def fitted_to(self, values: np.ndarray, sample_weight: Weights = None) -> Self:
         """Return the same classes, as common as they are among `values`."""
         # A fold may lack a rare class, whose prior must still have a logarithm.
-        return type(self)(np.maximum(np.bincount(values, None, self.width), 1e-3) / len(values))
+        counts = np.maximum(np.bincount(values, sample_weight, self.width), 1e-3)
+        return type(self)(counts / len(values))
 
     def targets(self, values: np.ndarray) -> np.ndarray:
         """Return centred targets (..., n, C) for values (..., n)."""
@@ -47,10 +48,13 @@ class Classes:
         """Return the share of the values (n,) that least-squares scores (n, C) get right."""
         return float(np.mean((scores + self.fitted_to(values).priors).argmax(axis=1) == values))
 
-    def log_likelihood(self, scores: np.ndarray, values: np.ndarray) -> float:
+    def log_likelihood(
+        self, scores: np.ndarray, values: np.ndarray, sample_weight: Weights
+    ) -> float:
         """Return that of the values (n,), given held-out scores (n, C) once calibrated."""
-        logs = log_probabilities(scores, self.priors, calibrate(scores, values, self.priors))
-        return float(logs[np.arange(len(values)), values].sum())
+        sharpness = calibrate(scores, values, self.priors, sample_weight)
+        logs = log_probabilities(scores, self.priors, sharpness)[np.arange(len(values)), values]
+        return float(len(values) * np.average(logs, weights=sample_weight))
 
     def covers(self, values: np.ndarray, learned: np.ndarray) -> np.ndarray:
         """Tell which of the values a fit to those `learned` can predict."""
@@ -66,9 +70,11 @@ class Measurement:
 
     width = freedom = 1
 
-    def fitted_to(self, values: np.ndarray) -> Self:
+    def fitted_to(self, values: np.ndarray, sample_weight: Weights = None) -> Self:
         """Return the outcome with the mean and spread of `values`."""
-        return type(self)(float(values.mean()), float(values.std()) or 1.0)
+        return type(self)(
+            float(np.average(values, weights=sample_weight)), float(values.std()) or 1.0
+        )
 
     def targets(self, values: np.ndarray) -> np.ndarray:
         """Return centred targets (..., n, 1) for values (..., n)."""
@@ -83,10 +89,13 @@ class Measurement:
         """Return the share of the variance of the values (n,) that scores (n, 1) explain."""
         return float(1 - np.mean((self.targets(values) - scores) ** 2))
 
-    def log_likelihood(self, scores: np.ndarray, values: np.ndarray) -> float:
+    def log_likelihood(
+        self, scores: np.ndarray, values: np.ndarray, sample_weight: Weights
+    ) -> float:
         """Return that of the values (n,) with normal errors, up to a constant."""
-        targets = self.targets(values)
-        error = np.mean((targets - calibrate_slope(scores, targets) * scores) ** 2)
+        predicted, actual = scores[:, 0], self.targets(values)[:, 0]
+        slope = calibrate_slope(predicted, actual, sample_weight)
+        error = np.average((actual - slope * predicted) ** 2, weights=sample_weight)
         return float(-len(values) / 2 * np.log(error + 1e-12))
 
     def covers(self, values: np.ndarray, learned: np.ndarray) -> np.ndarray:

@@ -10,6 +10,27 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
+Weights = np.ndarray | None  #: (n,) of the clips, above 0; or None if they count alike
+
+
+def take(sample_weight: Weights, indices: np.ndarray) -> Weights:
+    """Return the weights of some clips, scaled to a mean of 1."""
+    return None if sample_weight is None else (some := sample_weight[indices]) / some.mean()
+
+
+def mean_of(rows: np.ndarray, sample_weight: Weights) -> np.ndarray:
+    """Return the weighted mean along the first axis, in float32 if the rows are."""
+    mean = np.average(rows, axis=0, weights=sample_weight)
+    return mean.astype(np.float32) if rows.dtype == np.float32 else mean
+
+
+def _weighted(rows: np.ndarray, sample_weight: Weights) -> np.ndarray:
+    """Return centred rows (..., n, d) on which plain least squares is the weighted one."""
+    if sample_weight is None:
+        return rows
+    weights = sample_weight.astype(np.float32)[:, None]
+    return (rows - np.mean(weights * rows, axis=-2, keepdims=True)) * np.sqrt(weights)
+
 
 def indicators(labels: np.ndarray, n_classes: int) -> np.ndarray:
     """Return centred one-hot rows, shape (..., n, n_classes), for labels of shape (..., n)."""
@@ -32,21 +53,29 @@ class Ridges(NamedTuple):
     root: np.ndarray  #: (p, d, d) the inverse Cholesky factor of each penalised scatter
     basis: np.ndarray  #: (p, d, n) whose product with the targets is what the features explain
     cost: np.ndarray  #: (p,) each set's Occam penalty, for one column of targets
+    sample_weight: Weights = None  #: with a mean of 1
 
     @classmethod
-    def of(cls, features: np.ndarray, penalty: float) -> "Ridges":
+    def of(cls, features: np.ndarray, penalty: float, sample_weight: Weights = None) -> "Ridges":
         """Prepare centred features (p, n, d). `penalty` is relative to a row's squared length."""
+        features = _weighted(features, sample_weight)
         _, n, d = features.shape
         scatter = (features.mT @ features).astype(float)
         ridge = penalty * np.maximum(np.trace(scatter, axis1=1, axis2=2) / n, 1e-9)
         factors = np.linalg.cholesky(scatter + ridge[:, None, None] * np.eye(d))
         root = np.array([lapack.dtrtri(factor, lower=True)[0] for factor in factors], np.float32)
         cost = np.log(factors.diagonal(axis1=1, axis2=2)).sum(axis=1) - d / 2 * np.log(ridge)
-        return cls(root, root @ features.mT, cost)
+        return cls(root, root @ features.mT, cost, sample_weight)
+
+    @property
+    def _roots(self) -> np.ndarray:
+        """The root of each row's weight, shape (n, 1)."""
+        weights = np.ones(self.basis.shape[2]) if self.sample_weight is None else self.sample_weight
+        return np.sqrt(weights, dtype=np.float32)[:, None]
 
     def weights(self, targets: np.ndarray) -> np.ndarray:
         """Return the weights (p, d, C) for centred targets (n, C)."""
-        return self.root.mT @ (self.basis @ targets)
+        return self.root.mT @ (self.basis @ _weighted(targets, self.sample_weight))
 
     def log_bayes_factor(self, targets: np.ndarray, freedom: int) -> np.ndarray:
         """Return the log Bayes factors (p, B) for B sets of centred targets, shape (n, B, C).
@@ -54,24 +83,28 @@ class Ridges(NamedTuple):
         `freedom` is the number of independent columns: one fewer than the classes.
         """
         n, n_sets, n_columns = targets.shape
-        flat = targets.reshape(n, -1)
+        flat = _weighted(targets.reshape(n, -1), self.sample_weight)
         explained = np.array(
             [np.square(basis @ flat).sum(axis=0).reshape(n_sets, n_columns) for basis in self.basis]
         ).sum(axis=2)
-        share = explained / np.maximum(np.square(targets).sum(axis=(0, 2)), 1e-12)
+        share = explained / np.maximum(
+            np.square(flat).reshape(targets.shape).sum(axis=(0, 2)), 1e-12
+        )
         return -freedom * ((n - 1) / 2 * np.log1p(-share.clip(0, 1 - 1e-6)) + self.cost[:, None])
 
     def left_out(self, targets: np.ndarray) -> np.ndarray:
         """Return each row's centred prediction (p, n, C) by a fit to all the other rows."""
-        leverage = np.square(self.basis).sum(axis=1)[..., None] + 1 / len(targets)
-        residual = targets - self.basis.mT @ (self.basis @ targets)
-        return targets - residual / np.maximum(1 - leverage, 1e-6)
+        roots, weighted = self._roots, _weighted(targets, self.sample_weight)
+        leverage = np.square(self.basis).sum(axis=1)[..., None] + roots**2 / len(targets)
+        residual = weighted - self.basis.mT @ (self.basis @ weighted)
+        return targets - residual / np.maximum(1 - leverage, 1e-6) / roots
 
     def held_out(self, targets: np.ndarray, tests: list[np.ndarray]) -> np.ndarray:
         """Return the first set's centred predictions (n, C), each fold by a fit to the others."""
-        basis = self.basis[0].astype(float)
-        leaves = np.eye(len(targets)) - basis.T @ basis - 1 / len(targets)
-        residual, predictions = leaves @ targets, targets.astype(float)
+        basis, roots = self.basis[0].astype(float), self._roots.astype(float)
+        leaves = np.eye(len(targets)) - basis.T @ basis - roots @ roots.T / len(targets)
+        residual, predictions = leaves @ (roots * targets), targets.astype(float)
         for test in tests:
-            predictions[test] -= np.linalg.solve(leaves[np.ix_(test, test)], residual[test])
+            errors = np.linalg.solve(leaves[np.ix_(test, test)], residual[test])
+            predictions[test] -= errors / roots[test]
         return predictions

@@ -11,7 +11,7 @@ from scipy.special import logsumexp, softmax
 from ..features.moments import CHANNELS
 from .inputs import BodyFeatures, PixelFeatures
 from .registration import Registration, find_shifts, pictures, register
-from .ridge import Ridges
+from .ridge import Ridges, Weights, mean_of
 
 CELL = 4  # bins a side: a quarter of the athlete, or about a forearm
 STRIDE = 2
@@ -64,11 +64,17 @@ class Cells(NamedTuple):
     best: Ridges  #: the cell with the highest
 
     @classmethod
-    def fit(cls, stacks: Sequence[Stack | PartStack], targets: np.ndarray, freedom: int) -> Self:
+    def fit(
+        cls,
+        stacks: Sequence[Stack | PartStack],
+        targets: np.ndarray,
+        freedom: int,
+        sample_weight: Weights = None,
+    ) -> Self:
         """Fit every cell to centred targets (n, C), of which `freedom` columns are independent."""
         weights, log_weights, factors = [], [], []
         for stack in stacks:
-            ridges = Ridges.of(stack.cells(), stack.penalty)
+            ridges = Ridges.of(stack.cells(), stack.penalty, sample_weight)
             factors.append(ridges.log_bayes_factor(targets[:, None], freedom)[:, 0])
             tempered = factors[-1] / (TEMPERATURE * freedom)
             weights.append(ridges.weights(targets) * softmax(tempered)[:, None, None])
@@ -76,7 +82,8 @@ class Cells(NamedTuple):
         moment = int(np.argmax([each.max() for each in factors]))
         cell = stacks[moment].cells()[[factors[moment].argmax()]]
         overall = np.array(logsumexp(every := np.concatenate(factors)) - np.log(len(every)))
-        return cls(weights, np.array(log_weights), overall, Ridges.of(cell, stacks[moment].penalty))
+        best = Ridges.of(cell, stacks[moment].penalty, sample_weight)
+        return cls(weights, np.array(log_weights), overall, best)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +118,7 @@ class Scan:
             for (row, column), block in zip(stack.corners, blocks, strict=True):
                 merged[row : row + CELL, column : column + CELL] += block
             filters.append(merged.reshape(-1, weights.shape[-1]))
-            biases.append(-stack.pictures.mean(axis=0).ravel() @ filters[-1])
+            biases.append(-mean_of(stack.pictures, cells.best.sample_weight).ravel() @ filters[-1])
         references, grids = map(np.array, zip(*(s.registration for s in stacks), strict=True))
         return cls(references, grids, np.concatenate(filters), np.array(biases), cells.log_weights)
 
@@ -143,7 +150,7 @@ class PartScan:
     def of(cls, stacks: Sequence[PartStack], cells: Cells) -> Self:
         """Merge the cells that were fitted to the stacks."""
         filters = np.array(cells.weights) / np.array([stack.scale for stack in stacks])[..., None]
-        means = np.array([stack.values.mean(axis=0) for stack in stacks])
+        means = np.array([mean_of(stack.values, cells.best.sample_weight) for stack in stacks])
         return cls(filters, -np.einsum("mpd,mpdc->mc", means, filters), cells.log_weights)
 
     def scores(self, features: Sequence[BodyFeatures]) -> np.ndarray:

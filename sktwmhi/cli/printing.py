@@ -69,7 +69,9 @@ def print_predict(result: Predicted, format: str = "text") -> None:
 
         from ..datasets.tables import write_table
 
-        table = pd.DataFrame(rows).drop(columns=["probabilities", "calibrated"], errors="ignore")
+        table = pd.DataFrame(rows)
+        table["note"] = table["unlike"].map({True: rows[0].UNLIKE})
+        table = table.drop(columns=["probabilities", "calibrated", "unlike"], errors="ignore")
         if isinstance(sys.stdout, io.TextIOWrapper):  # Windows gives a pipe its own code page
             sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
         write_table(table.dropna(axis=1, how="all").round(4), sys.stdout)

@@ -90,8 +90,8 @@ def compare(
         - ``accuracy``, ``std``: the mean and standard deviation over folds;
         - ``balanced_accuracy``: with every label counting equally;
         - ``seconds``: spent fitting and predicting, over all folds;
-        - ``behind``, ``p_value``: the gap to the best method, and its paired test, corrected
-          for overlapping folds and for the number of rivals;
+        - ``behind``, ``p_value``: the gap to the best method, and its two-sided paired test,
+          corrected for overlapping folds and for the number of pairs;
         - ``p_chance``: the same test, one-sided, against always guessing the commonest label;
         - ``weights``, ``description``: what the method started from, and what it is.
 

@@ -79,12 +79,3 @@ def holm(p_values: Sequence[float]) -> np.ndarray:
     raised = np.empty(len(order))
     raised[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
     return raised.clip(max=1)
-
-
-def not_best(p_value: float, n_methods: int) -> float:
-    """Turn the two-sided p-value of a method's gap to the winner into one for "it is the best".
-
-    The truly best method can be beaten by luck in only `n_methods` - 1 one-sided ways, as in Hsu's
-    multiple comparisons with the best, so there is no need to allow for every pair.
-    """
-    return min(1, (n_methods - 1) * p_value / 2)

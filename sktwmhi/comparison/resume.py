@@ -8,6 +8,7 @@ import site
 import sys
 import sysconfig
 import types
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import distributions
@@ -82,15 +83,23 @@ class FoldStore:
     def load(self, name: str, fold: Fold) -> Outcome | None:
         """Return a method's outcome, if the fold was finished under exactly these conditions."""
         if name in self.methods:
-            with suppress(FileNotFoundError, ValueError):  # absent, or cut short
+            with suppress(OSError, ValueError):  # absent, unreadable, or cut short
                 return json.loads(self._path(name, fold).read_bytes())
         return None
 
     def save(self, name: str, fold: Fold, outcome: Outcome) -> None:
-        """Keep a method's outcome."""
+        """Keep a method's outcome, or warn that no more can be kept: they only save time."""
         if name in self.methods:
             for index in (*fold.train, *fold.test):
                 clip = self.clips[index]
                 if clip.path and clip.identity() != self.identities[index]:
                     raise ClipError(f"{clip.name}: it changed during the comparison. Run it again.")
-            write_text(self._path(name, fold), json.dumps(outcome))
+            try:
+                write_text(self._path(name, fold), json.dumps(outcome))
+            except OSError as error:
+                self.methods.clear()
+                warnings.warn(
+                    f"Finished folds can't be kept in {self.folder} ({error.strerror}), so another "
+                    "run will work them out again.",
+                    stacklevel=1,
+                )

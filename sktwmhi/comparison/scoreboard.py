@@ -9,7 +9,7 @@ import pandas as pd
 
 from .design import Fold, Plan
 from .methods import Method
-from .paired import holm, not_best, paired_test, studies_of
+from .paired import holm, paired_test, studies_of
 from .trial import Outcome
 
 OBSERVERS = "human observers"
@@ -74,9 +74,7 @@ def make_scoreboard(
             "balanced_accuracy": _balanced_accuracy(hits, folds, y),
             "seconds": sum(outcome["seconds"] for outcome in outcomes[name]),
             "behind": against_best[name]["difference"] if name != best else 0.0,
-            "p_value": not_best(against_best[name]["p_alone"], len(right))
-            if name != best
-            else np.nan,
+            "p_value": against_best[name]["p_value"] if name != best else np.nan,
             "p_chance": p_chance,
             "weights": ", ".join(sorted({o["weights"] for o in outcomes[name]} - {""})) or "none",
             "description": methods[name].description,
@@ -121,4 +119,4 @@ def verdict(table: pd.DataFrame) -> str:
         return f"{opening} It beats every other method by more than luck explains."
     if len(beaten):
         return f"{opening} {best} beats {', '.join(beaten)}; its lead over the rest may be luck."
-    return f"{opening} Every difference between the methods may be luck."
+    return f"{opening} The lead over each other method may be luck."

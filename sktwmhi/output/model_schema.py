@@ -23,15 +23,19 @@ def _entry(module: str, same: str = "", **renamed: str) -> Entry:
 # The keys are the format. To rename an attribute or move a class, change only what they point to.
 SCHEMA = {
     "MotionClassifier": _entry(
-        "classifier.estimator", "classes_ window_ body_ ensemble_ calibrated_ sharpness_ caution_"
+        "classifier.estimator",
+        "classes_ window_ body_ ensemble_ novelty_ calibrated_ sharpness_ caution_",
     ),
     "MotionRegressor": _entry(
-        "classifier.estimator", "window_ body_ ensemble_ calibrated_ slope_ error_ caution_"
+        "classifier.estimator",
+        "window_ body_ ensemble_ novelty_ calibrated_ slope_ error_ caution_",
     ),
     "BodyUse": _entry("body", "roles note"),
     "Ensemble": _entry("classifier.ensemble", "outcome pixels body body_share"),
     "Classes": _entry("classifier.outcome", "priors"),
     "Measurement": _entry("classifier.outcome", "mean scale"),
+    "Novelty": _entry("classifier.novelty", "pixels body"),
+    "Centres": _entry("classifier.novelty", "means sizes limit"),
     "Member": _entry("classifier.member", "scaling weights bias scan scan_share"),
     "Whitening": _entry("classifier.scaling", "mean whitening"),
     "Balance": _entry("classifier.scaling", "mean factors"),
@@ -96,6 +100,7 @@ def from_version_1(name: str, params: dict[str, Any], fitted: dict[str, Any]) ->
         members = {"pixels": build("Member", {}, model), "body": None, "body_share": 0.0}
         outcome = build("Classes", {}, {"priors": priors})
         fitted["ensemble_"] = build("Ensemble", {}, {"outcome": outcome, **members})
+        fitted["novelty_"] = build("Novelty", {}, {})
     if name == "FormMap" and fitted:
         params["body"] = False
         fitted |= {"body_": BodyUse(), "view_": None, "follows_scene_": False}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import Any, ClassVar, NamedTuple, Unpack
 
 from sklearn.base import is_regressor
 
@@ -29,9 +29,14 @@ class Prediction:
     probability: float
     probabilities: dict[str, float]
     calibrated: bool
+    unlike: bool  #: whether the motion is unlike any class; `label` is then only the nearest
+
+    UNLIKE: ClassVar = "unlike any class"
 
     def in_words(self) -> tuple[str, str]:
         """Return the answer, and how sure it is."""
+        if self.unlike:
+            return self.UNLIKE, f"(nearest: {self.label})"
         return str(self.label), f"{self.probability:.2f}"
 
 
@@ -43,9 +48,14 @@ class Estimate:
     event_seconds: float | None
     value: float
     error: float | None  #: the model's root mean square error on held-out clips
+    unlike: bool
+
+    UNLIKE: ClassVar = "unlike the model's clips"
 
     def in_words(self) -> tuple[str, str]:
         """Return the answer, to the second digit of its error, and that error."""
+        if self.unlike:
+            return self.UNLIKE, f"(guess: {self.value:.4g})"
         if not self.error:
             return f"{self.value:.4g}", ""
         digits = max(1 - math.floor(math.log10(self.error)), 0)
@@ -60,12 +70,13 @@ class Predicted(NamedTuple):
 
 
 def _judge(model: Any, clip: Clip, event: float | None) -> Prediction | Estimate:
+    file, unlike = str(clip.source), bool(model.is_unlike([clip])[0])
     if is_regressor(model):
-        return Estimate(str(clip.source), event, float(model.predict([clip])[0]), model.error_)
+        return Estimate(file, event, float(model.predict([clip])[0]), model.error_, unlike)
     shares, classes = model.predict_proba([clip])[0], model.classes_.tolist()
     named = dict(zip(map(str, classes), shares.tolist(), strict=True))
     best = classes[shares.argmax()], float(shares.max())
-    return Prediction(str(clip.source), event, *best, named, model.calibrated_)
+    return Prediction(file, event, *best, named, model.calibrated_, unlike)
 
 
 def predict(

@@ -37,3 +37,14 @@ def test_compressing_changes_no_weight():
     weights = X.T @ to_dual @ Ridges.of(features[None], 0.3).weights(Y)[0]
     assert features.shape == (12, 11)
     assert weights == pytest.approx(RIDGES.weights(Y)[0], abs=1e-4)
+
+
+def test_sample_weights_match_scikit_learn():
+    weights = np.linspace(0.1, 1.9, 12)
+    spread = np.average(np.square(X - np.average(X, 0, weights)).sum(axis=1), weights=weights)
+    ridges, peer = Ridges.of(X[None], 0.3, weights), Ridge(0.3 * spread)
+    assert ridges.weights(Y)[0] == pytest.approx(peer.fit(X, Y, weights).coef_.T, abs=1e-5)
+    tests = [test for _, test in KFold(3).split(X)]
+    for cv, ours in ((KFold(3), ridges.held_out(Y, tests)), (LeaveOneOut(), ridges.left_out(Y)[0])):
+        refitted = cross_val_predict(peer, X, Y, cv=cv, params={"sample_weight": weights})
+        assert ours == pytest.approx(refitted, abs=1e-4)

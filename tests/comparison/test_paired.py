@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sktwmhi.comparison.design import Fold
-from sktwmhi.comparison.paired import holm, not_best, paired_test
+from sktwmhi.comparison.design import Fold, Plan
+from sktwmhi.comparison.methods import Method
+from sktwmhi.comparison.paired import holm, paired_test
+from sktwmhi.comparison.scoreboard import make_scoreboard, verdict
 
 
 def folds_of(k, size, study=""):
@@ -55,8 +57,25 @@ def test_holms_rule():
     assert holm([0.6, 0.7]).tolist() == [1, 1]
 
 
-def test_a_method_as_good_as_any_is_seldom_called_worse_than_the_winner():
-    scores = np.random.default_rng(0).normal(size=(4000, 7))
-    gaps = (scores.max(axis=1) - scores[:, 0]) / np.sqrt(2)
-    wrongly = np.mean([not_best(p, 7) < 0.05 for p in 2 * stats.norm.sf(gaps)])
-    assert 0.02 < wrongly < 0.055
+@pytest.mark.parametrize("n_methods", [2, 3])
+def test_the_headline_agrees_with_the_pairs_and_seldom_crowns_an_equal(n_methods):
+    random, y = np.random.default_rng(0), np.arange(100) % 4
+    tests = np.arange(100).reshape(5, 20)
+    plan = Plan("5 folds", [Fold("", "", np.delete(tests, t), t, None) for t in tests])
+    methods = dict.fromkeys("abc"[:n_methods], Method(None, ""))
+    crowned = {0.0: [], 0.25: []}
+    for gap in [*crowned] * 60:
+        rates = dict.fromkeys(methods, 0.65) | {"a": 0.65 + gap}
+        outcomes = {
+            name: [{"right": r, "seconds": 0, "weights": ""} for r in random.random((5, 20)) < rate]
+            for name, rate in rates.items()
+        }
+        table = make_scoreboard(methods, outcomes, plan, y, {})
+        pairs = [pair for pair in table.attrs["pairs"] if pair["first"] == table.index[0]]
+        assert table["p_value"].iloc[1:].tolist() == [pair["p_value"] for pair in pairs]
+        beaten = [pair for pair in pairs if pair["p_value"] < 0.05]
+        assert all(pair["low"] > 0 and pair["p_alone"] < 0.05 for pair in beaten)
+        assert ("more than luck" in verdict(table)) == (beaten == pairs)
+        assert (" beats " in verdict(table)) == bool(beaten)
+        crowned[gap].append(bool(beaten))
+    assert np.mean(crowned[0]) <= 0.05 and 0.2 < np.mean(crowned[0.25]) < 0.9

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 import torch
+from full_disk import full_disk
 from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
@@ -146,3 +147,13 @@ def test_a_new_process_resumes_by_default_and_needs_no_torch(files):
     )
     done = subprocess.run([sys.executable, "-c", script, *files], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "Resuming: 2 of 2 folds are already done.\n")
+
+
+def test_it_goes_on_where_folds_cannot_be_kept(trials, tmp_path, monkeypatch):
+    with full_disk(0), pytest.warns(UserWarning, match="folds can't be kept") as caught:
+        assert trials() == 2
+    assert len(caught) == 1
+    (tmp_path / "file").touch()  # no folder can be made in it, even by root
+    monkeypatch.setenv("SKTWMHI_CACHE", str(tmp_path / "file"))
+    with pytest.warns(UserWarning, match="folds can't be kept"):
+        assert trials(resume=True) == 2

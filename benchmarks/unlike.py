@@ -1,0 +1,76 @@
+"""How often `is_unlike` flags a true member of a class, and catches another motion."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+from _common import real_clips, regenerate, table, target
+from sklearn.utils import Bunch
+
+from sktwmhi import MotionClassifier, load_clips
+
+
+def real(name: str) -> Bunch:
+    data = load_clips(real_clips(name) / "labels.csv")
+    data.clips = np.array(data.clips)
+    data.groups = data.recordings if data.groups is None else data.groups
+    data.fold = np.unique(data.groups, return_inverse=True)[1] % 4
+    return data
+
+
+def rates(
+    title: str,
+    data: Bunch,
+    tasks: Sequence[Sequence[str]],
+    body: bool,
+    others: Bunch | None = None,
+    alone: bool = False,
+) -> dict[str, object]:
+    """Fit to each task's classes, and judge a fold of new people or scenes, a new one each time."""
+    flagged, caught, n_folds = [], [], data.fold.max() + 1
+    for number, classes in enumerate(tasks):
+        known, test = np.isin(data.target, classes), data.fold == number % n_folds
+        train = known & (data.fold == (number + 1) % n_folds if alone else ~test)
+        model = MotionClassifier(body=body)
+        model.fit(data.clips[train], data.target[train], data.groups[train])
+        flagged.extend(model.is_unlike(data.clips[test & known]))
+        caught.extend(model.is_unlike(others.clips if others else data.clips[test & ~known]))
+    target(f"{title}: members flagged", np.mean(flagged), at_most=0.15)
+    counts = (f"{np.mean(flags):.0%} of {len(flags):,}" for flags in (flagged, caught))
+    columns = ("Model, and the other motions", "Members flagged", "Others caught")
+    return dict(zip(columns, (title, *counts), strict=True))
+
+
+def pixels() -> list[str]:
+    utd, gestures = real("utd-mhad"), real("gestures")
+    actions = np.random.default_rng(0).permutation(np.unique(utd.target))
+    pairs, tennis = actions[:24].reshape(12, 2), [("tennis_serve", "tennis_swing")] * 4
+    bowling = Bunch(clips=utd.clips[utd.target == "bowling"])
+    waves = [
+        pair for pair in itertools.combinations(sorted(set(gestures.target)), 2) for _ in "123"
+    ]
+    rows = [
+        rates("`utd-mhad`: serve or swing; bowling", utd, tennis, False, bowling),
+        rates("`utd-mhad`: two actions; the other 25", utd, pairs, False),
+        rates("The same, learned from one person", utd, pairs, False, alone=True),
+        rates("`gestures`: two; the third", gestures, waves, False),
+    ]
+    return [table(rows)]
+
+
+def body() -> list[str]:
+    tennis, gestures = real("tennis"), real("gestures")
+    waves = [
+        pair for pair in itertools.combinations(sorted(set(gestures.target)), 2) for _ in "123"
+    ]
+    backhands = [("backhand", "backhand_slice")] * 4
+    rows = [
+        rates("`gestures`: two; the third", gestures, waves, True),
+        rates("`tennis`: backhand or slice; the other five strokes", tennis, backhands, True),
+        rates("The same; `gestures`", tennis, backhands, True, gestures),
+    ]
+    return [table(rows)]
+
+
+if __name__ == "__main__":
+    regenerate(__file__, "accuracy.md", {"pixels": pixels, "body": body})
