@@ -10,7 +10,7 @@ from sklearn.base import is_regressor
 
 from .._base.checks import check_sample_weight
 from ..body import BodyUse
-from ..motion.masks import Masker, check_mask
+from ..motion.masks import FrameDifference, Masker, check_mask
 from ..validation.dataset import Dataset
 from ..validation.folds import CLIPS, Folds
 from ..validation.scenes import scene_groups
@@ -28,6 +28,7 @@ class MotionEstimator(ClipEstimator):
     """Fits an `Ensemble`. A subclass calibrates its scores, and turns them into predictions."""
 
     __metadata_request__fit: ClassVar = {"groups": True}
+    _defaults: ClassVar = {"mask": FrameDifference}
 
     def __init__(
         self, mask: Masker | None = None, n_jobs: int | None = None, *, body: bool | str = "auto"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -76,7 +76,7 @@ class Ensemble:
         The body's share of the scores. It is all of them for a clip whose camera moves.
     """
 
-    outcome: Outcome
+    outcome: Any
     pixels: Member | None
     body: Member | None
     body_share: float

@@ -39,9 +39,11 @@ from .windows import Footage, make_clip
 
 AnyPath = str | os.PathLike[str]
 
+_FRAME = Path("DataFrame")  # what messages call one; its files count from the working folder
+
 
 def load_clips(
-    path: AnyPath | Sequence[AnyPath],
+    path: AnyPath | Sequence[AnyPath] | pd.DataFrame,
     *,
     event: float | str | None = None,
     event_unit: str | None = None,
@@ -66,10 +68,11 @@ def load_clips(
 
     Parameters
     ----------
-    path : path or sequence of paths
+    path : path, sequence of paths or DataFrame
         A CSV, TSV, xlsx or Sportscode XML table; a folder that holds one; a folder laid out as
         ``label/clip`` or ``athlete/label/clip``; or unlabelled clips, as a plain folder or as
-        paths. A clip is a video or a folder of numbered pictures.
+        paths. A clip is a video or a folder of numbered pictures. A DataFrame is read as a table
+        in the working folder.
     event : float or str, optional
         The event of each clip whose row gives none, as a player shows it: ``1.5``, ``"0:01.5"``.
     event_unit : {"seconds", "frames", "milliseconds", "minutes"}, optional
@@ -168,11 +171,8 @@ def load_clips(
     common_event = None if event is None else parse_event(str(event), event_unit or "seconds")
     filled = {role for row in rows for role in row.cells}
     if window is not None:
-        roi = roi or (None if "crop" in filled else window.roi)
-        # An array's rate says nothing about a file's.
-        fps = fps or (None if "fps" in filled or not window.from_files else window.fps)
-        mirror = window.mirror if mirror is False and "mirror" not in filled else mirror
-        common = replace(common, roi=roi, fps=fps)
+        common = _with_window(common, window, filled)
+        mirror = common.mirror if mirror is False else mirror
     for row in _mirrored(rows, mirror):
         row.cells["mirror"] = "yes"
 
@@ -196,7 +196,8 @@ def load_clips(
         _refuse_gaps(rows, role)
     pairs = _make_clips(rows, footage, common, common_event)
     if table:
-        is_aside = list(headers) == ["file"] and table not in _paths(path)
+        is_given = isinstance(path, pd.DataFrame) or table in _paths(path)
+        is_aside = list(headers) == ["file"] and not is_given
         refuse_misread_times(table, headers, options.columns, rows, footage, is_aside)
     pairs = _without_repeats(pairs)
     problems = [row.fault for row in rows if row.fault]
@@ -207,7 +208,9 @@ def load_clips(
     data.update(errors=problems, skipped=list(map(str, problems)), n_unlabelled=n_unlabelled)
     kinds = {clip.found_by for clip in data.clips} - {None}
     data.update(columns=headers, columns_note=note)
-    data.update(table=table, whole=kinds == {BY_END} if kinds else None)
+    data.update(
+        table=None if table is _FRAME else table, whole=kinds == {BY_END} if kinds else None
+    )
     if data.whole and before is not None:
         warnings.warn(
             f"{table} lists whole motions, so each window is now the last {before:g} s of one, as "
@@ -215,6 +218,39 @@ def load_clips(
             stacklevel=2,
         )
     return data
+
+
+def clips_of_frame(frame: pd.DataFrame, window: Window | None = None) -> list[Clip]:
+    """Return a clip for every row, in order, so that labels given beside the frame still fit."""
+    options = TableOptions({"label": None, "athlete": None}, None, "utf-8", None, None, ())
+    advice = "load_clips(frame) takes such options and leaves out rows, and an estimator doesn't."
+    try:
+        rows, _, headers = _gather(frame, options)
+        units = state_units(_FRAME, headers, rows, None)
+        if sum(not row.dropped for row in join_starts_and_stops(rows)[0]) < len(frame):
+            raise InputError(f"{_FRAME}: some rows are empty, dropped, or half of an interval.")
+        footage, common = _open_files(rows, None), Clip("The settings for all clips")
+        if window is not None:
+            common = _with_window(common, window, {role for row in rows for role in row.cells})
+        for row in _mirrored(rows, common.mirror):
+            row.cells["mirror"] = "yes"
+        for role in units:
+            _refuse_gaps(rows, role)
+        clips = [clip for _, clip in _make_clips(rows, footage, common, None)]
+        refuse_misread_times(_FRAME, headers, options.columns, rows, footage, False)
+    except InputError as error:
+        raise InputError(f"{error} {advice}") from error
+    if problems := [row.fault for row in rows if row.fault]:
+        raise BadClipsError(problems)
+    return clips
+
+
+def _with_window(common: Clip, window: Window, filled: set[str]) -> Clip:
+    """Add a model's crop, rate and mirroring, unless they are given or a column is `filled`."""
+    roi = common.roi or (None if "crop" in filled else window.roi)
+    # An array's rate says nothing about a file's.
+    fps = common.fps or (None if "fps" in filled or not window.from_files else window.fps)
+    return replace(common, roi=roi, fps=fps, mirror=window.mirror and "mirror" not in filled)
 
 
 def select_clips(data: Bunch, indices: Sequence[int]) -> Bunch:
@@ -234,14 +270,12 @@ def _paths(path: AnyPath | Sequence[AnyPath]) -> list[Path]:
 
 
 def _gather(
-    path: AnyPath | Sequence[AnyPath], options: TableOptions
+    path: AnyPath | Sequence[AnyPath] | pd.DataFrame, options: TableOptions
 ) -> tuple[list[Row], Path | None, dict[str, str]]:
     """Return the rows, and the table and headers that they came from, if any."""
     if isinstance(path, pd.DataFrame):
-        raise InputError(
-            "Expected a path, got a DataFrame. Save it with to_csv, or give an estimator its "
-            "columns of files and labels."
-        )
+        rows, headers = rows_of_table(_FRAME, options, path)
+        return rows, _FRAME, headers
     paths = _paths(path)
     if not paths:
         raise InputError("Expected a folder, a table or at least one clip, got none.")

@@ -24,7 +24,7 @@ from .columns import (
 )
 from .folders import FileFinder, find_clips, is_video, list_folder
 from .outcomes import is_measured, read_numbers
-from .tables import SURPLUS, UNSAVED, WORKBOOK_SUFFIXES, read_table
+from .tables import SURPLUS, UNSAVED, WORKBOOK_SUFFIXES, as_text, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 # `split` writes these: where the video is, since a browser saves the table to another folder,
@@ -129,13 +129,18 @@ def table_in(folder: Path, options: TableOptions) -> Path | None:
     return tables[0] if tables else None
 
 
-def rows_of_table(path: Path, options: TableOptions) -> tuple[list[Row], dict[str, str]]:
-    """Return a table's rows with their files found, and the header of each role."""
+def rows_of_table(
+    path: Path, options: TableOptions, given: pd.DataFrame | None = None
+) -> tuple[list[Row], dict[str, str]]:
+    """Return a table's rows with their files found, and the header of each role.
+
+    A `given` DataFrame is read in place of the file.
+    """
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: save this table as xlsx or CSV.")
     if path.suffix.lower() in (".html", ".json", ".sktwmhi"):
         raise InputError(f"{path}: expected a folder of clips, or a table in CSV, xlsx or XML.")
-    frame = options.read(path)
+    frame = options.read(path) if given is None else as_text(given)
     frame = frame.loc[:, _wanted(path, list(frame.columns), options)]
     filled = {str(header): list(filter(None, column)) for header, column in frame.items()}
     headers = match_columns(str(path), list(frame.columns), options.columns, filled)

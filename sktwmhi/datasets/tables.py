@@ -73,6 +73,19 @@ def read_table(
     return frame if (frame[SURPLUS] != "").any() else frame.drop(columns=SURPLUS)
 
 
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return a DataFrame as `read_table` would give it, with its own index."""
+
+    def text(cell: object) -> str:
+        if isinstance(cell, datetime.timedelta):
+            return f"{cell.total_seconds()} s"
+        return _as_text(cell)
+
+    cells = frame.astype(object).where(frame.notna(), None).to_numpy()
+    rows = [list(map(text, row)) for row in cells]
+    return pd.DataFrame(rows, frame.index, list(map(_as_text, frame.columns)), dtype=str)
+
+
 def _check_size(path: Path, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"{path}: a table may hold at most {MAX_BYTES >> 20} MB.")

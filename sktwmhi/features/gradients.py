@@ -6,6 +6,8 @@ import numpy as np
 
 DIRECTIONS = 8
 GRID = 8
+#: The way in which a picture gets brighter, or an edge moves, for each of the `DIRECTIONS`.
+WAYS = ("right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right")
 
 
 @functools.cache

@@ -1,22 +1,25 @@
 """The descriptor of a whole motion: what moved which way, in each part of the crop, and when."""
 
-from typing import Any, Self
+import itertools
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
 from sklearn.preprocessing import normalize
+from sklearn.utils.validation import check_is_fitted
 
 from .._base.cache import Arrays, cached
 from .._base.docs import fill_doc
 from .._base.parallel import map_clips
 from ..body import Roles
 from ..importance import even_windows
-from ..motion.masks import Masker, check_mask
+from ..motion.masks import FrameDifference, Masker, check_mask
 from ..motion.record import LAST_STEP, SOURCES, Motion, motion_of
 from ..templates.formulas import graded_history
+from ..templates.names import cells
 from ..video import Clip, Window, check_clips
 from ..video.estimator import ClipEstimator
-from .gradients import DIRECTIONS, GRID, gradient_histograms, pool
+from .gradients import DIRECTIONS, GRID, WAYS, gradient_histograms, pool
 
 SIDE = 48  # pixels of the crop
 WINDOWS = 6
@@ -117,8 +120,8 @@ def learn_whitening(descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the mean descriptor, and for each clock the (48, 48) map that whitens its channels."""
     mean, maps = descriptors.mean(axis=0, dtype=np.float32), []
     for clock in range(descriptors.shape[1]):
-        cells = (descriptors[:, clock] - mean[clock]).reshape(-1, descriptors.shape[-1])
-        variance, axes = np.linalg.eigh((cells.T @ cells).astype(float))
+        rows = (descriptors[:, clock] - mean[clock]).reshape(-1, descriptors.shape[-1])
+        variance, axes = np.linalg.eigh((rows.T @ rows).astype(float))
         maps.append(axes * (variance + 0.1 * variance.mean() + 1e-12) ** -WHITENING @ axes.T)
     return mean, np.array(maps, np.float32)
 
@@ -162,6 +165,8 @@ class MotionFeatures(TransformerMixin, ClipEstimator):
     (4, 36864)
     """
 
+    _defaults: ClassVar = {"mask": FrameDifference}
+
     def __init__(self, mask: Masker | None = None, n_jobs: int | None = None) -> None:
         self.mask = mask
         self.n_jobs = n_jobs
@@ -181,3 +186,15 @@ class MotionFeatures(TransformerMixin, ClipEstimator):
         """Return the vectors, float32 of shape (n, 36864), of a sequence of n clips."""
         descriptors = np.array(self._map(self._describe, X, "Reading clips"))
         return whiten(descriptors, self.mean_, self.whitening_)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return each feature's part of the crop, moment and channel.
+
+        An example is ``"row 3 column 5, time 2/6, heading up"``. `input_features` is ignored.
+        """
+        check_is_fitted(self)
+        axes = itertools.product(CLOCKS, range(1, WINDOWS + 1), cells(GRID), PARTS, WAYS)
+        names = [
+            f"{cell}, {clock} {i}/{WINDOWS}, {part} {way}" for clock, i, cell, part, way in axes
+        ]
+        return np.array(names, object)

@@ -12,9 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._base.checks import check_choice
 from ..templates.checks import check_templates
-from .gradients import gradient_histograms, pool
+from ..templates.names import cells, layout_of
+from .gradients import GRID, WAYS, gradient_histograms, pool
 
 SIDE = 64
+POOLED = 24  # the side of the blurred pixels
 
 
 def _gradients(image: np.ndarray) -> np.ndarray:
@@ -22,7 +24,7 @@ def _gradients(image: np.ndarray) -> np.ndarray:
 
 
 def _pixels(image: np.ndarray) -> np.ndarray:
-    return pool(image, 24, 0.7)
+    return pool(image, POOLED, 0.7)
 
 
 def _hog(image: np.ndarray) -> np.ndarray:
@@ -38,6 +40,21 @@ def _hu(image: np.ndarray) -> np.ndarray:
 
 
 KINDS = {"gradients": _gradients, "pixels": _pixels, "hog": _hog, "hu": _hu}
+
+
+def _parts(kind: str) -> list[tuple[str, str]]:
+    """Return the place and the meaning of each feature of one template."""
+    if kind == "gradients":
+        return [(cell, f"gradient {way}") for way in WAYS for cell in cells(GRID)]
+    if kind == "pixels":
+        return [(cell, "level") for cell in cells(POOLED)]
+    if kind == "hog":  # blocks of 2 by 2 cells of 8 pixels, with 9 orientations
+        bins = [f"cell {cell + 1} at {20 * turn + 10} degrees" for cell, turn in np.ndindex(4, 9)]
+        return [(block, name) for block in cells(SIDE // 8 - 1) for name in bins]
+    if kind == "hu":
+        return [("whole picture", f"Hu moment {number}") for number in range(1, 8)]
+    grid = cells(12)  # of VGG16's third pooling layer, at 96 pixels
+    return [(cell, f"filter {number}") for number in range(1, 257) for cell in grid]
 
 
 class TemplateFeatures(TransformerMixin, BaseEstimator):
@@ -60,6 +77,8 @@ class TemplateFeatures(TransformerMixin, BaseEstimator):
     ----------
     n_channels_ : int
         The number of channels seen in `fit`.
+    channels_ : list of str
+        Their moments and names, if they came as a DataFrame, or else their numbers.
 
     References
     ----------
@@ -84,6 +103,9 @@ class TemplateFeatures(TransformerMixin, BaseEstimator):
         """Check the parameters, and templates of shape (n, H, W) or (n, C, H, W)."""
         check_choice(self.kind, "kind", [*KINDS, "vgg"])
         self.n_channels_ = check_templates(X).shape[1]
+        self.channels_ = [f"unnamed moment, template {i + 1}" for i in range(self.n_channels_)]
+        if hasattr(X, "columns"):
+            self.channels_ = layout_of(X.columns)[1]
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
@@ -104,6 +126,19 @@ class TemplateFeatures(TransformerMixin, BaseEstimator):
         ).reshape(len(templates), -1)
         # This length suits the default penalties and solvers of scikit-learn's linear models.
         return 8 * normalize(rows) if self.kind == "gradients" else rows
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return each feature's part, moment and channel.
+
+        An example is ``"row 3 column 5, steps 24 to 40, TWMHI gradient up"``. The moment comes from
+        `input_features`, the names of the templates' pixels, which a pipeline passes on.
+        """
+        check_is_fitted(self)
+        channels = self.channels_ if input_features is None else layout_of(input_features)[1]
+        if self.kind == "vgg":  # it takes three at a time, as colours
+            channels = [" + ".join(channels[i : i + 3]) for i in range(0, len(channels), 3)]
+        parts = _parts(self.kind)
+        return np.array([f"{place}, {c} {what}" for c in channels for place, what in parts], object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

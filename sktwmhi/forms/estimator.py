@@ -161,7 +161,7 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         return [replace(clip, follow=role) for role in roles]
 
     def _vector(self, clip: Clip) -> np.ndarray:
-        rows = np.asarray(self.features_.transform(self._followed(clip)), np.float32)
+        rows = np.array(self.features_.transform(self._followed(clip)), np.float32)
         vector = (rows[:, _OF_FORM] if self.body_ and self.features is None else rows).ravel()
         if isinstance(self.features_, MotionFeatures):
             # Its rows have length 1, which would hide how far a few clips lie from the many.

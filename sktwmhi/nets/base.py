@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 from torch import nn
 
-from .._base.checks import check_number
+from .._base.checks import check_number, check_sample_weight
 from .._base.errors import InputError
 from .hardware import has_bfloat16, pick_device, seeded
 from .heads import Trainer, fit_linear_head
@@ -61,8 +61,11 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
         pick_device(self.device)
         self._trunk()
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Train on n samples and their labels, shape (n,), always from the starting weights."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train on n samples and their labels, shape (n,), always from the starting weights.
+
+        `sample_weight`, shape (n,), multiplies each sample's loss.
+        """
         self._check_parameters()
         device = pick_device(self.device)
         y = column_or_1d(y, warn=True)
@@ -70,6 +73,8 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
         classes, codes = np.unique(y, return_inverse=True)
         if len(classes) < 2:
             raise InputError(f"Expected at least two classes, got only {classes.tolist()}.")
+        if (weights := check_sample_weight(sample_weight, len(y))) is not None:
+            codes = (np.eye(len(classes))[codes] * weights[:, None]).astype(np.float32)
         trunk = self._trunk()
         samples = self._samples(X, reset=True)
         if len(samples) != len(y):

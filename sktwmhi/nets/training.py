@@ -45,8 +45,12 @@ def make_net(
 
 
 def train(net: NeuralNet, samples: np.ndarray, codes: np.ndarray, n_epochs: int) -> list[float]:
-    """Train a net, leave its module on the CPU, and return each epoch's mean loss."""
-    data = torch.utils.data.TensorDataset(torch.from_numpy(samples), torch.from_numpy(codes).long())
+    """Train a net, leave its module on the CPU, and return each epoch's mean loss.
+
+    `codes` holds each sample's class, shape (n,), or its weight in its class's column, (n, C).
+    """
+    targets = torch.from_numpy(codes).to(torch.long if codes.ndim == 1 else torch.float32)
+    data = torch.utils.data.TensorDataset(torch.from_numpy(samples), targets)
     losses = []
     for _ in progress(range(n_epochs), "Training"):
         net.history.new_epoch()

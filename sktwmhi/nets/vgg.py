@@ -1,5 +1,6 @@
 """VGG16 on templates: its frozen features, and the TW-MHI paper's classifier."""
 
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +16,7 @@ from .._base.errors import InputError
 from ..templates.checks import check_templates
 from .base import NetworkClassifier
 from .hardware import pick_device
+from .heads import Standardise
 from .trunk import (
     RANDOM,
     Trunk,
@@ -234,3 +236,26 @@ class VGGClassifier(NetworkClassifier):
         if reset:
             self.n_channels_ = check_templates(X).shape[1]
         return _as_pictures(check_templates(X, self.n_channels_))
+
+    @property
+    def _arrays(self) -> dict[str, np.ndarray]:
+        """Every tensor, the frozen ones too, so that a model file needs no download."""
+        head: Any = self.module_
+        whole = head if self.trunk_ is None else nn.Sequential(self.trunk_.network, head)
+        arrays = {name: tensor.contiguous().numpy() for name, tensor in whole.state_dict().items()}
+        return arrays if self.trunk_ is None else arrays | {"scale": np.array(head[0].scale)}
+
+    @_arrays.setter
+    def _arrays(self, arrays: dict[str, np.ndarray]) -> None:
+        check_choice(self.layer, "layer", tuple(LAYERS))
+        body, is_frozen = VGG16(self.layer, int(self.size)), "scale" in arrays
+        width = arrays["1.1.weight" if is_frozen else "1.weight"].shape[1]
+        head: nn.Module = nn.Linear(width, len(self.classes_), device="meta")
+        if is_frozen:
+            standardise = Standardise(np.zeros((1, width), np.float32))
+            standardise.scale, head = float(arrays["scale"]), nn.Sequential(standardise, head)
+        whole = nn.Sequential(body, head).eval()
+        assign_weights(whole, {name: torch.tensor(a) for name, a in arrays.items()}, "its network")
+        body.to(memory_format=torch.channels_last).requires_grad_(False)
+        self.module_ = head if is_frozen else whole
+        self.trunk_ = Trunk(body, self.weights_, uuid.uuid4().hex) if is_frozen else None

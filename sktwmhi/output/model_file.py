@@ -14,18 +14,21 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from .. import __version__
 from .._base.errors import InputError
 from .._base.files import atomic_path
+from ..video.estimator import ClipEstimator
 from .model_schema import FORMAT_VERSION, SCHEMA, build, class_named, from_version_1
 
 FORMAT = "sktwmhi-model"
 MANIFEST = "model.json"
 MAX_BYTES = 2**30
 MAX_MANIFEST_BYTES = 2**24
-MODELS = ("MotionClassifier", "MotionRegressor", "FormMap")
+MODELS = ("MotionClassifier", "MotionRegressor", "FormMap", "Pipeline")
+_MODELS = f"a {', a '.join(MODELS[:-1])} or a {MODELS[-1]} that predicts from clips"
 
 _ARRAY_KINDS = "biufU"
 _DAMAGE = (
@@ -47,6 +50,25 @@ def _is_listed(value: object) -> bool:
     return name in SCHEMA and type(value) is class_named(name)
 
 
+def first_step(model: Any) -> Any:
+    """Return the estimator that takes a model's clips: itself, or the first of its pipeline."""
+    return first_step(model.steps[0][1]) if isinstance(model, Pipeline) else model
+
+
+def _is_model(value: Any) -> bool:
+    is_listed = type(value).__name__ in MODELS and _is_listed(value)
+    return is_listed and isinstance(first_step(value), ClipEstimator) and hasattr(value, "predict")
+
+
+def _params(value: Any) -> dict[str, Any]:
+    """Return the parameters to store. Scikit-learn renames its own, so defaults are left out."""
+    params = value.get_params(deep=False) if isinstance(value, BaseEstimator) else {}
+    if not type(value).__module__.startswith("sklearn."):
+        return params
+    defaults = inspect.signature(type(value)).parameters
+    return {key: v for key, v in params.items() if repr(v) != repr(defaults[key].default)}
+
+
 def _encode(value: Any, where: str, members: dict[str, bytes]) -> Any:
     """Return a value as JSON, and add its arrays to `members`."""
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in _ARRAY_KINDS:
@@ -59,6 +81,8 @@ def _encode(value: Any, where: str, members: dict[str, bytes]) -> Any:
         return {"type": "float", "text": repr(value)}
     if value is None or isinstance(value, bool | int | float | str):
         return value
+    if isinstance(value, PathLike):
+        return str(value)
     if isinstance(value, list):
         return [_encode(item, where, members) for item in value]
     if isinstance(value, tuple):
@@ -69,18 +93,18 @@ def _encode(value: Any, where: str, members: dict[str, bytes]) -> Any:
     if isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1:
         return {"type": "objects", "items": _encode(list(value), where, members)}  # pandas's labels
     if _is_listed(value):
-        params = value.get_params(deep=False) if isinstance(value, BaseEstimator) else {}
         attributes = SCHEMA[type(value).__name__].attributes.items()
         state = {key: getattr(value, name) for key, name in attributes if hasattr(value, name)}
         return {
             "type": "estimator",
             "class": type(value).__name__,
-            "params": {k: _encode(v, f"{where}.{k}", members) for k, v in params.items()},
+            "params": {k: _encode(v, f"{where}.{k}", members) for k, v in _params(value).items()},
             "fitted": {k: _encode(v, f"{where}.{k}", members) for k, v in state.items()},
         }
     raise InputError(
         f"{where} holds a {type(value).__name__}, which a model file cannot store. It stores "
-        "numbers, text, arrays and sktwmhi's masks, importances and features of clips."
+        "numbers, text, arrays, most of sktwmhi's estimators, LogisticRegression and Ridge. Reset "
+        "a parameter that only fit uses, or save the model with joblib.dump."
     )
 
 
@@ -138,8 +162,9 @@ def save_model(estimator: BaseEstimator, path: str | PathLike[str]) -> None:
 
     Parameters
     ----------
-    estimator : MotionClassifier, MotionRegressor or FormMap
-        The fitted model.
+    estimator : MotionClassifier, MotionRegressor, AutoImportanceSearch, FormMap or Pipeline
+        The fitted model. A pipeline takes clips, and ends in a :class:`VGGClassifier`, a
+        ``LogisticRegression``, a ``Ridge`` or a ``RidgeCV``.
     path : path
         The file to write.
 
@@ -159,16 +184,16 @@ def save_model(estimator: BaseEstimator, path: str | PathLike[str]) -> None:
     MotionClassifier()
     """
     name = type(estimator).__name__
-    if name not in MODELS or not _is_listed(estimator):
+    if not _is_model(estimator):
         raise InputError(
-            f"save_model takes a {' or a '.join(MODELS)}, got {name}. Save other estimators "
+            f"save_model takes {_MODELS}, got {name}. Save other estimators "
             "with joblib.dump, and load those files only from people whom you trust."
         )
     if Path(path).is_dir():
         raise InputError(f"{path}: this is a folder. Name a file, such as model.sktwmhi in it.")
-    check_is_fitted(
-        estimator, "window_", msg="This %(name)s is not fitted. Call fit before save_model."
-    )
+    unfitted = "This %(name)s is not fitted. Call fit before save_model."
+    check_is_fitted(first_step(estimator), "window_", msg=unfitted)
+    check_is_fitted(estimator, msg=unfitted)
     members: dict[str, bytes] = {}
     manifest = {
         "format": FORMAT,
@@ -187,7 +212,7 @@ def save_model(estimator: BaseEstimator, path: str | PathLike[str]) -> None:
 def load_model(path: str | PathLike[str]) -> Any:
     """Read a model that :func:`save_model` wrote, in this release or an earlier one.
 
-    Nothing in the file is run, and it can name only a fixed list of sktwmhi's own classes.
+    Nothing in the file is run, and it can name only a fixed list of classes.
 
     Parameters
     ----------
@@ -196,7 +221,7 @@ def load_model(path: str | PathLike[str]) -> Any:
 
     Returns
     -------
-    MotionClassifier, MotionRegressor or FormMap
+    estimator
         The fitted model.
 
     Raises
@@ -253,8 +278,9 @@ def _read(file: io.BufferedReader) -> BaseEstimator:
             )
         members = {entry.filename: _unpack(archive, entry) for entry in entries}
     model = _decode(manifest["model"], members, manifest["version"])
-    if type(model).__name__ not in MODELS:
-        raise InputError(f"it holds a {type(model).__name__}, not a {' or a '.join(MODELS)}.")
+    if not _is_model(model):
+        raise InputError(f"it holds a {type(model).__name__}, not {_MODELS}.")
+    check_is_fitted(first_step(model), "window_")
     check_is_fitted(model)
     return model
 

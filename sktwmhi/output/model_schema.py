@@ -56,6 +56,18 @@ SCHEMA = {
     "MotionFeatures": _entry("features.motion", "mean_ whitening_ window_"),
     "PoseFeatures": _entry("features.pose", "mean_ factors_ window_"),
     "BagOfVideoWords": _entry("features.video_words", "mean_ components_ vocabulary_ window_"),
+    **dict.fromkeys(
+        ("MHI", "TWMHI", "TemplateBank", "MotionEnergyImage", "DynamicImage"),
+        _entry("templates", "box_ window_"),
+    ),
+    "TemplateFeatures": _entry("features.template", "n_channels_ channels_"),
+    "VGGClassifier": _entry(
+        "nets.vgg", "classes_ n_channels_ weights_ loss_curve_ device_ precision_", arrays="_arrays"
+    ),
+    "Pipeline": _entry("sklearn.pipeline"),
+    "LogisticRegression": _entry("sklearn.linear_model", "classes_ coef_ intercept_"),
+    "Ridge": _entry("sklearn.linear_model", "coef_ intercept_"),
+    "RidgeCV": _entry("sklearn.linear_model", "coef_ intercept_ alpha_"),
     "FrameDifference": _entry("motion.masks"),
     "BackgroundSubtraction": _entry("motion.masks"),
     "BodyMask": _entry("motion.body_mask"),
@@ -67,7 +79,9 @@ SCHEMA = {
 
 def class_named(name: str) -> Any:
     """Return one of the schema's classes, importing no other."""
-    return getattr(importlib.import_module(f"..{SCHEMA[name].module}", __package__), name)
+    module = SCHEMA[name].module
+    module = module if module.startswith("sklearn.") else f"..{module}"
+    return getattr(importlib.import_module(module, __package__), name)
 
 
 def build(name: str, params: dict[str, Any], fitted: dict[str, Any]) -> Any:
@@ -75,10 +89,12 @@ def build(name: str, params: dict[str, Any], fitted: dict[str, Any]) -> Any:
     kind, attributes = class_named(name), SCHEMA[name].attributes
     if fitted and fitted.keys() != attributes.keys():
         raise ValueError(f"{name} has the keys {list(fitted)}")
-    state = {attributes[key]: value for key, value in fitted.items()}
+    state = {attribute: fitted[key] for key, attribute in attributes.items() if fitted}
     if not hasattr(kind, "get_params"):
         return kind(**state)
-    vars(estimator := kind(**params)).update(state)
+    estimator = kind(**params)
+    for attribute, value in state.items():
+        setattr(estimator, attribute, value)
     return estimator
 
 

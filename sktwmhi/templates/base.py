@@ -2,19 +2,21 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from .._base.checks import check_choice, check_number
 from .._base.parallel import map_clips
 from ..motion.crop import Box, cut
-from ..motion.masks import Masker, check_mask
-from ..motion.record import Motion, motion_of
+from ..motion.masks import FrameDifference, Masker, check_mask
+from ..motion.record import LAST_STEP, Motion, motion_of
 from ..video import Clip, Window, check_clips
 from ..video.estimator import ClipEstimator
 from .formulas import listed_history
+from .names import pixel_names
 
 
 def _warn_if_outside(clip: Clip, motion: Motion, box: np.ndarray) -> None:
@@ -28,14 +30,33 @@ def _warn_if_outside(clip: Clip, motion: Motion, box: np.ndarray) -> None:
         )
 
 
+class TemplateMixin(TransformerMixin):
+    """For a transformer that returns pictures, or after `set_output` a table of their pixels."""
+
+    # Pictures stay pictures under scikit-learn's global setting, which is meant for tables.
+    _sklearn_output_config = {"transform": "default"}  # noqa: RUF012
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """With ``"pandas"``, give each clip a row of pixels, which later steps read back."""
+        if transform is not None:
+            self._sklearn_output_config = {"transform": transform}
+        return self
+
+    def _as_output(self, templates: np.ndarray) -> np.ndarray:
+        is_table = self._sklearn_output_config["transform"] != "default"
+        return templates.reshape(len(templates), -1) if is_table else templates
+
+
 @dataclass(repr=False, eq=False, kw_only=True)
-class Template(TransformerMixin, ClipEstimator):
+class Template(TemplateMixin, ClipEstimator):
     """What all templates share. A subclass gives its own `_weights`, or its own `_draw`."""
 
     size: int = 96
     mask: Masker | None = None
     crop: str | None = "auto"
     n_jobs: int | None = None
+
+    _defaults: ClassVar = {"mask": FrameDifference}
 
     def _weights(self, steps: np.ndarray) -> np.ndarray:
         """Return k(t) at T steps, of shape (T,), or (C, T) for C channels."""
@@ -90,4 +111,18 @@ class Template(TransformerMixin, ClipEstimator):
                 _warn_if_outside(clip, motion, box)
             return self._draw(clip, motion, tuple(box)).clip(0, 1)
 
-        return np.array(self._map(template, X, "Making templates"))
+        return self._as_output(np.array(self._map(template, X, "Making templates")))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return each pixel's part, moment and channel.
+
+        An example is ``"row 3 column 5, steps 24 to 40, TWMHI"``. Those are the steps at which k(t)
+        is at least half its peak. `input_features` is ignored.
+        """
+        check_is_fitted(self, "window_")
+        weights, kind = self._weights(np.arange(LAST_STEP + 1.0)), type(self).__name__
+        channels = []
+        for number, k in enumerate(np.atleast_2d(weights), 1):
+            first, last = np.flatnonzero(k >= k.max() / 2)[[0, -1]]
+            channels.append(f"steps {first} to {last}, {kind}" + f" {number}" * (weights.ndim == 2))
+        return pixel_names(self.size, channels)

@@ -5,10 +5,14 @@ from typing import Any
 import numpy as np
 
 from .._base.errors import InputError
+from .names import layout_of
 
 
 def check_templates(templates: Any, n_channels: int | None = None) -> np.ndarray:
-    """Return templates as float32 of shape (n, C, H, W)."""
+    """Return templates as float32 of shape (n, C, H, W), also from a DataFrame of their pixels."""
+    if hasattr(templates, "columns"):
+        size, channels = layout_of(templates.columns)
+        templates = np.asarray(templates).reshape(-1, len(channels), size, size)
     expected = "Expected templates of shape (n, H, W) or (n, C, H, W) with values in [0, 1]"
     try:
         stack = np.asarray(templates, dtype=np.float32)

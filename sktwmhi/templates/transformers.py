@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar
 
 import cv2
 import numpy as np
@@ -81,11 +81,7 @@ class TWMHI(Template):
 
     importance: Any = None
 
-    def set_params(self, **params: Any) -> Self:
-        """Set parameters. Those of the default importance can be set too."""
-        if self.importance is None and any(name.startswith("importance__") for name in params):
-            self.importance = GammaImportance()
-        return super().set_params(**params)
+    _defaults: ClassVar = Template._defaults | {"importance": GammaImportance}
 
     def _weights(self, steps: np.ndarray) -> np.ndarray:
         return weights_at(GammaImportance() if self.importance is None else self.importance, steps)

@@ -194,7 +194,9 @@ def check_clips(X: Any) -> list[Clip]:
     ----------
     X : sequence of length n
         Paths, :class:`Clip` objects and arrays of shape (T, H, W) or (T, H, W, 3), of any
-        lengths and sizes; or one stacked array of shape (n, T, H, W) or (n, T, H, W, 3).
+        lengths and sizes; or one stacked array of shape (n, T, H, W) or (n, T, H, W, 3); or a
+        DataFrame with a row for each clip, and columns such as ``file`` and ``event_seconds``
+        that are read as in :func:`load_clips`.
 
     Returns
     -------
@@ -209,8 +211,15 @@ def check_clips(X: Any) -> list[Clip]:
     return [as_clip(item) for item in clip_items(X)]
 
 
-def clip_items(X: Any) -> list[Any]:
-    """Return the paths, arrays and `Clip` objects that ``X`` holds, as they were given."""
+def clip_items(X: Any, window: Any = None) -> list[Any]:
+    """Return the paths, arrays and `Clip` objects that ``X`` holds, as they were given.
+
+    A table's rows become clips, with the crop, rate and mirroring of a fitted `window`.
+    """
+    if getattr(X, "ndim", 1) == 2 and hasattr(X, "iloc") and X.shape[1] > 1:
+        from ..datasets.loading import clips_of_frame  # the one import from a higher layer
+
+        return clips_of_frame(X, window)
     if isinstance(X, str | os.PathLike | Clip):
         raise InputError(
             f"Expected a sequence of clips, got the single {X!r}. Put one clip in a list, "

@@ -12,7 +12,7 @@ from .._base.caller import spell
 from .._base.errors import InputError
 from ..classifier.base import MotionEstimator
 from ..datasets.folders import is_video
-from ..output.model_file import load_model
+from ..output.model_file import first_step, load_model
 from ..video import Clip, probe
 from .loading import AnyPath, ClipOptions, load_usable_clips
 
@@ -70,13 +70,27 @@ class Predicted(NamedTuple):
 
 
 def _judge(model: Any, clip: Clip, event: float | None) -> Prediction | Estimate:
-    file, unlike = str(clip.source), bool(model.is_unlike([clip])[0])
+    own, file = first_step(model), str(clip.source)
+    is_checked = isinstance(own, MotionEstimator)  # the others hold out no clips to learn from
+    unlike = is_checked and bool(own.is_unlike([clip])[0])
     if is_regressor(model):
-        return Estimate(file, event, float(model.predict([clip])[0]), model.error_, unlike)
+        value = float(model.predict([clip])[0])
+        return Estimate(file, event, value, own.error_ if is_checked else None, unlike)
     shares, classes = model.predict_proba([clip])[0], model.classes_.tolist()
     named = dict(zip(map(str, classes), shares.tolist(), strict=True))
     best = classes[shares.argmax()], float(shares.max())
-    return Prediction(file, event, *best, named, model.calibrated_, unlike)
+    return Prediction(file, event, *best, named, is_checked and own.calibrated_, unlike)
+
+
+def _doubts(model: Any) -> list[str]:
+    """Return the reasons to doubt every one of a model's predictions."""
+    lack = (
+        "its error is unknown" if is_regressor(model) else "its probabilities only rank the classes"
+    )
+    if not isinstance(own := first_step(model), MotionEstimator):
+        return [f"this kind of model is not calibrated, so {lack}. It flags no unrelated motion."]
+    few = None if own.calibrated_ else f"the model had too few clips to calibrate it, so {lack}."
+    return list(filter(None, (own.body_.note, own.caution_, few)))
 
 
 def predict(
@@ -91,10 +105,12 @@ def predict(
         raise InputError(f"Give {spell('mirror')} or {spell('no_mirror')}, not both.")
     if is_video(model):
         raise InputError(f"{model}: this is a video, not a sktwmhi model. The model comes first.")
-    estimator = load_model(model).set_params(n_jobs=None)  # the threads go over the clips
-    if not isinstance(estimator, MotionEstimator):
+    estimator = load_model(model)
+    if type(reader := first_step(estimator)).__name__ == "FormMap":  # which is slow to import
         raise InputError(f"{model}: this is a map of forms, which {spell('place')} takes.")
-    window = estimator.window_
+    jobs = [name for name in estimator.get_params() if name.endswith("n_jobs")]
+    estimator.set_params(**dict.fromkeys(jobs))  # the threads go over the clips
+    window = reader.window_
     window, doubts = replace(window, mirror=window.mirror and not no_mirror), []
 
     def judge(clip: Clip) -> Prediction | Estimate:
@@ -109,14 +125,7 @@ def predict(
             )
         return result
 
-    data = load_usable_clips(clip, judge, window=window, body=estimator.body_, **options)
-    doubts += filter(None, (estimator.body_.note, estimator.caution_))
-    if not estimator.calibrated_:
-        doubts.append(
-            "the model had too few clips to measure its error."
-            if is_regressor(estimator)
-            else "the model had too few clips to calibrate its probabilities, so they only rank "
-            "the classes."
-        )
-    data.notes.add(*(f"Warning: {doubt}" for doubt in doubts))
+    body = getattr(reader, "body_", False)
+    data = load_usable_clips(clip, judge, window=window, body=body, **options)
+    data.notes.add(*(f"Warning: {doubt}" for doubt in doubts + _doubts(estimator)))
     return Predicted(data.results, data.notes)

@@ -1,8 +1,7 @@
 import numpy as np
-import pandas as pd
 import pytest
 
-from sktwmhi import BadClipsError, InputError, load_clips
+from sktwmhi import BadClipsError, load_clips
 from sktwmhi.datasets.cells import is_slip
 from sktwmhi.video import write_video
 
@@ -49,8 +48,3 @@ def test_a_home_folder_and_a_star_are_filled_in(tmp_path, monkeypatch):
     assert load_clips("~/[day]/a*.mp4").names == ["a2.mp4", "a10.mp4"]
     with pytest.raises(BadClipsError, match=r"c\*.mp4: no such file"):
         load_clips("~/[day]/c*.mp4")
-
-
-def test_a_data_frame_is_not_taken_for_a_list_of_its_headers():
-    with pytest.raises(InputError, match="got a DataFrame"):
-        load_clips(pd.DataFrame({"file": ["a.mp4"], "label": ["cross"]}))

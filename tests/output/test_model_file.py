@@ -81,6 +81,9 @@ def test_the_schema_holds_all_fitted_state(classifier, swings, monkeypatch):
     parts = [classifier, classifier.mask, sktwmhi.MotionClassifier().fit(*figures(12))]
     parts += [sktwmhi.FormMap(2, features=kind).fit(swings.clips) for kind in (None, words)]
     parts += [sktwmhi.MotionRegressor().fit(swings.clips[:3], [1.5, 2, 4])]
+    templates = ("MHI", "TWMHI", "TemplateBank", "MotionEnergyImage", "DynamicImage")
+    parts += [getattr(sktwmhi, name)().fit(swings.clips) for name in templates]
+    parts += [sktwmhi.TemplateFeatures().fit(np.zeros((1, 8, 8)))]
     parts += [sktwmhi.PoseFeatures().fit(film(monkeypatch, [stick_track()]))]
     studio, rng = Studio(monkeypatch), np.random.default_rng(7)
     clips = [studio.film(rng, swing(rng), pan=6) for _ in range(10)]
@@ -90,7 +93,10 @@ def test_the_schema_holds_all_fitted_state(classifier, swings, monkeypatch):
         state = {name: value for name, value in vars(part).items() if name not in params}
         assert state.keys() == set(SCHEMA[type(part).__name__].attributes.values())
         parts += [value for value in state.values() if type(value).__name__ in SCHEMA]
-    assert {name for name in SCHEMA if SCHEMA[name].attributes} <= {type(p).__name__ for p in parts}
+    # Of these, only what predicts is stored, and in a form of its own.
+    in_part = {"VGGClassifier", "LogisticRegression", "Ridge", "RidgeCV"}
+    stored = {name for name in SCHEMA if SCHEMA[name].attributes}
+    assert stored - {type(part).__name__ for part in parts} == in_part
 
 
 def test_an_attribute_can_be_renamed_without_changing_the_format(saved, monkeypatch):
@@ -154,8 +160,8 @@ def test_only_fitted_models_of_the_listed_kinds_are_saved(classifier, tmp_path):
     class MotionClassifier(sktwmhi.MotionClassifier):
         pass
 
-    for other in (make_pipeline(classifier), FrameDifference(), MotionClassifier()):
-        with pytest.raises(InputError, match=r"takes a MotionClassifier or .* FormMap, got"):
+    for other in (make_pipeline(sktwmhi.MHI()), FrameDifference(), MotionClassifier()):
+        with pytest.raises(InputError, match=r"takes a MotionClassifier, .* from clips, got"):
             save_model(other, tmp_path / "model")
     with pytest.raises(NotFittedError, match="Call fit before save_model"):
         save_model(clone(classifier), tmp_path / "model")
