@@ -119,6 +119,7 @@ COMMANDS = {
         "--dimensions {2,3}": "of the map (default: 2)",
         "--advice TABLE": "a table of group and instruction",
         "--corrections FILE": "a file saved from the page",
+        "--fresh": "forget the names, advice and moves of the map that is in the folder",
         "--anonymous": "write templates only: no footage or file names",
         "--ignore-labels": "find groups afresh, where subfolders or a table's labels would set "
         "them",
@@ -137,7 +138,11 @@ COMMANDS = {
     },
 }
 DEFAULT_OUT = {"analyze": "results", "compare": "comparison", "split": "repetitions", "place": None}
-EXCLUSIVE = {"split": ("--before", "--whole"), "place": ("--group", "--model")}
+EXCLUSIVE = {
+    "split": ("--before", "--whole"),
+    "map": ("--corrections", "--fresh"),
+    "place": ("--group", "--model"),
+}
 
 _SECONDS = partial(parse_seconds, what="it")
 # What argparse must know besides. Each `dest` is the library's name for the parameter.

@@ -9,6 +9,7 @@ from scipy import ndimage
 from sklearn.metrics.pairwise import euclidean_distances
 
 from ..motion.record import Motion
+from .rounding import Rounded
 
 N_PHASES, N_CELLS, N_HEADINGS = 20, 16, 4
 UNLIKE_RATIO = 1.75  # times the usual distance
@@ -122,7 +123,7 @@ def outliers(maps: np.ndarray) -> tuple[np.ndarray, float]:
 class Profiles:
     """The `phase_maps`, or the `Postures.maps`, of the mapped clips and of their groups."""
 
-    maps: np.ndarray  #: (n, 20, ...)
+    maps: np.ndarray | Rounded  #: (n, 20, ...)
     far: float  #: the distance from every clip at which one is an outlier
     means: np.ndarray  #: (n_groups, 20, ...)
     spread: np.ndarray  #: (20, ...) of the members about their mean
@@ -151,7 +152,7 @@ class Profiles:
         # A group that joins several forms has a wide limit, so the single clips are asked too.
         return any(
             (euclidean_distances(maps.reshape(1, -1), them.reshape(len(them), -1)) > limit).all()
-            for them, limit in ((self.means, self.limits), (self.maps, self.far))
+            for them, limit in ((self.means, self.limits), (np.asarray(self.maps), self.far))
         )
 
 

@@ -25,12 +25,14 @@ from ..motion.summary import Summary, summary_of
 from ..video import Clip, Window, check_clips
 from ..video.estimator import ClipEstimator
 from .body_difference import body_difference
-from .difference import Difference, Profiles, largest_difference, outliers, phase_maps
+from .difference import Difference, Profiles, largest_difference, phase_maps
 from .graph import choose_n_groups, count_distinct, silhouette
 from .groups import find_groups
-from .labels import UNLIKE, encode_labels, name_groups
+from .labels import UNLIKE, are_new, encode_labels, name_groups
 from .layout import N_NEIGHBORS, Placement, lay_out, position_among
+from .newcomers import set_apart
 from .postures import Postures, widest_view
+from .rounding import Rounded
 from .scene import follows_scene
 from .space import FormSpace
 
@@ -82,8 +84,9 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
     neighbors_ : ndarray of shape (n, 5)
         The indices of each clip's most similar others.
     unlike_ : ndarray of shape (n,)
-        True for an unlabelled clip that is far from all the others. It takes no part in forming
-        the groups, and `labels_` gives its nearest.
+        True for an unlabelled clip that is far from all the others or, if it is new, fits no group
+        of the `previous` map. It takes no part in forming the groups, and `labels_` gives its
+        nearest.
     distinct_ : bool
         False where the groups shade into one another.
     follows_scene_ : bool
@@ -181,6 +184,8 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         previous : array-like of shape (n,), optional
             The `labels_` of an earlier map that `y` corrects, with None or -1 for new clips. Its
             groups keep their labels, and an unlabelled clip moves only because of a correction.
+            New clips that fit none of them form groups of their own, if `n_groups` leaves room.
+            ``"any group"`` marks a clip that is to join one, as when its own was dissolved.
 
         Returns
         -------
@@ -199,13 +204,15 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         space = FormSpace.of(np.array([self._vector(clip) for clip in clips]))
         points = space.points
 
-        is_far, far = outliers(maps)
-        self.unlike_ = is_far & (labels < 0)
+        room = self.n_groups and self.n_groups - len(named)
+        self.unlike_, earlier, far = set_apart(
+            maps, labels, earlier, are_new(previous, earlier), room
+        )
         if (self.n_groups or 0) > np.sum(~self.unlike_):
             self.unlike_[:] = False
         core = ~self.unlike_
         is_open = len(named) < 2 and (labels < 0).any() and (earlier < 0).all()
-        n_groups = self.n_groups or len(named)
+        n_groups = self.n_groups or max(len(named), earlier.max() + 1)
 
         def groups_of(number: int) -> np.ndarray:
             return find_groups(points[core], number, labels[core], earlier[core], seed)
@@ -241,6 +248,16 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         form_map.notes_ = notes
         return form_map
 
+    def rounded(self) -> Self:
+        """Return a copy that takes a seventh of the room if the map is large.
+
+        It gives the mapped clips the same places and groups, and new ones very nearly the same.
+        """
+        form_map = copy.copy(self)
+        form_map._space = self._space.rounded()
+        form_map._profiles = replace(self._profiles, maps=Rounded.if_large(self._profiles.maps))
+        return form_map
+
     def _arrange(self, seed: int) -> None:
         """Find the neighbours, the typical clips and the layout, by the learned similarity."""
         distances, core = euclidean_distances(self._space.points), ~self.unlike_
@@ -261,13 +278,11 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
 
     def _locate(self, clip: Clip) -> tuple[np.ndarray, Any, bool, np.ndarray]:
         """Return a clip's position, nearest group, whether it is unlike all, and its neighbours."""
-        space = self._space
-        vector = self._vector(clip) - space.centre
-        point = (space.vectors @ vector) @ space.basis
+        space, vector = self._space, self._vector(clip)
+        point = space.components(vector)
         distances = np.linalg.norm(space.points - point @ space.metric, axis=1)
         neighbors = np.argsort(distances, kind="stable")[:N_NEIGHBORS]
-        twin = neighbors[0]
-        if np.linalg.norm(vector - space.vectors[twin]) <= 1e-3 * np.linalg.norm(vector):
+        if space.is_clip(vector, twin := neighbors[0]):
             return self.embedding_[twin].copy(), self.labels_[twin], self.unlike_[twin], neighbors
         among = np.isin(self.groups_, self.labels_[neighbors])
         group = self.groups_[space.classify(point[None], among)[0]]

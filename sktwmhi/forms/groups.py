@@ -170,7 +170,9 @@ def _correct(
         largest = np.bincount(groups[labels < 0], minlength=1).argmax()
         if len(free := np.flatnonzero((groups == largest) & (labels < 0))) > 1:
             halves = cluster(points[free], 2, seed)
-            groups[free[halves != np.bincount(halves).argmax()]] = new
+            # The label stays with the clips that had it, and not with those that just came.
+            claims = np.bincount(halves, 1 + len(free) * (previous[free] == largest))
+            groups[free[halves != claims.argmax()]] = new
     is_corrected = ((labels >= 0) & (labels != previous)).any()
     return ridge.refine(groups, (previous >= 0) * (_SWITCH_COST if is_corrected else 1e3))
 

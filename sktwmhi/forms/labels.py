@@ -10,6 +10,7 @@ import pandas as pd
 from .._base.errors import InputError
 
 UNLIKE = "unlike any group"
+LOOSE = "any group"  # in `previous`, a clip whose group was dissolved
 
 
 def _known(values: Any, name: str, n_clips: int) -> list[Any]:
@@ -22,7 +23,7 @@ def _known(values: Any, name: str, n_clips: int) -> list[Any]:
         )
     labels = [label.item() if isinstance(label, np.generic) else label for label in column]
     # NumPy turns a -1 among text into "-1".
-    return [None if pd.isna(v) or v in (-1, "-1", "", UNLIKE) else v for v in labels]
+    return [None if pd.isna(v) or v in (-1, "-1", "", UNLIKE, LOOSE) else v for v in labels]
 
 
 def encode_labels(y: Any, previous: Any, n_clips: int) -> tuple[list[Any], np.ndarray, np.ndarray]:
@@ -37,6 +38,11 @@ def encode_labels(y: Any, previous: Any, n_clips: int) -> tuple[list[Any], np.nd
     index = {label: number for number, label in enumerate(sorted(named))}
     labels, earlier = (np.array([index.get(label, -1) for label in column]) for column in columns)
     return list(index), labels, earlier
+
+
+def are_new(previous: Any, earlier: np.ndarray) -> np.ndarray:
+    """Tell for each clip whether the earlier map lacked it, given `previous` and its indices."""
+    return (earlier < 0) & (np.asarray(previous, object).astype(str) != LOOSE)
 
 
 def name_groups(named: list[Any], groups: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from scipy.linalg import eigh
 from sklearn.preprocessing import normalize
 
 from .groups import INTERCEPT, RIDGE, within_group_whitening
+from .rounding import Rounded
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,7 +16,7 @@ class FormSpace:
     """The principal components of n clips' vectors of length d, of which r are kept."""
 
     centre: np.ndarray  #: (d,)
-    vectors: np.ndarray  #: (n, d) centred
+    vectors: np.ndarray | Rounded  #: (n, d) centred
     basis: np.ndarray  #: (n, r) from inner products with `vectors` to components
     metric: np.ndarray  #: (r, r) from components to the learned similarity
     points: np.ndarray  #: (n, r) the clips under `metric`
@@ -43,6 +44,25 @@ class FormSpace:
             return space
         metric = within_group_whitening(self.points[members], groups)
         return replace(space, metric=metric, points=self.points @ metric)
+
+    def rounded(self) -> Self:
+        """Return the space in less room, if it is large."""
+        if (vectors := Rounded.if_large(self.vectors)) is self.vectors:
+            return self
+        basis, metric, points = (a.astype("f4") for a in (self.basis, self.metric, self.points))
+        return replace(self, vectors=vectors, basis=basis, metric=metric, points=points)
+
+    def components(self, vector: np.ndarray) -> np.ndarray:
+        """Return the components of a vector."""
+        return (np.asarray(self.vectors) @ (vector - self.centre)) @ self.basis
+
+    def is_clip(self, vector: np.ndarray, index: int) -> bool:
+        """Tell whether a vector is that of one of the n clips."""
+        vector = vector - self.centre
+        gap = vector - np.asarray(self.vectors)[index]
+        if isinstance(self.vectors, Rounded):
+            gap = (np.abs(gap) - self.vectors.step / 2).clip(0)
+        return bool(np.linalg.norm(gap) <= 1e-3 * np.linalg.norm(vector))
 
     def classify(self, components: np.ndarray, among: np.ndarray | bool = True) -> np.ndarray:
         """Return the index of the group of each row of components, `among` those marked true."""

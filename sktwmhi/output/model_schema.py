@@ -49,6 +49,7 @@ SCHEMA = {
         profiles="_profiles",
     ),
     "FormSpace": _entry("forms.space", "centre vectors basis metric points weights offsets"),
+    "Rounded": _entry("forms.rounding", "multiples step"),
     "Profiles": _entry("forms.difference", "maps far means spread limits"),
     "Window": _entry(
         "video", "before after has_event fixed roi fps mirror from_files whole duration follow"

@@ -19,7 +19,7 @@ def _encode(
     container: OutputContainer,
     frames: Iterable[np.ndarray],
     fps: float,
-    crf: int,
+    options: dict[str, str],
     sound: np.ndarray | None = None,
 ) -> None:
     pictures = iter(frames)
@@ -27,7 +27,7 @@ def _encode(
     if first is None:
         raise InputError("Expected at least one frame to write, got none.")
     rate = Fraction(fps).limit_denominator(1001)
-    options = {"crf": str(crf), "preset": "veryfast", "g": "60"}
+    options = {"preset": "veryfast", "g": "60"} | options
     stream = container.add_stream("libx264", rate=rate, options=options)
     height, width = first.shape[:2]
     codec = stream.codec_context
@@ -75,12 +75,16 @@ def write_video(
     0.5
     """
     with atomic_path(path) as scratch, av.open(f"file:{scratch.absolute()}", "w") as container:
-        _encode(container, frames, fps, crf=16, sound=sound)
+        _encode(container, frames, fps, {"crf": "16"}, sound)
 
 
 def encode_preview(frames: Iterable[np.ndarray], fps: float) -> bytes:
-    """Return frames, as :func:`write_video` takes them, as a small MP4 film for a page."""
+    """Return frames, as :func:`write_video` takes them, as a small MP4 film for a page.
+
+    It is fragmented, and its frames are stored in order, so a browser can join such films up.
+    """
     film = io.BytesIO()
-    with av.open(film, "w", format="mp4") as container:
-        _encode(container, frames, fps, crf=28)
+    layout = {"movflags": "empty_moov+default_base_moof+frag_keyframe"}
+    with av.open(film, "w", format="mp4", container_options=layout) as container:
+        _encode(container, frames, fps, {"crf": "28", "bf": "0"})
     return film.getvalue()

@@ -13,7 +13,8 @@ from ..datasets.folders import expand
 from ..datasets.loading import AnyPath
 from ..datasets.rows import rows_of_paths
 from ..events.repetitions import Repetitions, find_repetitions
-from ..output.split_page import PAGE, TABLE, write_split
+from ..output.review.page import PAGE, write_split
+from ..output.review.table import TABLE, Windows
 from ..video import Clip, probe
 from ..video.clip import BY_BALL, BY_SOUND
 from .loading import doubtful_events
@@ -64,7 +65,7 @@ def split(
         notes.append(f"Each window ends at the fastest moment; {option} takes the whole motion.")
     notes += doubtful_events([clip for one in found for clip in one], "Check them on the page.")
     with folder.writing() as stage:
-        write_split(found, stage, out, labels)
+        write_split(found, stage, out, labels, Windows(whole, before), n_jobs)
     return Split(recordings, out / TABLE, out / PAGE, notes)
 
 

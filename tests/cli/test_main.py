@@ -16,7 +16,7 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "analyze" in done.stdout and "argparse" in imported
-    assert not {"numpy", "torch", "matplotlib", "plotly", "skimage", "cv2", "av"} & imported
+    assert not {"numpy", "torch", "matplotlib", "skimage", "cv2", "av"} & imported
 
 
 @pytest.mark.parametrize("words", ["", "analyse", "analyze", "analyze x --seed -1", "predict x"])

@@ -2,8 +2,6 @@
 
 import base64
 import io
-import json
-import re
 
 import numpy as np
 import pytest
@@ -13,6 +11,7 @@ from pupils import UP, Studio, pupil, push_up
 from sktwmhi import clear_cache, load_model
 from sktwmhi.body import BodyUnavailableError
 from sktwmhi.cli import main
+from sktwmhi.output.page import data_of as page_data
 from sktwmhi.video import write_video
 
 SAG = {"hips": -0.18 * UP}
@@ -50,7 +49,7 @@ def run_place(folder, *options):
 
 
 def data_of(page):
-    return json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', page.read_text(), re.S)[1])
+    return page_data(page.read_text())
 
 
 def pictures(uri):

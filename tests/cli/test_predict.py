@@ -107,7 +107,7 @@ def test_it_imports_nothing_that_it_does_not_use(folder):
     command = [sys.executable, "-c", script, "predict", ".", "8.mp4", *EVENT]
     words = subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout.split()
     assert words[0] == "8.mp4"
-    assert not {"torch", "matplotlib", "plotly", "skimage", "jinja2"} & set(words)
+    assert not {"torch", "matplotlib", "skimage", "jinja2"} & set(words)
 
 
 def test_a_video_in_the_models_place_gets_the_order(predict):

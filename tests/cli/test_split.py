@@ -3,11 +3,14 @@ import shutil
 import numpy as np
 import pytest
 from films import arm, encode, strokes
+from gestures import middle
 from players import Court, swings
+from playwright.sync_api import expect
 
 from sktwmhi import load_clips, read_clip
 from sktwmhi.cli import main
 from sktwmhi.datasets.tables import read_table, write_table
+from sktwmhi.output.review.table import TABLE
 from sktwmhi.workflows.loading import load_usable_clips
 from sktwmhi.workflows.predict import predict
 
@@ -106,6 +109,103 @@ def test_labels_survive_a_reload_and_another_run(labelling, video, tmp_path):
     assert read_table(save(labelling, tmp_path)).label.tolist() == ["cross", "line", ""]
 
 
+@pytest.mark.parametrize("options", ["--whole", "--fps 60", "--fps 15 --whole"])
+def test_labels_stay_with_their_repetitions_under_other_options(
+    labelling, video, tmp_path, options
+):
+    press(labelling, "1 x 2")
+    assert split(video, tmp_path / "out", *options.split()) == 0
+    labelling.reload()
+    saved, found = read_table(save(labelling, tmp_path)), read_table(tmp_path / "out" / TABLE)
+    numbers = [np.argmin(abs(np.array(TIMES) - float(text.split()[1]))) for text in saved.phases]
+    assert (saved.label + saved.dropped).tolist() == [("cross", "yes", "line")[n] for n in numbers]
+    edited = ["label", "dropped", "row_id"]  # the page writes the other cells as `split` does
+    assert saved.drop(columns=edited).equals(found.drop(columns=edited)[saved.columns.drop(edited)])
+
+
+def test_two_athletes_of_one_video_keep_their_own_labels_and_are_marked(page, tmp_path):
+    pair = np.concatenate([arm(strokes(TIMES[:2], 5), seed) for seed in (0, 1)], axis=2)
+    video = encode(tmp_path / "pair.mp4", pair)
+    for side, roi in enumerate(("0,0,120,90", "120,0,120,90")):
+        assert split(video, tmp_path / str(side), "--roi", roi, "--labels", "a", "b") == 0
+        page.goto((tmp_path / str(side) / "label.html").as_uri())
+        expect(page.locator("#progress")).to_contain_text("0 labelled")
+        for ring in ("#film + svg circle", "#still + svg circle"):
+            assert 40 < float(page.get_attribute(ring, "cx")) - 120 * side < 90
+        press(page, ("1 1", "2")[side])
+    assert read_table(save(page, tmp_path)).label.tolist() == ["b", ""]
+    page.goto((tmp_path / "0" / "label.html").as_uri())
+    assert read_table(save(page, tmp_path)).label.tolist() == ["a", "a"]
+
+
+def test_two_tracked_athletes_keep_their_own_labels(page, tmp_path, monkeypatch):
+    left, right = swings([2, 4], 6), swings([2, 4], 6)
+    video = Court(monkeypatch).film(tmp_path, left, right=(right[0], right[1] - [70, 0]))
+    for who, x in (("left", 100), ("right", 30)):
+        assert split(video, tmp_path / "out", "--follow", who, "--labels", "a") == 0
+        page.goto((tmp_path / "out" / "label.html").as_uri())
+        expect(page.locator("#progress")).to_contain_text("0 labelled")
+        assert float(page.get_attribute("#still + svg circle", "cx")) == pytest.approx(x, abs=3)
+        press(page, "1")
+
+
+def test_the_page_names_the_download_that_it_shows(labelling, tmp_path):
+    press(labelling, "1")
+    first = save(labelling, tmp_path)
+    press(labelling, "2")
+    second = save(labelling, tmp_path)
+    assert labelling.inner_text("#saved-name") == second.name != first.name
+    press(labelling, "u")
+    assert labelling.is_hidden("#saved") and labelling.is_visible("#unsaved")
+
+
+def test_no_button_moves_as_one_goes_from_event_to_event(labelling):
+    places = "[...editor.querySelectorAll('button')].map(b => [b.offsetLeft, b.offsetTop])"
+    labelling.evaluate("film.removeAttribute('src'); film.load()")  # as before a film has loaded
+    before = labelling.evaluate(places)
+    labelling.reload()
+    labelling.wait_for_function("() => film.readyState > 1")
+    for keys in ("", "1", "x", "ArrowLeft", "Space", ". ."):
+        press(labelling, keys)
+        assert labelling.evaluate(places) == before
+
+
+def test_a_mistyped_label_is_renamed_or_removed(labelling, tmp_path):
+    for typed in ("crsos", "oops"):
+        labelling.fill("#new-label", typed)
+        labelling.press("#new-label", "Enter")
+    labelling.click("#edit-labels")
+    labelling.get_by_label("Remove oops").click()
+    labelling.get_by_label("Name of crsos").fill("Cross")
+    labelling.get_by_text("Done").click()
+    labelling.reload()
+    assert labelling.locator("#labels .one-line").all_inner_texts() == ["cross", "line"]
+    assert read_table(save(labelling, tmp_path)).label.tolist() == ["cross", "", ""]
+
+
+def test_a_dropped_row_is_not_called_unlabelled(labelling, tmp_path):
+    press(labelling, "1 x 2")
+    notes = " ".join(load_usable_clips(save(labelling, tmp_path), labelled=True).notes)
+    assert "marked as dropped: 1" in notes and "without a label" not in notes
+
+
+def test_an_event_is_added_and_dragged_any_distance(labelling, video, tmp_path):
+    lane = labelling.locator("#timeline").bounding_box()
+    labelling.wait_for_function("() => film.readyState > 1")
+    labelling.mouse.click(lane["x"] + 0.6 * lane["width"], lane["y"] + 5)
+    press(labelling, "l l")
+    time = float(labelling.get_attribute("#timeline", "aria-valuenow"))
+    press(labelling, "a 2")
+    labelling.mouse.move(*middle(labelling.locator("#timeline .mark").first))
+    labelling.mouse.down()
+    labelling.mouse.move(lane["x"] + 0.9 * lane["width"], lane["y"] + 30, steps=3)
+    labelling.mouse.up()
+    assert split(video, tmp_path / "out", "--labels", "cross") == 0
+    labelling.reload()
+    assert read_table(table := save(labelling, tmp_path)).label.tolist() == ["", "line", "", ""]
+    assert events(table) == pytest.approx([TIMES[1], time, TIMES[2], 7.25], abs=0.12)
+
+
 def test_a_typed_label_stays_text(labelling, tmp_path):
     label = '=1+1, "x" </script><img src=s>'
     press(labelling, "3")
@@ -119,7 +219,7 @@ def test_a_typed_label_stays_text(labelling, tmp_path):
 
 def test_the_film_plays_and_the_still_is_the_last_frame_analysed(labelling, tmp_path):
     press(labelling, "ArrowRight ,")
-    ready = "() => film.currentTime > 0.1 && still.readyState > 1 && !still.seeking"
+    ready = "() => film.currentTime > 2.5 && still.readyState > 1 && !still.seeking"
     labelling.wait_for_function(ready)
     pixels = labelling.evaluate(
         """() => {
@@ -136,7 +236,7 @@ def test_the_film_plays_and_the_still_is_the_last_frame_analysed(labelling, tmp_
 def test_labels_may_have_commas_between_them(page, video, tmp_path):
     assert split(video, tmp_path, "--labels", "cross,line,", "drop shot") == 0
     page.goto((tmp_path / "label.html").as_uri())
-    assert page.evaluate("labels") == ["cross", "line", "drop shot"]
+    assert page.locator("#labels .one-line").all_inner_texts() == ["cross", "line", "drop shot"]
 
 
 def test_a_phone_shows_the_film_and_the_labels_together(labelling):

@@ -199,3 +199,21 @@ def test_a_new_clip_never_joins_a_group_that_none_of_its_neighbours_is_in(data):
 
 def test_drawings_of_one_scene_are_mapped_by_pixels_without_a_warning(forms):
     assert (bool(forms.body_), forms.body_.note, forms.follows_scene_) == (False, None, False)
+
+
+def test_a_large_map_is_saved_rounded_and_places_clips_alike(data, forms, tmp_path, monkeypatch):
+    assert forms.rounded()._space is forms._space
+    monkeypatch.setattr("sktwmhi.forms.rounding.LARGE", 1000)
+    save_model(forms, tmp_path / "exact")
+    save_model(forms.rounded(), tmp_path / "rounded")
+    assert (tmp_path / "rounded").stat().st_size < (tmp_path / "exact").stat().st_size / 3
+    loaded = load_model(tmp_path / "rounded")
+    np.testing.assert_array_equal(loaded.transform(data.clips[:24]), forms.embedding_)
+    np.testing.assert_allclose(loaded.transform(data.clips), forms.transform(data.clips), atol=0.02)
+    np.testing.assert_array_equal(loaded.predict(data.clips), forms.predict(data.clips))
+
+
+def test_the_clips_of_a_dissolved_group_join_others_and_are_no_strangers(data):
+    previous = np.where(data.success, "kept", "any group")
+    forms = FormMap().fit(data.clips, previous=previous)
+    assert forms.groups_.tolist() == ["kept"] and not forms.unlike_.any()

@@ -86,3 +86,8 @@ def test_the_number_of_groups_stays_below_the_first_spurious_one():
     points = np.eye(4).repeat(8, axis=0) - 0.25 + rng.normal(0, 0.05, (32, 4))
     assert choose_n_groups(points, 0) == choose_n_groups(points, 0, lambda _: True) == 4
     assert choose_n_groups(points, 0, lambda number: number == 3) == 2
+
+
+def test_an_earlier_group_keeps_its_label_though_more_clips_are_new():
+    points, truth = clouds([5, 12])
+    assert groups_of(points, 2, previous=-truth).tolist() == truth.tolist()

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from sktwmhi import Clip, InputError
-from sktwmhi.output.forms.corrections import FORMAT, Group, clip_ids, read_advice, read_corrections
+from sktwmhi.output.forms.advice import read_advice
+from sktwmhi.output.forms.corrections import FORMAT, Group, clip_ids, read_corrections
 
 
 def advised(tmp_path, text, groups=None):

@@ -1,56 +1,64 @@
 """A class's map as a teacher has it: a fitted FormMap with names, advice and pictures."""
 
+import copy
 import json
-import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import xxhash
 from sklearn.utils import Bunch
 
 from ..._base.caller import spell
 from ..._base.errors import InputError
 from ...forms.estimator import FormMap
+from ...forms.labels import LOOSE
 from ...video import Clip
 from ..model_file import load_model, save_model
-from .corrections import Corrections, Group, clip_ids
+from .corrections import Corrections, Group, Member, read_corrections
+from .teaching import key_labels, labels_of, lessons
 
-MAP_FILE, PAGE_FILE = "map.sktwmhi", "map.html"
-_PLAIN_NOTES = "names", "ids", "sure", "anonymous"
-
-
-def _new_group(key: str) -> Group:
-    return Group(key, key.capitalize() if re.fullmatch(r"group \d+", key) else key)
+MAP_FILE, PAGE_FILE, CORRECTIONS_FILE = "map.sktwmhi", "map.html", "corrections.json"
+_PLAIN_NOTES = "names", "ids", "keys", "anonymous", "lineage"
 
 
-def _given_labels(data: Bunch, anonymous: bool) -> list[str | None]:
-    """Return the groups that a table or subfolders give the clips."""
-    if data.target is None:
-        return [None] * len(data.clips)
-    if data.table is not None:
-        return data.target.tolist()
-    folders = sorted(set(data.target) - {None})
-    if len(folders) in (1, len(data.clips)):  # one for the class, or one for each pupil
-        return [None] * len(data.clips)
-    if anonymous:  # a folder's name is part of a file's, and may be a pupil's
-        return [label and f"group {folders.index(label) + 1}" for label in data.target]
-    return data.target.tolist()
+def _as_array(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode(), np.uint8)
+
+
+def _digest(*values: Any) -> str:
+    return xxhash.xxh3_64_hexdigest(ascii(values).encode())
+
+
+def _numbered(n_clips: int) -> list[str]:
+    return [f"Clip {number + 1}" for number in range(n_clips)]
 
 
 @dataclass(frozen=True)
 class ClassMap:
-    """The lists `names`, `ids` and `sure` follow the order of the map's clips."""
+    """The lists `names` and `ids` follow the order of the map's clips."""
 
     form_map: FormMap
-    groups: list[Group]
+    work: Corrections
     names: list[str]
     ids: list[str]
-    sure: list[bool]
+    keys: list[str]  #: of the FormMap's `groups_`
     anonymous: bool
     typical_media: dict[str, Any]  #: of a saved map: by group key, its typical clip's pictures
+    lineage: str = ""  #: maps share it as long as their keys mean the same groups
+
+    @property
+    def groups(self) -> list[Group]:
+        """Every group, the empty ones too."""
+        return self.work.groups
+
+    @property
+    def revision(self) -> str:
+        """What tells this map's page from any other's, so that edits are never taken to it."""
+        return _digest(self.lineage, self.names, self.work.records())
 
     @property
     def summary(self) -> str:
@@ -78,8 +86,7 @@ class ClassMap:
 
     def key_of(self, label: Any) -> str:
         """Return the key of the group that the FormMap calls `label`."""
-        is_numbered = self.form_map.groups_.dtype.kind in "iu"
-        return f"group {label + 1}" if is_numbered else str(label)
+        return self.keys[self.form_map.groups_.tolist().index(label)]
 
     def group_of(self, label: Any) -> Group:
         """Return the group that the FormMap calls `label`."""
@@ -95,13 +102,27 @@ class ClassMap:
             raise InputError(f"Expected the name of one group, got {name!r}. They are {listing}.")
         return found[0]
 
+    def latest_work(self, folder: Path) -> Corrections:
+        """Return the map's own corrections, or those beside it if they were made on its page."""
+        if (path := folder / CORRECTIONS_FILE).is_file():
+            beside = read_corrections(path)
+            if beside.revision == self.revision:
+                return beside
+        return replace(self.work, revision=self.revision)
+
+    def after(self, earlier: Self | None, is_continued: bool) -> Self:
+        """Return the map with its `lineage`, given the one that it replaces."""
+        if earlier and is_continued:
+            return replace(self, lineage=earlier.lineage)
+        groups = np.unique(self.form_map.labels_, return_inverse=True)[1].tolist()
+        return replace(self, lineage=_digest(earlier and earlier.lineage, self.ids, groups))
+
     def save(self, path: Path, media: Sequence[Any]) -> None:
         """Write the FormMap with all that placing an attempt needs, given each clip's `media`."""
         typical = {self.key_of(self.form_map.labels_[i]): media[i] for i in self.form_map.typical_}
         notes = {name: getattr(self, name) for name in _PLAIN_NOTES}
-        notes["groups"] = list(map(asdict, self.groups))
-        notes["media"] = np.frombuffer(json.dumps(typical).encode(), np.uint8)
-        save_model(self.form_map.with_notes(notes), path)
+        notes |= {"work": _as_array(self.work.to_json()), "media": _as_array(json.dumps(typical))}
+        save_model(self.form_map.rounded().with_notes(notes), path)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
@@ -114,49 +135,62 @@ class ClassMap:
         form_map = load_model(path)
         if not isinstance(form_map, FormMap):
             raise InputError(f"{path}: this is a classifier, not a map. Use {spell('predict')}.")
-        if not (notes := form_map.notes_):  # it was fitted and saved from Python
-            return cls._around(form_map, [], [""] * len(form_map.labels_), None, None)
         try:
-            groups = [Group(**group) for group in notes["groups"]]
-            media = json.loads(notes["media"].tobytes())
-            return cls(form_map, groups, typical_media=media, **{k: notes[k] for k in _PLAIN_NOTES})
+            if "work" not in (notes := form_map.notes_):
+                return cls._from_labels(form_map)
+            work, media = Corrections.from_json(notes["work"].tobytes()), notes["media"].tobytes()
+            plain = {name: notes[name] for name in _PLAIN_NOTES}
+            return cls(form_map, work, typical_media=json.loads(media), **plain)
         except (ValueError, TypeError, LookupError, AttributeError) as error:
             raise InputError(f"{path}: the map is damaged. Make it again.") from error
 
     @classmethod
-    def _around(
-        cls,
-        form_map: FormMap,
-        known: list[Group],
-        ids: list[str],
-        names: list[str] | None,
-        sure: list[bool] | None,
-    ) -> Self:
-        shown = names or [f"Clip {number + 1}" for number in range(len(ids))]
-        result = cls(form_map, list(known), shown, ids, sure or [False] * len(ids), not names, {})
-        for key in map(result.key_of, form_map.groups_.tolist()):
-            if all(group.key != key for group in known):
-                result.groups.append(_new_group(key))
+    def _from_labels(cls, form_map: FormMap) -> Self:
+        """Return a map whose labels are its keys: one of the first release, or from Python."""
+        notes, is_numbered = form_map.notes_, form_map.groups_.dtype.kind in "iu"
+        keys = [f"group {label + 1}" if is_numbered else str(label) for label in form_map.groups_]
+        n_clips, work = len(form_map.labels_), Corrections()
+        result = cls(form_map, work, _numbered(n_clips), [""] * n_clips, keys, True, {})
+        if notes:
+            work.groups = [Group(**group, style=n) for n, group in enumerate(notes["groups"])]
+            columns = notes["ids"], notes["sure"], form_map.labels_, form_map.unlike_.tolist()
+            for id_, sure, label, unlike in zip(*columns, strict=True):
+                key = result.key_of(label)
+                work.clips[id_] = Member(key, key, sure, unlike, key * all(notes["sure"]))
+            plain = {name: notes[name] for name in ("names", "ids", "anonymous")}
+            result = replace(result, typical_media=json.loads(notes["media"].tobytes()), **plain)
+        for key in keys:
+            work.add_group(key)
         return result
 
     @classmethod
     def learn(
-        cls, form_map: FormMap, data: Bunch, corrections: Corrections, anonymous: bool
+        cls, form_map: FormMap, data: Bunch, ids: list[str], work: Corrections, anonymous: bool
     ) -> tuple[Self, list[Clip], list[str]]:
         """Fit `form_map` to what `load_clips` gave; also return the clips and names in order."""
-        ids = clip_ids(data.clips)
         # The order of the ids says nothing of the names, whereas an alphabetical one would.
-        order = np.argsort(ids)
-        ids, clips, names = ([column[i] for i in order] for column in (ids, data.clips, data.names))
-        given = _given_labels(data, anonymous)
-        labels = [given[i] for i in order]
-        previous = [corrections.placed.get(id_) for id_ in ids]
-        for index, id_ in enumerate(ids):
-            if id_ in corrections.sure:
-                labels[index], previous[index] = previous[index], corrections.mapped.get(id_)
-            elif id_ in corrections.placed:
-                labels[index] = None
-        form_map.fit(clips, labels, previous=previous)
-        sure = [label is not None for label in labels]
-        result = cls._around(form_map, corrections.groups, ids, None if anonymous else names, sure)
+        order, columns = np.argsort(ids), (ids, data.clips, data.names, labels_of(data))
+        ids, clips, names, labels = ([column[i] for i in order] for column in columns)
+        work = replace(copy.deepcopy(work), revision="")
+        given = key_labels(work, ids, labels, anonymous, data.table is None)
+        sure, previous = lessons(work, ids, given, form_map.n_groups)
+        known = set(filter(None, sure + previous)) - {LOOSE}
+        if len(known) > (form_map.n_groups or len(known)) and known != set(given) - {None}:
+            raise InputError(
+                f"The map has {len(known)} groups with your names, advice or moves, and "
+                f"{spell('n_groups')} asks for {form_map.n_groups}. Leave it out, remove a group "
+                f"on the page, or start afresh with {spell('resume')}."
+            )
+        form_map.fit(clips, sure, previous=previous)
+
+        found, unused = form_map.groups_.tolist(), iter(work.new_keys(known))
+        keys = [label if label in known else next(unused) for label in found]
+        shown = _numbered(len(ids)) if anonymous else names
+        result = cls(form_map, work, shown, ids, keys, anonymous, {})
+        for key in keys:
+            work.add_group(key)
+        for id_, label, unlike in zip(ids, form_map.labels_, form_map.unlike_, strict=True):
+            clip = work.clips[id_]
+            clip.group = clip.mapped = result.key_of(label)
+            clip.unlike = bool(unlike)
         return result, clips, names

@@ -1,49 +1,170 @@
-"""What a teacher adds to a map: the corrections that its page saves, and a table of advice."""
+"""A teacher's work on a map: each group's name and advice, and each clip's group.
+
+A clip is known by its content and a group by its key, so neither depends on a name or an order.
+"""
 
 import functools
 import hashlib
+import itertools
 import json
+import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import xxhash
 
 from ..._base.errors import InputError
 from ...datasets.cells import fold
-from ...datasets.columns import squeeze
-from ...datasets.tables import SURPLUS, read_table
 from ...video import Clip
+from ..edits import Records, typed
 
 FORMAT = "sktwmhi-corrections-1"
 MAX_BYTES = 10 * 2**20
-_ADVICE_HEADERS = {
-    "group": ("group", "groups", "groupname", "groupnumber", "label", "class", "form"),
-    "instruction": ("instruction", "instructions", "advice"),
-}
+NUMBERED = re.compile(r"group (\d{1,9})", re.IGNORECASE)
+_GROUP = {"name": str, "advice": str, "written": bool, "style": int}
+_CLIP = {"group": str | None, "sure": bool, "unlike": bool}
 
 
 @dataclass
 class Group:
     """A group as the teacher sees it."""
 
-    key: str  #: its label in the map, which a new name doesn't change
+    key: str  #: what it is known by, which a new name doesn't change
     name: str
     advice: str = ""
     written: bool = False  #: the advice was typed on the page, so a table doesn't replace it
+    style: int = 0  #: the number of its colour and symbol
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the teacher chose the name."""
+        return fold(self.name) != fold(self.key)
+
+
+@dataclass
+class Member:
+    """Where a clip belongs. Its groups are given by their keys."""
+
+    group: str | None  #: None if its group was removed
+    mapped: str  #: its group before any move
+    sure: bool = False  #: it was moved, confirmed or labelled
+    unlike: bool = False  #: it fits no group, and `group` is the nearest
+    given: str | None = ""  #: its subfolder's or label's group, if any; None if that is not known
+
+
+def _plain_name(key: str) -> str:
+    return key.capitalize() if NUMBERED.fullmatch(key) else key
 
 
 @dataclass
 class Corrections:
-    """A page as the teacher left it."""
+    """The groups, and by id each clip that was ever on the map, whether or not it still is."""
 
     groups: list[Group] = field(default_factory=list)
-    placed: dict[str, str | None] = field(default_factory=dict)  #: clip id to group key
-    sure: set[str] = field(default_factory=set)  #: ids of the clips moved or confirmed
-    mapped: dict[str, str] = field(default_factory=dict)  #: clip id to its group before any move
+    clips: dict[str, Member] = field(default_factory=dict)
+    revision: str = field(default="", compare=False)  #: of the map whose page they were made on
+
+    def has_work(self, with_table: bool = True) -> bool:
+        """Tell whether anything would be lost by starting afresh, perhaps a table's advice too."""
+        if any(g.is_named or (g.advice and (g.written or with_table)) for g in self.groups):
+            return True
+        return any(clip.sure and clip.group != clip.given for clip in self.clips.values())
+
+    def known_keys(self) -> list[str]:
+        """Return every key that is mentioned, those of removed groups too."""
+        others = (key for clip in self.clips.values() for key in (clip.mapped, clip.given) if key)
+        return list(dict.fromkeys([*(group.key for group in self.groups), *others]))
+
+    def new_keys(self, taken: Iterable[str] = ()) -> Iterable[str]:
+        """Yield numbered keys that no group has or had, as a key or as a name."""
+        texts = *self.known_keys(), *taken, *(group.name for group in self.groups)
+        last = max((int(found[1]) for found in map(NUMBERED.fullmatch, texts) if found), default=0)
+        return (f"group {number}" for number in itertools.count(last + 1))
+
+    def add_group(self, key: str) -> None:
+        """Add a group, unless there is one with this key."""
+        if all(group.key != key for group in self.groups):
+            style = max((group.style for group in self.groups), default=-1) + 1
+            self.groups.append(Group(key, _plain_name(key), style=style))
+            self._part_names()
+
+    def _part_names(self) -> None:
+        taken = set()
+        for group in self.groups:
+            stem = group.name = group.name.strip() or _plain_name(group.key)
+            for number in itertools.count(2):
+                if fold(group.name) not in taken:
+                    break
+                group.name = f"{stem} ({number})"
+            taken.add(fold(group.name))
+
+    def rekey(self, keys: Mapping[Any, str]) -> None:
+        """Give groups other keys. A name that was not chosen follows its key."""
+        for group in self.groups:
+            if group.key in keys:
+                group.name = group.name if group.is_named else _plain_name(keys[group.key])
+                group.key = keys[group.key]
+        for clip in self.clips.values():
+            clip.group, clip.mapped = (
+                keys.get(clip.group, clip.group),
+                keys.get(clip.mapped, clip.mapped),
+            )
+            clip.given = keys.get(clip.given, clip.given)
+        self._part_names()
+
+    def records(self) -> Records:
+        """Return what a page edits."""
+        groups = {f"group:{group.key}": asdict(group) for group in self.groups}
+        return groups | {f"clip:{id_}": asdict(clip) for id_, clip in self.clips.items()}
+
+    def edited(self, edits: Records) -> Self:
+        """Return the corrections with a page's edits to their `records`."""
+        groups = {group.key: replace(group) for group in self.groups}
+        clips = {id_: replace(clip) for id_, clip in self.clips.items()}
+        for name, fields in edits.items():
+            kind, _, key = name.partition(":")
+            if kind == "group" and fields.get("removed"):
+                groups.pop(key, None)
+            elif kind == "group" and (key in groups or NUMBERED.fullmatch(key)):
+                groups[key] = replace(groups.get(key, Group(key, "")), **typed(fields, _GROUP))
+            elif kind == "clip" and key in clips:
+                clips[key] = replace(clips[key], **typed(fields, _CLIP))
+        for clip in clips.values():
+            if clip.group not in groups:
+                clip.group, clip.sure = None, False
+        result = replace(self, groups=list(groups.values()), clips=clips)
+        result._part_names()
+        return result
+
+    def to_json(self) -> str:
+        """Return the text of a corrections file."""
+        clips = [{"id": id_, **asdict(clip)} for id_, clip in self.clips.items()]
+        groups = list(map(asdict, self.groups))
+        saved = {"format": FORMAT, "revision": self.revision, "groups": groups, "clips": clips}
+        return json.dumps(saved, indent=1)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Undo `to_json`. The first release's files lack the later fields."""
+        saved = json.loads(text)
+        if saved["format"] != FORMAT:
+            raise ValueError("another format")
+        groups = [
+            Group(**typed({"style": style} | group, _GROUP | {"key": str}))
+            for style, group in enumerate(saved["groups"])
+        ]
+        clips, kinds = {}, _CLIP | {"id": str, "mapped": str, "given": str | None}
+        for fields in (typed({"given": None} | clip, kinds) for clip in saved["clips"]):
+            id_ = fields.pop("id")
+            clips[id_] = clip = Member(**fields)
+            clip.sure = clip.sure and bool(clip.group)
+        result = cls(groups, clips, str(saved.get("revision", "")))
+        result._part_names()
+        return result
 
 
 def clip_ids(clips: Sequence[Clip]) -> list[str]:
@@ -70,27 +191,12 @@ def clip_ids(clips: Sequence[Clip]) -> list[str]:
     return ids
 
 
-def _typed(entry: Any, name: str, kind: Any) -> Any:
-    if not isinstance(entry[name], kind):
-        raise TypeError(name)
-    if isinstance(entry[name], str):
-        entry[name].encode()  # half a surrogate pair is valid JSON, and can't be written out
-    return entry[name]
-
-
 def read_corrections(path: str | PathLike[str]) -> Corrections:
     """Read the file that a map's page saved."""
     try:
         if Path(path).stat().st_size > MAX_BYTES:
             raise ValueError("too large")
-        saved = json.loads(Path(path).read_bytes())
-        if saved["format"] != FORMAT:
-            raise ValueError("another format")
-        fields = (("key", str), ("name", str), ("advice", str), ("written", bool))
-        groups = [Group(*(_typed(group, *f) for f in fields)) for group in saved["groups"]]
-        placed = {_typed(c, "id", str): _typed(c, "group", str | None) for c in saved["clips"]}
-        sure = {c["id"] for c in saved["clips"] if _typed(c, "sure", bool) and c["group"]}
-        mapped = {c["id"]: _typed(c, "mapped", str) for c in saved["clips"]}
+        found = Corrections.from_json(Path(path).read_bytes())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from error
     except (ValueError, TypeError, LookupError, RecursionError) as error:
@@ -98,67 +204,9 @@ def read_corrections(path: str | PathLike[str]) -> Corrections:
             f"{path}: this is not a file that 'Save corrections' on a map's page wrote, or it is "
             "damaged. Save it again from the page."
         ) from error
-    keys = [group.key for group in groups]
+    keys = [group.key for group in found.groups]
     if len(set(keys)) < len(keys):
         raise InputError(f"{path}: two groups have the key {Counter(keys).most_common()[0][0]!r}.")
-    for key in set(placed.values()) - {*keys, None}:
+    for key in {clip.group for clip in found.clips.values()} - {*keys, None}:
         raise InputError(f"{path}: a clip is in the group {key!r}, which the file doesn't list.")
-    # A clip that was moved and is no longer sure starts from where it was left.
-    mapped = {id_: key for id_, key in mapped.items() if id_ in sure and key in keys}
-    return Corrections(groups, placed, sure, mapped)
-
-
-@dataclass
-class Advice:
-    """A table of group and instruction."""
-
-    path: str
-    rows: list[tuple[int, str, str]]  #: row number, group and instruction
-
-    def give(self, groups: Sequence[Group]) -> list[str]:
-        """Give each group its rows, and return a line for each row that fits no group."""
-        lines: dict[str, list[str]] = {}
-        unused = []
-        for number, cell, instruction in self.rows:
-            spellings = fold(cell), fold(f"group {cell}")
-            named = [group for group in groups if fold(group.name) in spellings]
-            # The table may date from before a group was renamed.
-            found = [group for group in groups if fold(group.key) in spellings] or named
-            if len({group.key for group in found + named}) > 1:
-                raise InputError(
-                    f"{self.path}, row {number}: {cell!r} is or was the name of more than one "
-                    "group. Give the groups names of their own."
-                )
-            if found:
-                lines.setdefault(found[0].key, []).append(instruction)
-            else:
-                unused.append(f"{self.path}, row {number}: there is no group {cell!r}.")
-        if not lines:
-            names = ", ".join(repr(group.name) for group in groups)
-            raise InputError(f"{self.path}: no row names a group of the map. They are {names}.")
-        for group in groups:
-            if group.key in lines and not group.written:
-                group.advice = "\n".join(lines[group.key])
-        return unused
-
-
-def read_advice(path: str | PathLike[str], encoding: str = "utf-8") -> Advice:
-    """Read a table with the columns group and instruction. A group may have several rows."""
-    # The reader finds the header row and the separator by the headers that it is told to expect.
-    expected = {"file": "group", "athlete": "instruction", "recording": "advice"}
-    table = read_table(path, columns=expected, encoding=encoding)
-    columns = []
-    for role, spellings in _ADVICE_HEADERS.items():
-        found = [header for header in table.columns if squeeze(header) in spellings]
-        if len(found) != 1:
-            raise InputError(
-                f"{path}: expected one column headed {role!r}, and the headers are "
-                f"{', '.join(repr(header) for header in table.columns if header != SURPLUS)}."
-            )
-        columns.append(table[found[0]])
-    if SURPLUS in table:
-        raise InputError(
-            f"{path}, row {table.index[table[SURPLUS] != ''][0]}: there are more cells than "
-            "headers. Put quotation marks around an instruction that holds a comma."
-        )
-    return Advice(str(path), [row for row in zip(table.index, *columns, strict=True) if row[2]])
+    return found

@@ -1,27 +1,52 @@
 """What a map's page shows of one clip: strips of pictures that are in step with any other's."""
 
+import json
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from PIL import Image
 
+from ..._base.cache import Arrays, cached
 from ...body import Roles
 from ...forms.difference import phases_of, square_of
 from ...forms.postures import Postures, parts_of
 from ...motion.figures import HIPS, SPAN, draw_figures
 from ...motion.posture import facing, resample, turn
-from ...motion.record import WORKING_SIDE, Motion, motion_of
+from ...motion.record import SOURCES, WORKING_SIDE, Motion, motion_of
 from ...motion.summary import picture_size
 from ...templates.formulas import listed_history
 from ...video import Clip, iter_frames
 from ..page import image_uri
 
 COLUMNS = 8  # of a strip
-FOOTAGE_STEPS, TEMPLATE_SIDE = 48, 96
+
+
+class Detail(NamedTuple):
+    """How finely a clip is shown. Sides are in pixels."""
+
+    n_steps: int
+    template_side: int
+    side: int  #: of the footage, which 0 leaves out
+    room: int  #: the footage is made smaller until it takes no more bytes of the page than this
+
+
 # Without footage there are few, coarse templates, which show a motion and not a face.
-ANONYMOUS_STEPS, ANONYMOUS_SIDE = 8, 64
+ANONYMOUS = Detail(8, 64, 0, 0)
+# By the most clips that a page shows so. Up to 600 take under 25 MB, whatever the footage.
+_DETAILS = {
+    60: Detail(48, 96, 240, 300_000),
+    200: Detail(24, 96, 160, 80_000),
+    600: Detail(16, 64, 128, 24_000),
+}
+_LEAST = Detail(8, 64, 96, 8_000)
+
+
+def detail_for(n_clips: int, anonymous: bool) -> Detail:
+    """Return how finely a page shows each of so many clips."""
+    fitting = (detail for most, detail in _DETAILS.items() if n_clips <= most)
+    return ANONYMOUS if anonymous else next(fitting, _LEAST)
 
 
 def _crop(picture: np.ndarray, square: np.ndarray, side: int) -> np.ndarray:
@@ -32,9 +57,20 @@ def _crop(picture: np.ndarray, square: np.ndarray, side: int) -> np.ndarray:
     return cv2.resize(inside, (side, side), interpolation=method)
 
 
-def _strip(pictures: list[np.ndarray], quality: int) -> str:
+def _strip(pictures: list[np.ndarray], quality: int, kind: str = "jpeg") -> str:
     rows = [np.hstack(pictures[i : i + COLUMNS]) for i in range(0, len(pictures), COLUMNS)]
-    return image_uri(np.vstack(rows), quality)
+    return image_uri(np.vstack(rows), quality, kind)
+
+
+def _resized(picture: np.ndarray, side: int) -> np.ndarray:
+    return cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+
+
+def _strip_within(pictures: list[np.ndarray], room: int) -> str:
+    side = len(pictures[0])
+    while len(strip := _strip([_resized(one, side) for one in pictures], 60, "webp")) > room:
+        side = int(0.97 * side * (room / len(strip)) ** 0.6)
+    return strip
 
 
 def _pixel_templates(
@@ -94,15 +130,18 @@ def _percentages(places: np.ndarray) -> list[Any]:
     return np.rint(100 * places).astype(int).reshape(len(places), -1, 2).tolist()
 
 
-def media_of(
-    clip: Clip, roles: Roles, view: str | None, anonymous: bool, side: int
-) -> dict[str, Any]:
+def media_of(clip: Clip, roles: Roles, view: str | None, detail: Detail) -> dict[str, Any]:
     """Return a clip's `times`, `thumbnail`, `templates` and, unless anonymous, `footage`.
 
     With a `view`, the templates show the people whom `roles` name from there, and `parts` says
     where each part of them lies at each step of either strip.
     """
-    n_steps = ANONYMOUS_STEPS if anonymous else FOOTAGE_STEPS
+    return json.loads(_media(clip, roles, view, detail)["json"].tobytes())
+
+
+@cached(*SOURCES, "forms", "templates/formulas.py", "output/forms/media.py", "output/page.py")
+def _media(clip: Clip, roles: Roles, view: str | None, detail: Detail) -> Arrays:
+    n_steps, anonymous = detail.n_steps, not detail.side
     wanted = np.linspace(1 / n_steps if anonymous else 0.002, 0.998, n_steps)
     media: dict[str, Any] = {"footage": None}
     if view:
@@ -122,12 +161,13 @@ def media_of(
         )
         draw = partial(_pixel_templates, motion)
     if anonymous:
-        templates = draw(steps, 1.5 / n_steps, ANONYMOUS_SIDE)
-        thumbnail = draw(steps[-1:], 1.2, ANONYMOUS_SIDE)[0]
+        templates = draw(steps, 1.5 / n_steps, detail.template_side)
+        thumbnail = draw(steps[-1:], 1.2, detail.template_side)[0]
     else:
-        templates = draw(steps, 2 / n_steps, TEMPLATE_SIDE)
-        footage = _footage(clip, squares, times, side)
-        thumbnail = cv2.resize(footage[n_steps // 2], (112, 112), interpolation=cv2.INTER_AREA)
-        media["footage"] = _strip(footage, 70)
+        templates = draw(steps, 2 / n_steps, detail.template_side)
+        footage = _footage(clip, squares, times, detail.side)
+        thumbnail = _resized(footage[n_steps // 2], round(7 / 6 * detail.template_side))
+        media["footage"] = _strip_within(footage, detail.room)
     media["times"] = times.round(2).tolist()
-    return media | {"templates": _strip(templates, 50), "thumbnail": image_uri(thumbnail)}
+    media |= {"templates": _strip(templates, 50), "thumbnail": image_uri(thumbnail, 70)}
+    return {"json": np.frombuffer(json.dumps(media).encode(), np.uint8)}

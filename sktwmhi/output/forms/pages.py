@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
-from plotly.offline import get_plotlyjs
 
 from ..._base.parallel import map_clips
 from ...forms.difference import Difference
@@ -14,24 +13,27 @@ from ...video import Clip
 from ..page import render_page
 from .class_map import ClassMap
 from .corrections import FORMAT, Group
-from .media import COLUMNS, media_of
+from .media import COLUMNS, detail_for, media_of
 
 _MODEL = Group("", "the model performance")  # no group has this key
 
 
-def _media(class_map: ClassMap, clip: Clip) -> dict[str, Any]:
-    form_map = class_map.form_map
-    side = 240 if len(class_map.names) <= 60 else 144  # a large page stays under about 50 MB
-    return media_of(clip, form_map.body_.roles, form_map.view_, class_map.anonymous, side)
+def _media(class_map: ClassMap, clip: Clip, n_shown: int = 1) -> dict[str, Any]:
+    form_map, detail = class_map.form_map, detail_for(n_shown, class_map.anonymous)
+    return media_of(clip, form_map.body_.roles, form_map.view_, detail)
 
 
 def _points(class_map: ClassMap) -> list[dict[str, Any]]:
     form_map = class_map.form_map
+    columns = class_map.names, form_map.embedding_, form_map.labels_, form_map.unlike_.tolist()
     return [
-        {"name": name, "position": position.round(4).tolist(), "group": class_map.key_of(label)}
-        for name, position, label in zip(
-            class_map.names, form_map.embedding_, form_map.labels_, strict=True
-        )
+        {
+            "name": name,
+            "position": position.round(4).tolist(),
+            "group": class_map.key_of(label),
+            "unlike": unlike,
+        }
+        for name, position, label, unlike in zip(*columns, strict=True)
     ]
 
 
@@ -43,22 +45,16 @@ def _finding(difference: Difference, key: str, other: str) -> dict[str, Any] | N
     return {"against": key, "text": text, "part": difference.part_index, **place}
 
 
-def _render(
-    template: str, class_map: ClassMap, clips: list[Any], models: dict[Any, Any], **context: Any
-) -> str:
-    groups = [asdict(group) | {"style": index} for index, group in enumerate(class_map.groups)]
-    if _MODEL.key in models:
-        groups.append(asdict(_MODEL) | {"style": 0})
-    data = {
-        "format": FORMAT,
+def viewer_data(class_map: ClassMap, clips: list[Any]) -> dict[str, Any]:
+    """Return what the script of any page of a map is given, with the clips that it shows."""
+    return {
         "anonymous": class_map.anonymous,
+        "cautions": class_map.cautions,
+        "view": class_map.form_map.view_,
         "colors": GROUP_COLORS,
         "columns": COLUMNS,
-        "groups": [group | {"model": models.get(group["key"])} for group in groups],
         "clips": clips,
     }
-    context |= {"cautions": class_map.cautions, "view": class_map.form_map.view_}
-    return render_page(template, data=data, plotly=get_plotlyjs(), **context)
 
 
 def previews_of(class_map: ClassMap, clips: Sequence[Clip]) -> list[dict[str, Any]]:
@@ -69,15 +65,16 @@ def previews_of(class_map: ClassMap, clips: Sequence[Clip]) -> list[dict[str, An
         label = form_map.labels_[index]
         key = class_map.key_of(label)
         mates = form_map.centrality_[form_map.labels_ == label]
+        difference = (
+            None if index in form_map.typical_ else form_map.difference(clips[index], label)
+        )
         return {
             "id": class_map.ids[index],
-            "sure": class_map.sure[index],
             "mapped": key,
-            "rank": int(np.sum(mates > form_map.centrality_[index])),
-            "unlike": bool(form_map.unlike_[index]),
+            "rank": -1 if difference is None else int(np.sum(mates > form_map.centrality_[index])),
             "neighbors": form_map.neighbors_[index, :3].tolist(),
-            "difference": _finding(form_map.difference(clips[index], label), key, "this group"),
-            "media": _media(class_map, clips[index]),
+            "difference": difference and _finding(difference, key, "this group"),
+            "media": _media(class_map, clips[index], len(clips)),
         }
 
     return map_clips(details, range(len(clips)), form_map.n_jobs, "Making previews")
@@ -86,8 +83,9 @@ def previews_of(class_map: ClassMap, clips: Sequence[Clip]) -> list[dict[str, An
 def map_page(class_map: ClassMap, previews: Sequence[dict[str, Any]]) -> str:
     """Return the teacher's page."""
     clips = [point | more for point, more in zip(_points(class_map), previews, strict=True)]
-    unlike = [clip["name"] for clip in clips if clip["unlike"]]
-    return _render("map.html", class_map, clips, {}, summary=class_map.summary, unlike=unlike)
+    data = viewer_data(class_map, clips)
+    data |= {"format": FORMAT, "revision": class_map.revision, "records": class_map.work.records()}
+    return render_page("map.html", data=data, summary=class_map.summary)
 
 
 class Attempt(NamedTuple):
@@ -108,25 +106,30 @@ def place_page(class_map: ClassMap, clip: Clip, name: str, against: Any) -> tupl
         for point in (points[index] for index in form_map.typical_)
         if point["group"] in class_map.typical_media
     }
-    group = class_map.group_of(placement.nearest_group)
+    group, groups = class_map.group_of(placement.nearest_group), list(class_map.groups)
     if isinstance(against, Clip):
-        other = _MODEL
+        groups.append(other := _MODEL)
         models[other.key] = {"name": "Model", "media": _media(class_map, against)}
     else:
         other = group if against is None else class_map.group_of(against)
     verdict = f"This attempt belongs with {group.name}", group.advice
     if placement.group is None:
         verdict = f"Unlike any group (the nearest is {group.name})", ""
-    neighbors = [class_map.names[index] for index in placement.neighbors]
-    attempt = Attempt(*verdict, neighbors, _finding(placement.difference, other.key, other.name))
+    twin = placement.neighbors[0]
+    is_typical = twin in form_map.typical_ and points[twin]["group"] == other.key
+    is_itself = bool(is_typical and (placement.position == form_map.embedding_[twin]).all())
+    difference = None if is_itself else _finding(placement.difference, other.key, other.name)
+    attempt = Attempt(*verdict, [class_map.names[i] for i in placement.neighbors], difference)
     point = {
         "name": "New attempt" if class_map.anonymous else name,
         "position": placement.position.round(4).tolist(),
         "group": None,
         "against": other.key,
+        "typicalOf": other.key if is_itself else None,
         "unlike": placement.group is None,
-        "difference": attempt.difference,
+        "difference": difference,
         "media": _media(class_map, clip),
     }
-    page = _render("map_place.html", class_map, [*points, point], models, **attempt._asdict())
-    return attempt, page
+    data = viewer_data(class_map, [*points, point])
+    data["groups"] = [asdict(one) | {"model": models.get(one.key)} for one in groups]
+    return attempt, render_page("map_place.html", data=data, **attempt._asdict())

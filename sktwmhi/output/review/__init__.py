@@ -1,0 +1,1 @@
+"""Reviewing repetitions: their table, the marks on the athlete, and the offline page."""

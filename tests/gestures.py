@@ -1,0 +1,17 @@
+"""A finger on a page."""
+
+import numpy as np
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def swipe(page, start, end):
+    """Touch one point, slide to another and let go."""
+    screen = page.context.new_cdp_session(page)
+    for step, (x, y) in enumerate(np.linspace(start, end, 8).tolist()):
+        kind = "touchMove" if step else "touchStart"
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
