@@ -8,6 +8,7 @@ from .._base.caller import spell
 from .._base.errors import InputError
 from ..video import VIDEO_SUFFIXES
 from .cells import UNIT, fold, may_be_times, unit_named
+from .outcomes import mostly_numbers
 
 Columns = Mapping[str, str | None]
 
@@ -139,7 +140,7 @@ def match_columns(
         # Beside a file column, a name or a code may be the athlete's.
         words = ("behavior", "behaviour", "annotation", "event", *["name"] * (not found["file"]))
         codes = [h for h in free if squeeze(h) == "code" and not found["file"]]
-        measured = [h for h in free if names_a_measurement(h)]
+        measured = [h for h in free if names_a_measurement(h) and mostly_numbers(cells[h])]
         found["label"] = (
             codes
             or found["label"]

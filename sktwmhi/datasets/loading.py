@@ -179,7 +179,7 @@ def load_clips(
     if not (rows := [row for row in rows if not row.dropped]):
         raise InputError(f"{table}: every row is marked as dropped.")
     if "label" in headers:
-        read_measurements(rows, headers["label"])
+        read_measurements(rows, headers["label"], strict=not keep_unlabelled)
     if table and not keep_unlabelled:
         _check_labels(table, rows, headers)
     n_unlabelled = 0

@@ -27,6 +27,11 @@ def read_numbers(values: Sequence[Any]) -> np.ndarray:
     return np.array([v if isinstance(v, Real) else read.get(v, np.nan) for v in values], float)
 
 
+def mostly_numbers(texts: Sequence[str]) -> bool:
+    """Tell whether cells are numbers, but for a few slips."""
+    return 4 * int(np.isfinite(read_numbers(texts)).sum()) > 3 * len(texts)
+
+
 def is_measured(values: Any) -> bool:
     """Tell whether one value for each clip is a measured outcome, such as a speed, or a class.
 

@@ -23,7 +23,7 @@ from .columns import (
     squeeze,
 )
 from .folders import FileFinder, find_clips, is_video, list_folder
-from .outcomes import is_measured, read_numbers
+from .outcomes import is_measured, mostly_numbers, read_numbers
 from .tables import SURPLUS, UNSAVED, WORKBOOK_SUFFIXES, as_text, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
@@ -236,21 +236,19 @@ def unlisted_rows(folder: Path, rows: Sequence[Row]) -> list[Row]:
     return [Row(c) for c in find_clips(folder) if is_video(c) and c.resolve() not in listed]
 
 
-def read_measurements(rows: Sequence[Row], header: str) -> None:
-    """If the label column is a measured outcome, read it, and refuse cells that are no number."""
+def read_measurements(rows: Sequence[Row], header: str, strict: bool) -> None:
+    """If the label column is a measured outcome, read it. If `strict`, refuse doubtful cells."""
     rows = [row for row in rows if "label" in row.cells]
-    texts = np.array([row.cells["label"] for row in rows], object)
-    numbers = read_numbers(texts.tolist())
-    if 4 * np.count_nonzero(is_number := np.isfinite(numbers)) <= 3 * len(rows):
-        return
-    if not (names_a_measurement(header) or is_measured(texts[is_number])):
+    numbers = read_numbers(texts := [row.cells["label"] for row in rows])
+    readable = np.array(texts)[np.isfinite(numbers)]
+    if not (mostly_numbers(texts) and (names_a_measurement(header) or is_measured(readable))):
         return
     has_hundreds = np.any(numbers >= 100)
     for row, text, number in zip(rows, texts, numbers.tolist(), strict=True):
         row.measurement = number
-        if not np.isfinite(number):
+        if strict and not np.isfinite(number):
             row.refuse(f"{header!r} must be a number like the others, or empty, got {text!r}.")
-        elif has_hundreds and number < 10 and may_group_thousands(text):
+        elif strict and has_hundreds and number < 10 and may_group_thousands(text):
             row.refuse(f"write {text!r} without a separator of thousands.")
 
 

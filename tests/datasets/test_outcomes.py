@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from sktwmhi.datasets.columns import match_columns
 from sktwmhi.datasets.outcomes import is_measured
 from sktwmhi.datasets.rows import Row, read_measurements
 
@@ -45,6 +46,21 @@ def test_classes(values):
 )
 def test_a_slip_among_measurements_is_refused_and_makes_no_classes(cell, fault):
     rows = [Row(None, {"label": str(text)}) for text in (*SPEEDS, cell)]
-    read_measurements(rows, "outcome")
+    read_measurements(rows, "outcome", strict=False)
+    assert not any(row.fault for row in rows)
+    read_measurements(rows, "outcome", strict=True)
     assert [row.measurement for row in rows if not row.fault] == SPEEDS
     assert fault in str(rows[-1].fault)
+
+
+@pytest.mark.parametrize(
+    ("cells", "label"),
+    [
+        ({"Speed": ["92", "95,5"]}, "Speed"),
+        ({"Speed": ["92", "95"], "class": ["a", "b"]}, "class"),
+        ({"Speed": ["slow", "fast"]}, None),
+        ({"playback speed": ["1", "0.25"]}, None),
+    ],
+)
+def test_a_column_of_speeds_is_the_label_if_there_is_no_other(cells, label):
+    assert match_columns("table", list(cells), {}, cells).get("label") == label
