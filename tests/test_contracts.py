@@ -231,6 +231,7 @@ def test_classifiers(name):
     assert classifier.classes_.tolist() == ["left", "right"]
     assert probabilities.sum(axis=1) == pytest.approx(1, abs=1e-5)
     assert np.array_equal(classifier.predict(X), classifier.classes_[probabilities.argmax(axis=1)])
-    for bad in (None, y[:3], ["left"] * 8, np.linspace(0, 1, 8)):
+    measured = [np.linspace(0, 1, 8)] * (name != "AutoImportanceSearch")  # which takes either
+    for bad in (None, y[:3], ["left"] * 8, *measured):
         with pytest.raises(ValueError, match=r"(?i)\by\b|class|label"):
             make(name).fit(X, bad)

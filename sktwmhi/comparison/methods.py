@@ -10,7 +10,7 @@ QUICK = {
     "motion": "MotionClassifier, with its defaults",
     "mhi-vgg": "MHI, frozen VGG16",
     "twmhi-vgg": "TW-MHI with a heuristic k(t), frozen VGG16",
-    "auto-twmhi-vgg": "TW-MHI with k(t) from the default search and one crop for all, frozen VGG16",
+    "auto-twmhi-vgg": "The TW-MHIs that the default search chooses, frozen VGG16",
     "mei-vgg": "Motion energy image, frozen VGG16",
     "dynamic-vgg": "Dynamic image, frozen VGG16",
     "bovw-lda": "Bag of video words over sliding windows, LDA",
@@ -93,7 +93,7 @@ def named_method(
     template = {
         "mhi": templates.MHI(size=size),
         "twmhi": templates.TWMHI(importance, size=size),
-        "auto-twmhi": AutoImportanceSearch(),
+        "auto-twmhi": AutoImportanceSearch(channels=True),
         "mei": templates.MotionEnergyImage(),
         "dynamic": templates.DynamicImage(),
     }[kind]

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import sklearn
 from joblib import parallel_config
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.linear_model import RidgeClassifier
+from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier, is_regressor
+from sklearn.linear_model import Ridge, RidgeClassifier
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import (
     GroupKFold,
     KFold,
@@ -18,7 +19,8 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 from toy_clips import sliding_bars
 
-from sktwmhi import TWMHI, AutoImportanceSearch, GammaImportance, InputError, make_swings
+from sktwmhi import MHI, TWMHI, AutoImportanceSearch, GammaImportance, InputError, make_swings
+from sktwmhi.motion.record import motion_of
 
 STEPS = np.arange(41)
 
@@ -76,11 +78,12 @@ def test_the_window_probe_keeps_only_the_tell(swings):
     assert k([0, 8, 24, 40]).tolist() == [0, 0, 1, 0]
 
 
-def test_k_is_flat_without_a_tell(null):
+def test_without_a_tell_k_is_flat_and_mhi_is_mostly_kept(null):
     X, y = null
     rng = np.random.default_rng(0)
-    flat = [search().fit(X, rng.permutation(y)).importance_(STEPS).min() == 1 for _ in range(12)]
-    assert sum(flat) >= 11
+    searches = [search(estimator=None).fit(X, rng.permutation(y)) for _ in range(12)]
+    assert sum(one.importance_(STEPS).min() == 1 for one in searches) >= 11
+    assert sum(repr(one.best_estimator_[0]) == "MHI(size=24)" for one in searches) >= 9
 
 
 def test_leaving_one_out_does_not_lower_chance(null):
@@ -130,10 +133,12 @@ def test_a_fold_that_cannot_be_scored_is_left_out(swings):
     assert np.array_equal(odd.scores_, search(cv=folds, **params).fit(X, y).scores_)
 
 
-def test_copies_do_not_vouch_for_each_other(null):
+@pytest.mark.parametrize("probe", ["window", "gamma"])
+def test_copies_do_not_vouch_for_each_other(null, probe):
     X, y = null
-    fitted = search(estimator=KNeighborsClassifier(1), step=20).fit(X * 2, np.tile(y, 2))
-    assert fitted.scores_.max() < 0.75 and fitted.importance_(STEPS).min() == 1
+    model = search(estimator=KNeighborsClassifier(1), step=20, probe=probe)
+    once = model.fit(X, y).scores_
+    assert np.array_equal(model.fit(X * 2, np.tile(y, 2)).scores_, once) and once.max() < 0.8
 
 
 @pytest.mark.parametrize("routing", [False, True])
@@ -179,6 +184,8 @@ def test_n_jobs_changes_nothing(swings):
     [
         ({"probe": "box"}, "aabb", None, "probe must be"),
         ({"step": 0}, "aabb", None, "step must be"),
+        ({"channels": "many"}, "aabb", None, "channels must be"),
+        ({"size": 2}, "aabb", None, "size must be"),
         ({"cv": 1}, "aabb", None, "cv must be"),
         ({}, "aaaa", None, "two classes"),
         ({}, "aaab", None, "two separate clips"),
@@ -190,12 +197,79 @@ def test_mistakes_are_named(swings, params, y, groups, message):
         search(**params).fit(swings[0][:4], list(y), groups)
 
 
-def test_k_is_narrowed_where_a_limb_would_cover_its_own_trace():
-    swings = make_swings(88, tell=8, strength=30, position=0.015, size=96, random_state=0)
-    search = AutoImportanceSearch().fit(swings.clips[:48], swings.target[:48])
-    excess = (search.scores_ - search.chance_) / (search.scores_.max() - search.chance_)
-    assert search.importance_(search.peaks_).sum() < excess[excess > 0.5].sum() - 0.5
-    assert search.score(swings.clips[48:], swings.target[48:]) >= 0.88
+@pytest.fixture(scope="module")
+def subtle():
+    data = make_swings(72, tell=9, strength=16, position=0.04, size=96, random_state=0)
+    data.search = AutoImportanceSearch().fit(data.clips[:42], data.target[:42])
+    return data
+
+
+def test_a_subtle_tell_is_read_from_new_clips_where_mhi_guesses(subtle):
+    assert subtle.search.score(subtle.clips[42:], subtle.target[42:]) >= 0.9
+    assert subtle.search.candidates_["MHI, auto crop"] < 0.7
+
+
+def test_the_region_holds_the_telling_limb_in_the_crop_that_follows_the_athlete(subtle):
+    fitted = subtle.search
+    assert (fitted.crop_, fitted.width_) == ("auto", 1.5)
+    *corner, side = fitted.best_estimator_[0].regions[0]
+    left, top, width, height = motion_of(subtle.clips[0]).box
+    origin = (left - max(height - width, 0) / 2, top)
+    limb = (subtle.limbs["free arm"][0, 9] - origin) / (max(width, height), height)
+    inside = np.all((limb >= corner) & (limb <= np.add(corner, side)), axis=1)
+    assert side < 1 and inside.any()
+
+
+def test_k_is_narrowed_to_the_best_moments(subtle):
+    fitted = subtle.search
+    excess = (fitted.scores_ - fitted.chance_) / (fitted.scores_.max() - fitted.chance_)
+    assert fitted.importance_(fitted.peaks_).sum() < excess[excess > 0.5].sum() - 0.5
+
+
+@pytest.mark.parametrize("channels", [False, True])
+def test_templates_leave_the_search_with_channels_only_if_asked(subtle, channels):
+    fitted = search(channels=channels, step=9, estimator=None).fit(subtle.clips, subtle.target)
+    assert fitted.best_estimator_[0].transform(subtle.clips[:2]).shape == (2, 3, 24, 24)
+    assert fitted.transform(subtle.clips[:2]).shape == (2, *[3] * channels, 24, 24)
+
+
+def test_an_estimator_of_templates_gets_one_picture(subtle):
+    fitted = search(step=9).fit(subtle.clips, subtle.target)
+    assert fitted.best_estimator_[-1].means_.shape == (2, 24, 24)
+
+
+def test_a_shared_crop_is_chosen_where_the_place_is_the_difference():
+    X, _ = sliding_bars(16)
+    X = [np.dstack([clip, clip * 0][:: 1 - 2 * (i % 4 < 2)]) for i, clip in enumerate(X)]
+    fitted = search(estimator=None, step=20).fit(X, y := np.arange(16) % 4 < 2)
+    assert fitted.best_estimator_[0].crop == "shared" and fitted.score(X, y) == 1
+
+
+def test_the_estimator_has_the_last_word_between_the_choice_and_mhi(swings):
+    def likes_grey(model, X, y):  # an MHI is brighter than the template of a single moment
+        return X.mean() if X.ndim == 3 else 0
+
+    assert not isinstance(search().fit(*swings).template_, MHI)
+    assert isinstance(search(scoring=likes_grey).fit(*swings).template_, MHI)
+
+
+@pytest.mark.parametrize(("probe", "estimator"), [("window", None), ("gamma", Ridge())])
+def test_a_measured_outcome_makes_the_search_a_regressor(swings, probe, estimator):
+    data = make_swings(48, tell=24, strength=40, size=64, measured=True, random_state=0)
+    model = search(estimator=estimator, probe=probe, step=6)
+    if estimator is None:
+        assert is_classifier(model.fit(*swings))
+    model.fit(data.clips[:32], data.target[:32])
+    assert is_regressor(model) and not hasattr(model, "classes_")
+    assert not hasattr(model, "predict_proba") and model.chance_ <= 0 < model.scores_.max()
+    score = get_scorer("r2")(model, data.clips[32:], data.target[32:])
+    assert score == model.score(data.clips[32:], data.target[32:])
+    assert score > (0.7 if probe == "window" else 0)
+
+
+def test_a_classifier_is_not_given_measurements(swings):
+    with pytest.raises(InputError, match="measured outcome"):
+        search().fit(swings[0], np.linspace(0, 1, 24))
 
 
 class OwnRidge(RidgeClassifier):
