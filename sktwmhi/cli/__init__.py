@@ -91,10 +91,16 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def workflow_of(command: str) -> Callable[..., Any]:
+    """Import the function that does a command's work."""
+    module = "app.server" if command == "app" else f"workflows.{command}"
+    return getattr(importlib.import_module(f"sktwmhi.{module}"), command)
+
+
 def _run(command: str, names: dict[str, str], **options: Any) -> None:
     gc.disable()  # importing scikit-learn is most of a short command's time, and makes no garbage
     try:
-        workflow = getattr(importlib.import_module(f"sktwmhi.workflows.{command}"), command)
+        workflow = workflow_of(command)
     finally:
         gc.enable()
     for name, finish in values.GATHERED.items():

@@ -50,6 +50,12 @@ _CLIPS = {
 _BODY = {"--no-body": "use the moving pixels alone, and don't track the athlete's body"}
 
 COMMANDS = {
+    "app": {
+        "": "Open the whole product in your browser: add videos, label them, and read the results.",
+        "FOLDER": "the project's folder, which may hold videos already (default: sktwmhi-project)",
+        "--port N": "where to listen on this computer (default: 8740, or the next that is free)",
+        "--no-browser": "print the address, and open no browser",
+    },
     "demo": {
         "": "Draw a synthetic tennis player who has a tell, save the clips as videos, and analyze "
         "them.",
@@ -149,6 +155,9 @@ _SECONDS = partial(parse_seconds, what="it")
 DETAILS: dict[str, dict[str, Any]] = {
     **{flag: {"type": _SECONDS} for flag in ("--before", "--after", "--reaction")},
     **{flag: {"type": float} for flag in ("--fps", "--alpha", "--theta")},
+    "FOLDER": {"type": Path, "nargs": "?"},
+    "--port": {"type": partial(values.whole_number, 0, 65_535)},
+    "--no-browser": {"dest": "browser", "action": "store_false"},
     "--roi": {"type": parse_box},
     "--follow": {"type": parse_follow},
     "--no-body": {"dest": "body", "action": "store_false"},

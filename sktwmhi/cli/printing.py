@@ -10,12 +10,19 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from ..workflows.analyze import Analyzed
     from ..workflows.compare import Compared
     from ..workflows.map import Mapped
     from ..workflows.place import Placed
     from ..workflows.predict import Predicted
     from ..workflows.split import Split
+
+
+def print_app(folder: Path) -> None:
+    """Say where the work is, once the app has stopped."""
+    print(f"Your work is in {folder}. Go on with: sktwmhi app {shlex.quote(str(folder))}")
 
 
 def print_analyze(result: Analyzed, clip: str = "") -> None:

@@ -120,7 +120,8 @@ def load_usable_clips(
     data.results = [result for result in results if not isinstance(result, ClipError)]
     if labelled and data.n_unlabelled:
         data.notes.add(f"Left out {_clips(data.n_unlabelled)} without a label.")
-    data.notes.add(*doubtful_events(data.clips, "Check their times, and correct them in a table."))
+    advice = f"Check their times, and correct them in {caller().names.get('table', 'a table')}."
+    data.notes.add(*doubtful_events(data.clips, advice))
     if data.skipped:
         heading = f"Skipped {_clips(len(data.skipped))} that cannot be used:"
         data.notes.add("\n  ".join([heading, *summarise(data.skipped)]))

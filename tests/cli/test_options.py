@@ -1,4 +1,3 @@
-import importlib
 import inspect
 import io
 import sys
@@ -7,7 +6,7 @@ import pytest
 from clip_folders import put, put_videos
 
 from sktwmhi import InputError, load_clips
-from sktwmhi.cli import build_parser, main, printing
+from sktwmhi.cli import build_parser, main, printing, workflow_of
 from sktwmhi.cli.commands import COMMANDS
 from sktwmhi.workflows import analyze
 from sktwmhi.workflows.loading import ClipOptions, load_usable_clips
@@ -89,7 +88,7 @@ def test_a_malformed_option_is_named(words, capsys):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_option_is_a_parameter_of_its_workflow(command):
-    workflow = getattr(importlib.import_module(f"sktwmhi.workflows.{command}"), command)
+    workflow = workflow_of(command)
     taken = set(inspect.signature(workflow).parameters)
     taken |= set(ClipOptions.__annotations__) if "options" in taken else set()
     parser = build_parser()._subparsers._group_actions[0].choices[command]

@@ -194,7 +194,6 @@ def test_an_event_is_added_and_dragged_any_distance(labelling, video, tmp_path):
     labelling.wait_for_function("() => film.readyState > 1")
     labelling.mouse.click(lane["x"] + 0.6 * lane["width"], lane["y"] + 5)
     press(labelling, "l l")
-    time = float(labelling.get_attribute("#timeline", "aria-valuenow"))
     press(labelling, "a 2")
     labelling.mouse.move(*middle(labelling.locator("#timeline .mark").first))
     labelling.mouse.down()
@@ -203,7 +202,7 @@ def test_an_event_is_added_and_dragged_any_distance(labelling, video, tmp_path):
     assert split(video, tmp_path / "out", "--labels", "cross") == 0
     labelling.reload()
     assert read_table(table := save(labelling, tmp_path)).label.tolist() == ["", "line", "", ""]
-    assert events(table) == pytest.approx([TIMES[1], time, TIMES[2], 7.25], abs=0.12)
+    assert events(table) == pytest.approx([TIMES[1], 4.85, TIMES[2], 7.25], abs=0.12)
 
 
 def test_a_typed_label_stays_text(labelling, tmp_path):

@@ -8,7 +8,7 @@ const LABEL_COLORS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#7a5fc9", "#5
 function review(store, { open, part, suggestion, onShow, onAdd = fields => [newId(), fields] }) {
   const film = new Film($("film")), still = new Film($("still"));
   const sources = new Map(), parts = new Map(), undoable = [];
-  let events = [], labels = [], settings, currentId, shownKey, closeUp, dragged, heldUntil = 0, isPlaying = true;
+  let events = [], labels = [], settings, currentId, shownKey, closeUp, dragged, heldUntil = 0, isPlaying = true, chosenLoop = "around";
 
   /** Returns a video's record, with what `open` has told of it so far. */
   function sourceOf(key) {
@@ -193,7 +193,7 @@ function review(store, { open, part, suggestion, onShow, onAdd = fields => [newI
   async function show(event, key = event?.video ?? shownKey) {
     [currentId, shownKey, closeUp] = [event?.id, key, undefined];
     queueMicrotask(() => onShow?.(shownKey));
-    if ($("loop").value === "on" && event) $("loop").value = "around";
+    if (event) $("loop").value = chosenLoop;
     draw();
     const source = await opened(key);
     if (currentId !== event?.id || shownKey !== key || !source.isOpen) return;
@@ -277,9 +277,10 @@ function review(store, { open, part, suggestion, onShow, onAdd = fields => [newI
     labels.forEach((label, index) => {
       const button = buttons.get(label), [swatch, , count, key] = button.children;
       swatch.style.setProperty("--color", colorOf(label));
-      count.textContent = events.filter(event => event.label === label && !event.dropped).length;
+      count.textContent = `×${events.filter(event => event.label === label && !event.dropped).length}`;
       Object.assign(key, { textContent: index + 1, hidden: index > 8 });
-      Object.assign(button, { ariaPressed: event?.label === label && !event.dropped, disabled: !event });
+      const hidden = index > 8 && /^[+-]?[\d.,]+( \D*)?$/.test(label); // each measured outcome is a new one
+      Object.assign(button, { ariaPressed: event?.label === label && !event.dropped, disabled: !event, hidden });
       button.classList.toggle("suggested", suggested(event) === label);
     });
     $("accept").hidden = !suggestion;
@@ -303,7 +304,7 @@ function review(store, { open, part, suggestion, onShow, onAdd = fields => [newI
       const row = rows.get(event.id), source = sourceOf(event.video), guess = suggested(event);
       const label = event.dropped ? "dropped" : guess ? `${guess}? (suggested)` : event.label;
       const sure = event.confidence === null ? event.found_by ? "checked" : "" : event.confidence.toFixed(2) + (isDoubtful(event) ? " doubtful" : "");
-      [index + 1, timeText(markedTime(event), source), label, event.found_by || "you", sure, source.name].forEach((text, column) => {
+      [index + 1, timeText(markedTime(event), source), label, event.found_by || (settings.whole ? "" : "you"), sure, source.name].forEach((text, column) => {
         if (row.cells[column].textContent !== String(text)) row.cells[column].textContent = text;
       });
       row.cells[2].className = guess ? "suggested" : "";
@@ -393,7 +394,10 @@ function review(store, { open, part, suggestion, onShow, onAdd = fields => [newI
     if (key === "Escape") target.blur();
   };
   $("speed").onchange = () => setPlaying(isPlaying);
-  $("loop").onchange = () => restart(true);
+  $("loop").onchange = ({ target }) => {
+    if (target.value !== "on") chosenLoop = target.value; // the page sets it too, until the next event
+    restart(true);
+  };
   $("length").oninput = () => {
     Object.assign($("length"), { isMoving: true });
     draw();

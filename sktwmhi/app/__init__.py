@@ -1,0 +1,1 @@
+"""``sktwmhi app``: the whole product in the browser, as a thin server over `workflows.project`."""

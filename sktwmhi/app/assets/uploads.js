@@ -1,0 +1,71 @@
+/** Takes videos that are dropped or chosen, one at a time, and then calls `onDone`. */
+function acceptUploads(onDone) {
+  const waiting = [], faults = [];
+  let sending, nDone = 0;
+  const isVideo = name => data.suffixes.some(suffix => name.toLowerCase().endsWith(suffix));
+
+  const send = ([name, file]) => new Promise((done, fail) => {
+    if (file.size > data.limit) throw new Error(`${name}: a video may hold at most ${data.limit / 1e9} GB.`);
+    sending = new XMLHttpRequest(); // it streams from the disk, and unlike fetch it tells its progress
+    sending.open("PUT", addressOf("upload", name, {}));
+    sending.responseType = "json";
+    sending.upload.onprogress = ({ loaded, total }) => { $("upload").children[1].value = loaded / total; };
+    sending.onload = () => sending.status === 200 ? done(nDone++) : fail(new Error(sending.response?.fault ?? GONE));
+    sending.onerror = () => fail(new Error(`${name}: it could not be copied. Is the app still running, and has the disk room?`));
+    sending.onabort = done;
+    sending.send(file);
+  });
+
+  async function add(files) {
+    // A folder holds other things too, and only a file that was chosen itself deserves a word.
+    const videos = files.filter(([name]) => !name.includes("/") || (isVideo(name) && !/\/(\.|__MACOSX)/.test(name)));
+    say(files.length && !videos.length ? "That folder holds no videos." : "");
+    waiting.push(...videos.sort(([a], [b]) => byName(a, b)));
+    if (!$("upload").hidden) return;
+    $("upload").hidden = false;
+    while (waiting.length) {
+      const next = waiting.shift();
+      $("upload-name").textContent = `Copying ${next[0]}${waiting.length ? `, and ${waiting.length} more` : ""}`;
+      await send(next).catch(error => faults.push(error.message));
+    }
+    $("upload").hidden = true;
+    await store.sync();
+    if (nDone) await onDone?.(faults.length);
+    if (faults.length) say(faults.splice(0).join("\n"));
+    nDone = 0;
+  }
+
+  async function filesUnder(entry) {
+    if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((done, fail) => entry.file(done, fail))]];
+    const reader = entry.createReader(), files = [];
+    for (let entries; (entries = await new Promise((done, fail) => reader.readEntries(done, fail))).length;) {
+      for (const inner of entries) files.push(...await filesUnder(inner));
+    }
+    return files;
+  }
+
+  for (const id of ["files", "folder"]) {
+    $(`choose-${id}`).onclick = () => $(id).click();
+    $(id).onchange = () => {
+      add([...$(id).files].map(file => [file.webkitRelativePath || file.name, file]));
+      $(id).value = "";
+    };
+  }
+  $("files").accept = ["video/*", ...data.suffixes].join(",");
+  $("upload").lastChild.onclick = () => {
+    waiting.length = 0;
+    sending?.abort();
+  };
+  addEventListener("dragover", event => {
+    event.preventDefault();
+    $("drop").classList.add("over");
+  });
+  addEventListener("dragleave", () => $("drop").classList.remove("over"));
+  addEventListener("drop", async event => {
+    event.preventDefault();
+    $("drop").classList.remove("over");
+    const items = [...event.dataTransfer.items].filter(item => item.kind === "file").map(item => [item.webkitGetAsEntry(), item.getAsFile()]);
+    add((await Promise.all(items.map(([entry, file]) => entry ? filesUnder(entry) : [[file.name, file]]))).flat());
+  });
+  addEventListener("beforeunload", event => { if (!$("upload").hidden) event.preventDefault(); });
+}

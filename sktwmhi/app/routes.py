@@ -1,0 +1,180 @@
+"""Each request, and the workflow that answers it."""
+
+import json
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from typing import Any
+
+import anyio.from_thread
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.routing import Mount, Route
+
+from .._base.errors import InputError
+from ..output.review.table import TABLE
+from ..workflows.project.folder import MAP, NEW, RESULTS, Project
+from ..workflows.project.people import people_of
+from ..workflows.project.watching import film_of, part_of, picture_of
+from .jobs import explain
+from .pages import PAGES, page_of
+from .session import WORK, Session
+
+MAX_JSON = 20 * 2**20
+SERVED = TABLE, f"{RESULTS}/*", f"{MAP}/map.html", f"{NEW}/attempt-*.html"
+# A file may have been put there by anyone, so it is no page of the app's, and reaches nothing.
+_APART = (
+    "sandbox allow-scripts allow-modals allow-downloads; frame-ancestors 'self'; default-src "
+    "'none'; img-src data: blob:; media-src data: blob:; style-src 'unsafe-inline'; script-src "
+    "'unsafe-inline'"
+)
+_KEPT = {"Cache-Control": "private, max-age=3600"}  # the address has the video's stamp
+
+
+def _chunks(request: Request) -> Iterator[bytes]:
+    """Yield a request's body as it arrives, on a worker's thread."""
+    stream = request.stream()
+
+    async def read() -> bytes | None:
+        return await anext(stream, None)
+
+    return iter(lambda: anyio.from_thread.run(read), None)
+
+
+def _body(request: Request) -> dict[str, Any]:
+    text = bytearray()
+    for chunk in _chunks(request):
+        if len(text := text + chunk) > MAX_JSON:
+            raise HTTPException(413, f"A request may hold at most {MAX_JSON >> 20} MB.")
+    try:
+        return {**json.loads(text)}
+    except (ValueError, TypeError, RecursionError) as error:
+        raise HTTPException(400, "Expected a JSON object.") from error
+
+
+class _Answers:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def _json(self, value: Any, status: int = 200) -> Response:
+        # Unlike `JSONResponse`, this escapes what a file's name may hold that is no valid text.
+        return Response(json.dumps(value), status, media_type="application/json")
+
+    def fault(self, _: Request, error: Any) -> Response:
+        if isinstance(error, HTTPException):
+            return self._json({"fault": error.detail}, error.status_code)
+        if isinstance(error, FileNotFoundError | NotADirectoryError):
+            return self._json({"fault": "The project has no such file."}, 404)
+        if isinstance(error, ClientDisconnect):
+            return Response(status_code=400)
+        return self._json({"fault": explain(error)}, 507 if isinstance(error, OSError) else 422)
+
+    def _area(self, request: Request) -> Project:
+        if not (area := self.session.areas.get(request.path_params["area"])):
+            raise HTTPException(404)
+        return area
+
+    def _video(self, request: Request) -> tuple[Project, str]:
+        return self._area(request), request.query_params.get("video", "")
+
+    def _number(self, request: Request, name: str, kind: Callable[[str], Any]) -> Any:
+        try:
+            return kind(request.query_params[name])
+        except (KeyError, ValueError) as error:
+            raise HTTPException(400, f"Expected a number for {name}.") from error
+
+    def page(self, request: Request) -> Response:
+        if (name := request.path_params.get("name", "videos")) not in PAGES:
+            raise HTTPException(404)
+        return HTMLResponse(page_of(self.session, name, request.query_params))
+
+    def file(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        is_plain = not any(
+            part.startswith(".") or "\\" in part or "\0" in part for part in name.split("/")
+        )
+        is_served = is_plain and any(fnmatchcase(name, pattern) for pattern in SERVED)
+        if not (path := is_served and self.session.project.own_file(name)):
+            raise FileNotFoundError(name)
+        return FileResponse(path, headers={"Content-Security-Policy": _APART})
+
+    def sync(self, request: Request) -> Response:
+        """Save a page's edits, and tell it all that has changed."""
+        body, session = _body(request), self.session
+        entries = body.get("edits", {})
+        if not isinstance(entries, dict) or not all(
+            isinstance(e, dict)
+            and isinstance(e.get("fields"), dict)
+            and isinstance(e.get("token"), str)
+            for e in entries.values()
+        ):
+            raise HTTPException(400, "Expected edits, each with its fields and its token.")
+        answer = session.save(entries) | {"job": session.job and session.job.status()}
+        try:
+            answer |= session.view(str(body.get("scope")), body.get("version"))
+        except (InputError, OSError) as error:
+            answer["fault"] = explain(error)
+        if body.get("suggest"):
+            answer["suggestions"] = session.suggestions()
+        elif body.get("suggest") is False:
+            session.stop_suggesting()
+        return self._json(answer)
+
+    def start(self, request: Request) -> Response:
+        if (kind := request.path_params["kind"]) not in WORK:
+            raise HTTPException(404)
+        return self._json(self.session.start(kind, _body(request)))
+
+    def cancel(self, _: Request) -> Response:
+        self.session.cancel()
+        return self._json({})
+
+    def upload(self, request: Request) -> Response:
+        area, name = self._video(request)
+        size = request.headers.get("content-length")
+        return self._json(
+            {"video": area.receive(name, _chunks(request), int(size) if size else None)}
+        )
+
+    def film(self, request: Request) -> Response:
+        area, name = self._video(request)
+        return self._json({"clock": film_of(area.path_of(name)).clock(), "marks": area.marks(name)})
+
+    def part(self, request: Request) -> Response:
+        area, name = self._video(request)
+        part = part_of(area.path_of(name), self._number(request, "number", int))
+        return Response(part, headers=_KEPT, media_type="video/mp4")
+
+    def picture(self, request: Request) -> Response:
+        (area, name), side = self._video(request), self._number(request, "side", int)
+        picture = picture_of(
+            area.path_of(name), self._number(request, "time", float), max(side, 32)
+        )
+        return Response(picture, headers=_KEPT, media_type="image/jpeg")
+
+    def people(self, request: Request) -> Response:
+        area, name = self._video(request)
+        if name not in (state := area.read()).footage:
+            raise FileNotFoundError(name)
+        return self._json(people_of(state.video(name)))
+
+
+def routes_of(session: Session, prefix: str) -> Starlette:
+    """Return the application, with every path under a prefix."""
+    answers = _Answers(session)
+    routes = [
+        Route("/", answers.page),
+        Route("/sync", answers.sync, methods=["POST"]),
+        Route("/cancel", answers.cancel, methods=["POST"]),
+        Route("/start/{kind}", answers.start, methods=["POST"]),
+        Route("/files/{name:path}", answers.file),
+        Route("/{area}/upload", answers.upload, methods=["PUT"]),
+        *(
+            Route(f"/{{area}}/{name}", getattr(answers, name))
+            for name in ("film", "part", "picture", "people")
+        ),
+        Route("/{name}", answers.page),
+    ]
+    faults = dict.fromkeys((HTTPException, InputError, OSError, ClientDisconnect), answers.fault)
+    return Starlette(routes=[Mount(prefix, routes=routes)], exception_handlers=faults)

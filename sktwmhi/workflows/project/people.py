@@ -1,0 +1,53 @@
+"""The people in a video, so that one can be picked by a click."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...body import shows_person
+from ...body.choice import pick
+from ...body.frames import Extent, as_filmed
+from ...body.people import Person, as_pairs, find_people, people_from
+from ...video import Clip
+from .videos import Video
+
+MARGIN = 0.15  # radii by which a person's box is larger than their joints'
+
+
+def _sightings(person: Person, extent: Extent) -> tuple[list[float], np.ndarray, np.ndarray]:
+    """Return the times at which someone is seen, and their hips (T,) and joints (T, 33) then."""
+    hips = np.array([seen.circle.centre for seen in person.sightings])
+    hips, joints = (points * extent.factor + extent.corner for points in (hips, person.joints))
+    return [seen.time for seen in person.sightings], hips, joints
+
+
+def path_of_athlete(clip: Clip, role: str | None) -> np.ndarray:
+    """Return the real seconds, x and y, (T, 3), at which a short clip's athlete is seen."""
+    extent = Extent.of(clip := replace(clip, follow=clip.follow or role))
+    people = find_people(clip, extent)[1]
+    times, hips, _ = _sightings(people[pick(clip, extent, people)], extent)
+    return np.c_[times, as_pairs(hips)]
+
+
+def people_of(video: Video) -> list[dict[str, Any]]:
+    """Return each person of a video's first seconds: the `follow` that means them, and `boxes`.
+
+    A box is a player's time, and the left, top, right and bottom in displayed pixels.
+    """
+    if not shows_person([clip := replace(as_filmed(video.clip), roi=None)]):
+        return []
+    extent = Extent.of(clip)
+    everyone, listed = people_from(clip, extent, extent.start), []
+    for index, person in enumerate(everyone):
+        times, hips, joints = _sightings(person, extent)
+        points, margin = as_pairs(joints), MARGIN * person.size * extent.factor
+        boxes = np.c_[
+            np.multiply(times, video.span.slowdown), points.min(1) - margin, points.max(1) + margin
+        ]
+        # Where someone else passed earlier, a point would mean them.
+        spots = (tuple(spot) for spot in as_pairs(hips).clip(0).round().tolist())
+        own = (s for s in spots if pick(replace(clip, follow=s), extent, everyone) == index)
+        if spot := next(own, None):
+            listed.append({"follow": f"{spot[0]:g},{spot[1]:g}", "boxes": boxes.round(2).tolist()})
+    return listed

@@ -1,0 +1,133 @@
+"""A project's report and map: making them, and keeping the teacher's work on the map."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+from ..._base.errors import InputError
+from ..._base.files import write_text
+from ...output.edits import EditError, Records
+from ...output.forms.class_map import CORRECTIONS_FILE, MAP_FILE, PAGE_FILE, ClassMap
+from ...output.forms.pages import viewer_data
+from ...output.page import data_of
+from ...output.review.table import LABEL, ROW_ID
+from .. import analyze, map
+from .folder import MAP, RESULTS, Project, State, digest, stamp_of
+
+
+def _source(state: State, with_labels: bool) -> str:
+    """Return a digest of what a result is made from."""
+    kept = [
+        k for k, row in state.rows.items() if not row.dropped and (row.label or not with_labels)
+    ]
+    table = state.table(kept).drop(columns=[ROW_ID, *[LABEL] * (not with_labels)])
+    return digest(table.to_csv())
+
+
+def is_outdated(state: State, result: str) -> bool:
+    """Tell whether the clips have been edited since the "report" or the "map" was made here."""
+    made = state.made.get(result, {})
+    return bool(made) and made["source"] != _source(state, made.get("use_labels", True))
+
+
+def _note_made(project: Project, result: str, before: State, **options: Any) -> None:
+    with project.changing() as state:
+        state.made[result] = {"source": _source(before, options.get("use_labels", True)), **options}
+
+
+def make_report(project: Project, across_athletes: bool = False, n_jobs: int | None = None) -> None:
+    """Analyze the labelled repetitions."""
+    state = project.read()
+    if len({row.label for row in state.rows.values() if row.label and not row.dropped}) < 2:
+        raise InputError("A report needs repetitions with at least two different labels.")
+    project.own_file(f"{RESULTS}/report.html")
+    analyze.analyze(
+        project.table,
+        project.folder / RESULTS,
+        across_athletes=across_athletes,
+        heading=(project.folder.name, None),
+        skip_bad=True,
+        n_jobs=n_jobs,
+    )
+    _note_made(project, "report", state, across_athletes=across_athletes)
+
+
+def make_map(
+    project: Project,
+    n_groups: int | None = None,
+    use_labels: bool = False,
+    anonymous: bool = False,
+    resume: bool = True,
+    n_jobs: int | None = None,
+) -> None:
+    """Group the repetitions by form, and learn from the teacher's work on the last map."""
+    state = project.read()
+    if sum(not row.dropped for row in state.rows.values()) < 2:
+        raise InputError("Groups need at least two clips.")
+    project.own_file(f"{MAP}/{MAP_FILE}")
+    made = map.map(
+        project.table,
+        folder := project.folder / MAP,
+        n_groups=n_groups,
+        ignore_labels=not use_labels,
+        anonymous=anonymous,
+        resume=resume,
+        skip_bad=True,
+        n_jobs=n_jobs,
+    )
+    if (folder / CORRECTIONS_FILE).exists():  # the new map has taken in what it held
+        write_text(folder / CORRECTIONS_FILE, made.class_map.latest_work(folder).to_json())
+    _note_made(project, "map", state, n_groups=n_groups, use_labels=use_labels, anonymous=anonymous)
+
+
+@functools.lru_cache(1)
+def _loaded(path: Path, stamp: str) -> ClassMap:
+    return ClassMap.load(path)
+
+
+class ProjectMap:
+    """A project's map, and the corrections beside it, which ``sktwmhi map`` reads too."""
+
+    def __init__(self, project: Project, path: Path) -> None:
+        self.project, self.folder = project, path.parent
+        self.saved = _loaded(path, stamp_of(path))
+
+    @classmethod
+    def of(cls, project: Project) -> "ProjectMap | None":
+        """Return the project's map, if it has one."""
+        path = project.own_file(f"{MAP}/{MAP_FILE}")
+        project.own_file(f"{MAP}/{CORRECTIONS_FILE}")
+        return cls(project, path) if path and project.own_file(f"{MAP}/{PAGE_FILE}") else None
+
+    def version(self) -> str:
+        """Return a text that changes when the `records` may have."""
+        return stamp_of(self.folder / MAP_FILE, self.folder / CORRECTIONS_FILE)
+
+    def records(self) -> Records:
+        """Return what the page edits."""
+        return self.saved.latest_work(self.folder).records()
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether there are corrections that the saved map has not taken in."""
+        return self.saved.latest_work(self.folder) != self.saved.work
+
+    def data(self) -> dict[str, Any]:
+        """Return the clips and their pictures, as the offline page has them."""
+        try:
+            clips = data_of((self.folder / PAGE_FILE).read_text("utf-8"))["clips"]
+        except (ValueError, LookupError) as error:
+            raise InputError(f"{self.folder / PAGE_FILE}: it is damaged. Move it away.") from error
+        return viewer_data(self.saved, clips)
+
+    def edit(self, lineage: str, edits: Records) -> None:
+        """Make a page's edits, and have them on disk before returning."""
+        if lineage != self.saved.lineage:
+            raise EditError(
+                "The groups were found afresh, so a change to the old ones is left out."
+            )
+        with self.project.lock():
+            work = self.saved.latest_work(self.folder).edited(edits)
+            if not work.groups:
+                raise EditError("The last group cannot be removed.")
+            write_text(self.folder / CORRECTIONS_FILE, work.to_json())

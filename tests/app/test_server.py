@@ -1,0 +1,139 @@
+"""What the server refuses, and what it does with a video that is sent to it."""
+
+import http.client
+import json
+from urllib.parse import quote, urlsplit
+
+import pytest
+from clip_folders import put, put_videos, video_bytes
+from full_disk import full_disk
+
+from sktwmhi import InputError
+from sktwmhi.app.server import Server
+
+
+def ask(server, path, method="GET", body=None, keyed=True, **headers):
+    address = urlsplit(server.address)
+    connection = http.client.HTTPConnection(address.netloc)
+    body = json.dumps(body) if isinstance(body, dict) else body
+    connection.request(method, (address.path if keyed else "/") + path, body, headers)
+    response = connection.getresponse()
+    return response.status, response.read()
+
+
+def upload(server, name, content=None, **headers):
+    return ask(
+        server, f"clips/upload?video={quote(name)}", "PUT", content or video_bytes(), **headers
+    )
+
+
+def files_of(server):
+    files = (path for path in server.project.folder.rglob("*") if path.is_file())
+    return sorted(
+        f.relative_to(server.project.folder).as_posix() for f in files if f.suffix != ".lock"
+    )
+
+
+def test_it_needs_its_key_its_host_and_its_origin(server):
+    address = urlsplit(server.address)
+    assert address.hostname == server._socket.getsockname()[0] == "127.0.0.1"
+    assert ask(server, "")[0] == ask(server, "", Host=f"localhost:{address.port}")[0] == 200
+    assert ask(server, "sync", "POST", {}, Origin=f"http://{address.netloc}")[0] == 200
+    for path in ("", "videos", "files/repetitions.csv", f"{address.path[1:-2]}/", "%C3%A9/"):
+        assert ask(server, path, keyed=False)[0] == 403
+    assert ask(server, "", Host=f"example.test:{address.port}")[0] == 403
+    for origin in ("http://example.test", "null", "http://127.0.0.1:1"):
+        assert upload(server, "a.mp4", Origin=origin)[0] == 403
+    assert files_of(server) == []
+
+
+def test_it_serves_nothing_outside_the_project(server, tmp_path):
+    folder, (film,) = server.project.folder, put_videos(tmp_path / "private", "a.mp4")
+    secret = put(tmp_path, "private/diary.html", "secret")
+    put(folder, "notes.txt", "secret")
+    put(folder, "results/report.html", "a report")
+    put(folder, "repetitions.csv", f"file,label\n../private/a.mp4,x\n{film},x\n")
+    (folder / "results/diary.html").symlink_to(secret)
+    (folder / "linked.mp4").symlink_to(film)
+    (folder / "videos").symlink_to(film.parent)
+    assert ask(server, "files/results/report.html") == (200, b"a report")
+    for name in (
+        "notes.txt",
+        "results/diary.html",
+        "results/../notes.txt",
+        "results/%2e%2e/notes.txt",
+        secret,
+    ):
+        status, content = ask(server, f"files/{name}")
+        assert status in (404, 422) and b"secret" not in content
+    for name in ("../private/a.mp4", film, "linked.mp4", "videos/a.mp4", "notes.txt", "a%00.mp4"):
+        for what in ("film", "part", "picture", "people"):
+            assert ask(server, f"clips/{what}?video={name}&number=0&time=0&side=99")[0] == 404
+    assert upload(server, "b.mp4")[0] == 422 and not (film.parent / "b.mp4").exists()
+    assert b"a link that leaves the project" in ask(server, "videos")[1]
+
+
+def test_an_upload_gets_a_safe_name_and_replaces_nothing(server):
+    other = video_bytes(speed=0.3)
+    for name, content in [
+        ("a.mp4", None),
+        ("a.mp4", other),
+        ("a.mp4", other),
+        ("../..\\.x/CON.mp4", None),
+    ]:
+        assert upload(server, name, content)[0] == 200
+    assert files_of(server) == ["videos/a (2).mp4", "videos/a.mp4", "videos/x/CON_.mp4"]
+    assert (server.project.folder / "videos/a.mp4").read_bytes() == video_bytes()
+
+
+def test_a_bad_upload_is_named_and_leaves_nothing(server, monkeypatch):
+    assert b"a.txt: this is not a video" in upload(server, "a.txt")[1]
+    assert b'"a.mp4: not a video in a format' in upload(server, "a.mp4", b"words")[1]
+    with full_disk(500):
+        assert upload(server, "a.mp4") == (507, b'{"fault": "The disk is full. Free some space."}')
+    assert b"at most 20 GB" in upload(server, "a.mp4", **{"Content-Length": 20 * 10**9 + 1})[1]
+    monkeypatch.setattr("sktwmhi.workflows.project.videos.MAX_UPLOAD", 1000)
+    assert b"at most" in upload(server, "a.mp4", iter([video_bytes()]))[1]  # of no stated length
+    assert files_of(server) == []
+
+
+def test_an_upload_is_written_as_it_arrives(server):
+    def chunks():
+        yield video_bytes() + bytes(2**22)
+        while not any(f.stat().st_size > 2**21 for f in server.project.folder.rglob("*.mp4")):
+            assert ask(server, "sync", "POST", {})[0] == 200
+        yield bytes(10)
+
+    assert upload(server, "a.mp4", chunks())[0] == 200
+
+
+def test_a_bad_edit_takes_no_other_with_it_and_none_is_made_twice(server):
+    put_videos(server.project.folder, "a.mp4")
+
+    def send(**edits):
+        entries = {f"clips/{k}": {"fields": v, "token": str(v)} for k, v in edits.items()}
+        return json.loads(ask(server, "sync", "POST", {"edits": entries})[1])
+
+    answer = send(**{"settings": {"before": -1}, "video:a.mp4": {"athlete": "Ana"}})
+    assert "must last" in answer["refusal"] and len(answer["done"]) == 2
+    for name in ("Ben", "Ana"):  # the second is the first edit again, from another tab
+        send(**{"video:a.mp4": {"athlete": name}})
+    assert server.project.read().choices["a.mp4"].athlete == "Ben"
+    for body in (b"[", {"edits": [1]}, {"edits": {"a": {}}}):
+        assert ask(server, "sync", "POST", body)[0] == 400
+
+
+@pytest.mark.parametrize("name", ["project.json", "repetitions.csv"])
+def test_a_damaged_file_is_named_and_not_replaced(server, name):
+    path = put(server.project.folder, name, "mine,all mine\n1,2\n")
+    assert name.encode() in ask(server, "review")[1]
+    edit = {"clips/settings": {"fields": {"whole": True}, "token": "1"}}
+    assert json.loads(ask(server, "sync", "POST", {"edits": edit})[1])["done"] == []
+    assert path.read_text() == "mine,all mine\n1,2\n"
+
+
+def test_a_taken_port_and_a_file_for_a_folder_are_explained(server, tmp_path):
+    with pytest.raises(InputError, match="Cannot listen on port"):
+        Server(tmp_path, urlsplit(server.address).port)
+    with pytest.raises(InputError, match="needs a folder"):
+        Server(put(tmp_path, "file", ""))

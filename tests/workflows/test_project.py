@@ -1,0 +1,126 @@
+"""A project's files, as the commands, a spreadsheet and a second search leave them."""
+
+import shutil
+
+import numpy as np
+import pytest
+from clip_folders import put, put_videos
+from films import arm, encode, strokes
+
+from sktwmhi import load_clips
+from sktwmhi.cli import main
+from sktwmhi.datasets.tables import read_table, write_table
+from sktwmhi.workflows.project.finding import find
+from sktwmhi.workflows.project.folder import Project
+
+LEFT, RIGHT = "0,0,120,90", "120,0,120,90"
+
+
+@pytest.fixture(scope="module")
+def pair(tmp_path_factory):
+    """Two athletes side by side, who strike at the same times."""
+    frames = np.concatenate([arm(strokes([1.2, 3.4], 5), seed) for seed in (0, 1)], axis=2)
+    return encode(tmp_path_factory.mktemp("camera") / "pair.mp4", frames)
+
+
+def search(project, name, **choices):
+    project.edit({f"video:{name}": choices})
+    find(project)
+    assert project.read().pending() == []
+
+
+def label(project, *labels):
+    ids = [id_ for id_, row in project.read().rows.items() if not row.dropped]
+    project.edit({f"event:{k}": {"label": text} for k, text in zip(ids, labels, strict=True)})
+
+
+def labelled(project):
+    data = load_clips(project.table)
+    return [
+        (text, clip.roi and clip.roi[0]) for text, clip in zip(data.target, data.clips, strict=True)
+    ]
+
+
+def test_labels_stay_with_their_repetition_and_athlete_through_new_searches(pair, tmp_path):
+    project = Project(tmp_path)
+    shutil.copy(pair, tmp_path)
+    search(project, "pair.mp4", many=True, crop=LEFT)
+    label(project, "a", "b")
+    search(project, "pair.mp4", crop="6,0,110,88", fps=24)
+    assert labelled(project) == [("a", 6), ("b", 6)]
+    search(project, "pair.mp4", crop=RIGHT, fps=None)
+    label(project, "c", "")
+    assert labelled(project) == [("c", 120)]
+    search(project, "pair.mp4", crop=LEFT)
+    assert labelled(project) == [("a", 0), ("b", 0)]
+
+    events = [clip.event for clip in load_clips(project.table).clips]
+    project.edit({"settings": {"whole": True}})
+    assert load_clips(project.table).whole and labelled(project) == [("a", 0), ("b", 0)]
+    project.edit({"settings": {"whole": False}})
+    assert [clip.event for clip in load_clips(project.table).clips] == events
+
+
+def test_a_folder_from_split_opens_and_a_spreadsheets_edits_are_kept(pair, tmp_path):
+    project, video = Project(tmp_path), shutil.copy(pair, tmp_path)
+    assert main(["split", video, "--out", str(tmp_path), "--roi", LEFT, "--before", "0.5"]) == 0
+    table = read_table(project.table).assign(label=["a", ""], wind=["calm", "=gusts"])
+    table.loc[3, "event_seconds"] = "0:03.5"
+    table.loc[4] = table.loc[2].replace({"pair.mp4": "gone.mp4"})
+    write_table(table, project.table)
+    state = project.read()
+    assert (state.pending(), state.before, list(state.problems)) == ([], 0.5, ["gone.mp4"])
+    label(project, "a", "b")
+    kept = read_table(project.table)
+    assert kept.wind.tolist() == ["calm", "=gusts", "calm"] and kept.file[4] == "gone.mp4"
+    clip = load_clips(project.table, skip_bad=True).clips[1]
+    assert (clip.event, clip.before, clip.confidence) == (3.5, 0.5, None)
+
+
+def test_a_table_of_the_first_release_keeps_its_events(pair, tmp_path):
+    project, video = Project(tmp_path), shutil.copy(pair, tmp_path)
+    header = "file,event_seconds,label,before_seconds,found_by,dropped,full_path"
+    rows = [f"pair.mp4,{time},,1.1,end of motion,,{video}" for time in (2.2, 4.4)]
+    put(tmp_path, "repetitions.csv", "\n".join([header, *rows]))
+    label(project, "a", "b")
+    assert [(c.event, c.before) for c in load_clips(project.table).clips] == [
+        (2.2, 1.1),
+        (4.4, 1.1),
+    ]
+
+
+def test_folders_give_labels_and_athletes_and_a_video_can_be_left_out(tmp_path):
+    names = [f"{who}/{kind}/{n}.mp4" for who in ("ana", "ben") for kind in "xy" for n in (1, 2)]
+    put_videos(tmp_path, *names)
+    project = Project(tmp_path)
+    project.edit({"settings": {"whole": True}})
+    find(project)
+    project.edit({"video:ana/x/1.mp4": {"left_out": True}, "video:ana/x/2.mp4": {"athlete": ""}})
+    data = load_clips(project.table)
+    assert "".join(data.target) == "xyyxxyy" and data.groups.tolist()[:2] == ["Unnamed", "ana"]
+    project.edit({"video:ana/x/1.mp4": {"left_out": False, "mirror": True}})
+    first = load_clips(tmp_path).clips[0]
+    assert (first.path.name, first.event, first.mirror) == ("1.mp4", None, True)
+
+    id_, row = next(iter(project.read().rows.items()))
+    project.edit({f"event:{id_}": {"start": 0.5}})  # one trimmed clip gives all their times
+    lengths = [clip.before for clip in load_clips(project.table).clips]
+    assert lengths == pytest.approx([row.end - 0.5] + [row.end] * 7, abs=1e-3)
+
+
+def test_a_table_that_lay_in_the_folder_is_taken_in_and_left_alone(tmp_path):
+    put_videos(tmp_path, "a.mp4", "b.mp4")
+    table = put(tmp_path, "labels.csv", text := "Video;Class;Impact frame\na;x;30\nb;y;45\n")
+    find(project := Project(tmp_path))
+    data = load_clips(project.table)
+    assert (data.target.tolist(), [clip.event for clip in data.clips]) == (["x", "y"], [1, 1.5])
+    assert table.read_text() == text and project.read().pending() == []
+
+
+def test_cut_clips_get_an_event_and_one_without_motion_is_doubtful(tmp_path):
+    encode(tmp_path / "a.mp4", arm(strokes([1.2], 3)))
+    encode(tmp_path / "still.mp4", arm(np.zeros(40)))
+    find(project := Project(tmp_path))
+    table = read_table(project.table)
+    assert float(table.event_seconds[2]) == pytest.approx(1.2, abs=0.03)
+    assert table.review.tolist() == ["", "doubtful"]
