@@ -13,11 +13,15 @@ import glob, pathlib, zipfile; wheel = zipfile.ZipFile(glob.glob("$(MODELS)/*.wh
 if (name := member.split("/")[-1]) in ("pose_detection.tflite", "pose_landmark_full.tflite")]
 endef
 
-.PHONY: demo test test-newest docs dist screenshot
+.PHONY: app demo test test-newest docs dist screenshot
 
 demo: .venv/installed
 	$(MAKE) --no-print-directory $(MODELS)/unpacked || echo "The demo goes on without the body model."
 	$(WITH_MODELS) $(BIN)/sktwmhi demo --out demo
+
+app: .venv/installed
+	$(MAKE) --no-print-directory $(MODELS)/unpacked || echo "The app goes on without the body model."
+	$(WITH_MODELS) $(BIN)/sktwmhi app
 
 test: .venv/installed-dev $(MODELS)/unpacked
 	$(BIN)/ruff check .
@@ -34,7 +38,7 @@ test-newest:
 	$(NEWEST)/bin/python -m pip install --quiet --no-compile -r $(NEWEST)/needs.txt pytest
 	$(NEWEST)/bin/python -m pip install --quiet --no-deps .
 	$(WITH_MODELS) $(NEWEST)/bin/sktwmhi demo --out $(NEWEST)/demo
-	$(ONE_THREAD) $(NEWEST)/bin/pytest -q tests/video tests/datasets
+	$(ONE_THREAD) $(NEWEST)/bin/pytest -q tests/video tests/datasets tests/app/test_server.py
 
 docs: .venv/installed-dev
 	$(BIN)/sphinx-build -W --keep-going -b html docs docs/_build/html
@@ -42,8 +46,8 @@ docs: .venv/installed-dev
 dist: .venv/installed-dev
 	$(BIN)/python -m build
 
-screenshot: demo .venv/installed-dev
-	$(BIN)/python docs/screenshot.py demo/report.html
+screenshot: .venv/installed-dev
+	$(BIN)/python docs/screenshot.py
 
 $(MODELS)/unpacked: | .venv/installed
 	$(BIN)/python -m pip download --quiet --retries 1 --no-deps --only-binary :all: --dest $(MODELS) \

@@ -235,7 +235,8 @@ def large() -> str:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for seed in range(30):  # a few at a time, because a child's peak starts from our size
-            for number, frames in enumerate(make_hip_circles(20, random_state=seed).clips):
+            drawn = make_hip_circles(20, n_frames=(50, 70), random_state=seed)
+            for number, frames in enumerate(drawn.clips):
                 write_video(folder / "class" / f"{seed}-{number}.mp4", frames, 30)
         words = sys.executable, "-m", "sktwmhi", "map", "class", "--out", "map", "--jobs", "2"
         settings = os.environ | {"SKTWMHI_CACHE": str(folder / "cache")}
@@ -248,8 +249,8 @@ def large() -> str:
     target("The saved map's megabytes", saved, at_most=25)
     target("The peak in gigabytes", peak, at_most=1)
     return (
-        f"`sktwmhi map` on 600 such clips, as files, writes a page of {page:.0f} MB and a saved "
-        f"map of {saved:.0f} MB, and peaks at {peak:.2f} GB ({hardware()})."
+        f"`sktwmhi map` on 600 files of 50 to 70 such frames writes a page of {page:.0f} MB and a "
+        f"saved map of {saved:.0f} MB, and peaks at {peak:.2f} GB ({hardware()})."
     )
 
 

@@ -386,6 +386,11 @@ def test_corrections_take_no_folder_name_into_an_anonymous_map(school, page, tmp
     groups = [(group.name, group.advice) for group in ClassMap.load(out).groups]
     assert groups == [("Group 1", ""), ("Pullers", "Chin in")]
 
+    rows = [f"{file.relative_to(clips)},{file.parent.name}" for file in clips.glob("*/*")]
+    (clips / "labels.csv").write_text("\n".join(["file,label", *rows]), "utf-8")
+    assert run_map(school, out, "--anonymous", "--fresh", clips=clips) == 0
+    assert found_in(out, "Zelda", "Wenzel") == []
+
 
 @pytest.mark.parametrize("kept", [0, 1])
 def test_a_name_stays_with_its_pupils_when_the_other_group_is_removed(school, page, tmp_path, kept):

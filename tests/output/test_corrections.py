@@ -4,7 +4,14 @@ import pytest
 
 from sktwmhi import Clip, InputError
 from sktwmhi.output.forms.advice import read_advice
-from sktwmhi.output.forms.corrections import FORMAT, Group, clip_ids, read_corrections
+from sktwmhi.output.forms.corrections import (
+    FORMAT,
+    Corrections,
+    Group,
+    Member,
+    clip_ids,
+    read_corrections,
+)
 
 
 def advised(tmp_path, text, groups=None):
@@ -76,3 +83,11 @@ def test_ids_outlast_a_new_name_and_tell_clips_apart(tmp_path):
     assert clip_ids([Clip(tmp_path / "a")]) == clip_ids([Clip(tmp_path / "copy")])
     clips = [Clip(tmp_path / name, event) for name in ("a", "copy", "b") for event in (1, 2)]
     assert len(set(clip_ids(clips))) == 6
+
+
+def test_a_pages_edits_keep_names_distinct_and_a_removal_can_be_undone():
+    work = Corrections([Group("a", "a"), Group("b", "b")], {"1": Member("b", "b", sure=True)})
+    removed = work.edited({"group:b": {"removed": True}})
+    assert (len(removed.groups), removed.clips["1"]) == (1, Member(None, "b"))
+    assert removed.edited(work.records()) == work
+    assert [g.name for g in work.edited({"group:b": {"name": " A"}}).groups] == ["a", "A (2)"]

@@ -133,12 +133,13 @@ function watchJob(job) {
 
 function drawNotes(job, isElsewhere) {
   const { title, page } = WORK[job.kind], isLater = isElsewhere && page !== here;
+  const notes = job.fault ? [`${title} failed. ${job.fault}`] : job.notes;
   if (isLater) {
     say(`${title} is done. `);
     $("message").firstChild.append(make("a", { href: page }, "See the result"));
-  } else if (page === here && job.notes.length && sessionStorage.getItem("seen") !== job.id) {
+  } else if (page === here && notes.length && sessionStorage.getItem("seen") !== job.id) {
     $("notes").hidden = false;
-    $("notes").firstChild.replaceChildren(...job.notes.map(note => make("li", {}, plainly(note))));
+    $("notes").firstChild.replaceChildren(...notes.map(note => make("li", {}, plainly(note))));
     $("notes").lastChild.onclick = () => {
       sessionStorage.setItem("seen", job.id);
       $("notes").hidden = true;
@@ -157,6 +158,6 @@ document.addEventListener("click", async event => {
   link.click();
 });
 drawJob(data.job);
-if (data.job?.state === "done") drawNotes(data.job);
+if (["done", "failed"].includes(data.job?.state)) drawNotes(data.job);
 store.showState();
 store.sync();

@@ -172,7 +172,10 @@ class ClassMap:
         order, columns = np.argsort(ids), (ids, data.clips, data.names, labels_of(data))
         ids, clips, names, labels = ([column[i] for i in order] for column in columns)
         work = replace(copy.deepcopy(work), revision="")
-        given = key_labels(work, ids, labels, anonymous, data.table is None)
+        # A table's labels may have come from the folders too, as a project's do.
+        folders = {part for clip in clips for part in clip.path.parts[-3:-1]}
+        are_folders = data.table is None or not folders.isdisjoint(labels)
+        given = key_labels(work, ids, labels, anonymous, are_folders)
         sure, previous = lessons(work, ids, given, form_map.n_groups)
         known = set(filter(None, sure + previous)) - {LOOSE}
         if len(known) > (form_map.n_groups or len(known)) and known != set(given) - {None}:

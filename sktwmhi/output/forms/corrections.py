@@ -125,11 +125,12 @@ class Corrections:
         """Return the corrections with a page's edits to their `records`."""
         groups = {group.key: replace(group) for group in self.groups}
         clips = {id_: replace(clip) for id_, clip in self.clips.items()}
+        known = self.known_keys()  # so that a removal can be undone
         for name, fields in edits.items():
             kind, _, key = name.partition(":")
             if kind == "group" and fields.get("removed"):
                 groups.pop(key, None)
-            elif kind == "group" and (key in groups or NUMBERED.fullmatch(key)):
+            elif kind == "group" and (key in known or NUMBERED.fullmatch(key)):
                 groups[key] = replace(groups.get(key, Group(key, "")), **typed(fields, _GROUP))
             elif kind == "clip" and key in clips:
                 clips[key] = replace(clips[key], **typed(fields, _CLIP))

@@ -23,7 +23,7 @@ from .table import SAME_PLACE, SAME_TIME, TABLE, Repetition, Span, Windows, new_
 
 PAGE = "label.html"
 SIDE = 640  # pixels of the film, at most
-REACH = 10.0  # real seconds from a repetition within which the page holds the film
+REACH = 4.0  # real seconds from a repetition within which the page holds the film
 RUN, BATCH = 8, 8  # parts that are made in one pass over the video, and passes held in memory
 _FILMS = "<!-- films -->"
 #: What the script of any page for reviewing must agree on with the library.
