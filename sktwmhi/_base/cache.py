@@ -18,11 +18,13 @@ import numpy as np
 import safetensors.numpy
 import xxhash
 from cachetools import LRUCache
-from diskcache import Cache
+from diskcache import Cache, Disk
+from diskcache.core import MODE_BINARY
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from .errors import InputError
+from .files import check_writable
 
 Arrays = dict[str, np.ndarray]
 
@@ -89,10 +91,20 @@ def _warn_once(folder: Path, cause: str) -> None:
     )
 
 
+class _BytesOnly(Disk):
+    """Reads only entries of plain bytes. diskcache would unpickle others, which can run code."""
+
+    def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> Any:
+        return super().fetch(mode, filename, value, read) if mode == MODE_BINARY else None
+
+
 @functools.cache
 def _open_disk(folder: Path, limit: int) -> Cache:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds outlines of people
-    return Cache(str(folder), size_limit=limit)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if folder.stat().st_mode & 0o077:  # it holds outlines of people, whoever made it
+        folder.chmod(0o700)
+    check_writable(folder)  # or on Windows a refused lock would be waited for
+    return Cache(str(folder), size_limit=limit, disk=_BytesOnly)
 
 
 @functools.cache

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -110,6 +111,26 @@ def test_a_folder_that_cannot_be_written_gives_one_warning(clip, monkeypatch):
     with pytest.warns(UserWarning, match="Set SKTWMHI_CACHE") as seen:
         assert read_afresh(clip) == read_afresh(clip) == b"a" * 50_000
     assert len(seen) == 1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
+def test_the_folder_is_private_whoever_made_it(clip):
+    (cache.cache_folder() / "folds").mkdir(parents=True)
+    cache.cache_folder().chmod(0o755)
+    contents(clip)
+    assert cache.cache_folder().stat().st_mode & 0o777 == 0o700
+
+
+def test_an_entry_that_is_a_pickle_is_not_run(clip, tmp_path):
+    class Toucher:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "touched",)
+
+    contents(clip)
+    (key,) = cache._disk()
+    cache._disk().set(key, Toucher())
+    assert read_afresh(clip) == read_afresh(clip) == b"a" * 50_000
+    assert len(calls) == 2 and not (tmp_path / "touched").exists()
 
 
 WRITER = """
