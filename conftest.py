@@ -45,12 +45,13 @@ def shared() -> Path:
 @pytest.fixture(scope="session")
 def imagenet() -> None:
     """Make sure that the ImageNet VGG16 weights are at hand."""
-    from huggingface_hub import hf_hub_download
+    from sktwmhi import InputError
+    from sktwmhi.nets.hub import IMAGENET, hub_file
 
     try:
-        hf_hub_download("timm/vgg16.tv_in1k", "model.safetensors")
-    except OSError as error:
-        lacking(f"The VGG16 weights cannot be downloaded: {error}")
+        hub_file(IMAGENET, "model.safetensors")
+    except InputError as error:
+        lacking(str(error))
 
 
 @pytest.fixture(scope="session")

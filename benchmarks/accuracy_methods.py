@@ -23,7 +23,7 @@ from sktwmhi import (
 )
 from sktwmhi._base.cache import cache_folder
 from sktwmhi.comparison.methods import QUICK
-from sktwmhi.nets.vivit import IMAGE_MODEL
+from sktwmhi.nets.hub import IMAGE_MODEL
 from sktwmhi.output.comparison_page import readable
 
 FOLDS = cache_folder().parent / "benchmark-folds"  # clear_cache leaves these alone

@@ -15,7 +15,7 @@ from torch import nn
 
 from .._base.checks import check_number, check_sample_weight
 from .._base.errors import InputError
-from .hardware import has_bfloat16, pick_device, seeded
+from .hardware import has_bfloat16, pick_device, seeded, true_float32
 from .heads import Trainer, fit_linear_head
 from .training import make_net, train
 from .trunk import RANDOM, Runner, Trunk, frozen_features
@@ -86,7 +86,8 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
         def run(module: nn.Module, inputs: np.ndarray, usual_rate: float) -> None:
             rate = self.learning_rate or usual_rate
             net = make_net(module, device, rate, int(self.batch_size), bfloat16)
-            self.loss_curve_ = train(net, inputs, codes, self.max_epochs)
+            with true_float32(device):
+                self.loss_curve_ = train(net, inputs, codes, self.max_epochs)
 
         state = np.random.RandomState() if self.random_state is None else self.random_state
         seed = int(check_random_state(state).randint(2**31 - 1))

@@ -13,6 +13,8 @@ from .._base.errors import InputError
 from .frames import ClipNetwork
 from .trunk import RANDOM, Trunk, Weights, assign_weights, draw_weights, read_weights, shared_trunk
 
+Colour = tuple[float, float, float]
+
 # Max pooling ends each block.
 BLOCKS = (
     {"conv1": 64},
@@ -22,15 +24,20 @@ BLOCKS = (
     {"conv5a": 512, "conv5b": 512},
 )
 DENSE_UNITS = 4096
-SPORTS_1M_MEAN_BGR = (90.0, 98.0, 102.0)
+# What each public port of the Sports-1M weights subtracts from its RGB grey levels.
+PLAIN_MEAN, MMACTION_MEAN = (0.0, 0.0, 0.0), (104.0, 117.0, 128.0)
 
 
 class C3D(nn.Sequential):
     """C3D up to fc7, from uint8 RGB frames (n, T, H, W, 3) to features (n, d)."""
 
-    def __init__(self, n_frames: int, size: int, width: float, gain: float) -> None:
+    order, mean = (2, 1, 0), (90.0, 98.0, 102.0)  # of a network pickled without its own
+
+    def __init__(
+        self, n_frames: int, size: int, width: float, gain: float, mean: Colour = PLAIN_MEAN
+    ) -> None:
         super().__init__()
-        self.gain = gain
+        self.order, self.mean, self.gain = (0, 1, 2), mean, gain
         channels = 3
         for number, block in enumerate(BLOCKS, start=1):
             for name, filters in block.items():
@@ -38,9 +45,10 @@ class C3D(nn.Sequential):
                 self.add_module(name, nn.Conv3d(previous, channels, 3, padding=1))
                 self.add_module(f"relu_{name}", nn.ReLU(inplace=True))
             window = (1, 2, 2) if number == 1 else (2, 2, 2)
-            self.add_module(f"pool{number}", nn.MaxPool3d(window, ceil_mode=True))
+            padding = (0, 1, 1) if number == len(BLOCKS) else 0
+            self.add_module(f"pool{number}", nn.MaxPool3d(window, padding=padding, ceil_mode=True))
         self.add_module("flatten", nn.Flatten())
-        inputs = channels * math.ceil(n_frames / 16) * math.ceil(size / 32) ** 2
+        inputs = channels * math.ceil(n_frames / 16) * (math.ceil(size / 16) // 2 + 1) ** 2
         units = math.ceil(DENSE_UNITS * width)
         for name, n_inputs in (("fc6", inputs), ("fc7", units)):
             self.add_module(name, nn.Linear(n_inputs, units))
@@ -49,22 +57,24 @@ class C3D(nn.Sequential):
 
     def forward(self, frames: torch.Tensor) -> torch.Tensor:
         """Return each clip's features."""
-        x = frames.flip(-1).float()  # the weights come from Caffe, whose pictures are BGR
-        x = (x - x.new_tensor(SPORTS_1M_MEAN_BGR)) * self.gain
+        x = frames[..., list(self.order)].float()
+        x = (x - x.new_tensor(self.mean)) * self.gain
         return super().forward(x.permute(0, 4, 1, 2, 3))
 
 
 def _build(weights: Weights, n_frames: int, size: int, width: float) -> tuple[nn.Module, str]:
-    with torch.device("meta"):
-        # Trained weights expect grey levels, and random ones values of about 1.
-        network = C3D(n_frames, size, width, gain=1 / 255 if weights == RANDOM else 1)
     if weights == RANDOM:
+        with torch.device("meta"):  # random weights expect centred values of about 1
+            network = C3D(n_frames, size, width, 1 / 255, MMACTION_MEAN)
         draw_weights(network)
         return network, RANDOM
-    state = {}
-    for name, tensor in read_weights(weights).items():  # MMAction2's names, or the plain ones
+    named, state = read_weights(weights), {}
+    for name, tensor in named.items():  # MMAction2's names, or the plain ones
         name = name.removeprefix("backbone.").replace(".conv.", ".")
         state[name.replace("conv1a", "conv1").replace("conv2a", "conv2")] = tensor
+    is_mmaction = any("conv1a." in name for name in named)
+    with torch.device("meta"):
+        network = C3D(n_frames, size, width, 1, MMACTION_MEAN if is_mmaction else PLAIN_MEAN)
     assign_weights(network, state, weights)
     return network, f"file {Path(weights).name}"
 

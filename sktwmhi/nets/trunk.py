@@ -19,7 +19,7 @@ from .._base.cache import Arrays, cached
 from .._base.errors import InputError
 from .._base.parallel import progress
 from ..video.clip import Clip
-from .hardware import seeded
+from .hardware import seeded, true_float32
 
 Weights = str | os.PathLike[str]
 RANDOM = "random"
@@ -112,7 +112,7 @@ class Runner:
 
     def __call__(self, sample: np.ndarray) -> np.ndarray:
         """Return the network's output for one sample."""
-        with torch.no_grad():
+        with torch.no_grad(), true_float32(self.device):
             batch = torch.tensor(np.ascontiguousarray(sample)[None], device=self.device)
             return self._placed(batch)[0].cpu().numpy()
 

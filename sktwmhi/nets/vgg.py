@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
 from torch import nn
 from torch.nn import functional
 
@@ -17,6 +16,7 @@ from ..templates.checks import check_templates
 from .base import NetworkClassifier
 from .hardware import pick_device
 from .heads import Standardise
+from .hub import IMAGENET, hub_file
 from .trunk import (
     RANDOM,
     Trunk,
@@ -28,10 +28,10 @@ from .trunk import (
     shared_trunk,
 )
 
-IMAGENET = "timm/vgg16.tv_in1k"
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
 SMALLEST_SIZE = 32
+GRID = 7  # the side of the maps that the dense layers take
 # Tensors of this many pixels reuse memory. Larger ones get fresh pages at every step.
 CPU_CHUNK_PIXELS = 2 * 224**2
 
@@ -45,6 +45,21 @@ LAYERS = {
     "fc6": (31, 3),
     "fc7": (31, 6),
 }
+
+
+class ToGrid(nn.Module):
+    """`AdaptiveAvgPool2d` to 7 by 7, as two products. Apple's GPU refuses it for most sides."""
+
+    shares: torch.Tensor
+
+    def __init__(self, side: int) -> None:
+        super().__init__()
+        shares = functional.adaptive_avg_pool1d(torch.eye(side), GRID)
+        self.register_buffer("shares", shares, persistent=False)
+
+    def forward(self, maps: torch.Tensor) -> torch.Tensor:
+        """Return maps (..., side, side) as (..., 7, 7)."""
+        return self.shares.T @ maps @ self.shares
 
 
 class VGG16(nn.Module):
@@ -62,7 +77,7 @@ class VGG16(nn.Module):
         for index, module in enumerate(self.features):
             if isinstance(module, nn.MaxPool2d):  # ReLU after it does the same on a quarter
                 self.features[index - 1], self.features[index] = module, self.features[index - 1]
-        self.avgpool = whole.avgpool if n_dense else nn.Identity()
+        self.avgpool = ToGrid(size // SMALLEST_SIZE) if n_dense else nn.Identity()
         self.classifier = whole.classifier[:n_dense]
 
     def forward(self, pictures: torch.Tensor) -> torch.Tensor:
@@ -99,14 +114,10 @@ def _build(weights: Weights, layer: str, size: int) -> tuple[nn.Module, str]:
     return network, origin
 
 
-def _download() -> str:
-    try:
-        return hf_hub_download(IMAGENET, "model.safetensors")
-    except OSError as error:
-        raise InputError(
-            f"The ImageNet weights cannot be downloaded from Hugging Face ({IMAGENET}). "
-            "Go online once, or give a VGG16 file as weights."
-        ) from error
+def _download() -> Path:
+    if (path := hub_file(IMAGENET, "model.safetensors")) is None:
+        raise InputError(f"{IMAGENET} no longer holds the weights. Give a VGG16 file as weights.")
+    return path
 
 
 def vgg_trunk(weights: Weights, layer: str, size: int) -> Trunk:

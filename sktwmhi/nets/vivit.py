@@ -6,16 +6,15 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
 from .._base.errors import InputError
 from .frames import ClipNetwork
+from .hub import IMAGE_MODEL, KINETICS, hub_file
 from .trunk import RANDOM, Trunk, Weights, assign_weights, shared_trunk
-
-KINETICS = "google/vivit-b-16x2-kinetics400"
-IMAGE_MODEL = "google/vit-base-patch16-224"
 
 _ENCODER_SETTINGS = (
     "hidden_size",
@@ -26,12 +25,20 @@ _ENCODER_SETTINGS = (
     "layer_norm_eps",
     "qkv_bias",
 )
+_CLASSES = {
+    "vivit": ("VivitModel", "VivitImageProcessor"),
+    "vit": ("ViTModel", "ViTImageProcessor"),
+}
+_TENSORS = ("model.safetensors", "pytorch_model.bin")
+_PROCESSOR = "preprocessor_config.json"
 _POSITIONS = "embeddings.position_embeddings"
 _FILTERS = "embeddings.patch_embeddings.projection.weight"
 
 
 class ViViT(nn.Module):
     """ViViT's encoder, from uint8 RGB frames (n, T, H, W, 3) to the class token (n, d)."""
+
+    black, white = [-1.0] * 3, [1.0] * 3  # unless the checkpoint's processor says otherwise
 
     def __init__(self, n_frames: int, size: int, settings: dict[str, Any]) -> None:
         from transformers import VivitConfig, VivitModel
@@ -48,23 +55,40 @@ class ViViT(nn.Module):
 
     def forward(self, frames: torch.Tensor) -> torch.Tensor:
         """Return each clip's features."""
-        pixels = frames.permute(0, 1, 4, 2, 3) / 127.5 - 1
+        levels = frames / 255
+        black, white = levels.new_tensor([self.black, self.white])
+        pixels = (black + levels * (white - black)).permute(0, 1, 4, 2, 3)
         return self.encoder(pixel_values=pixels).last_hidden_state[:, 0]
 
 
-def _load(weights: Weights) -> Any:
-    from transformers import AutoConfig, ViTModel, VivitModel
+def _folder(weights: Weights) -> Path:
+    """Return the folder of a checkpoint. A name is downloaded, unless the cache has it."""
+    if not isinstance(weights, str) or Path(weights).is_dir():
+        return Path(weights)
+    config, _ = (hub_file(weights, name) for name in ("config.json", _PROCESSOR))
+    if config is None or not any(hub_file(weights, name) for name in _TENSORS):
+        raise InputError(f"{weights} has no config.json, or none of {', '.join(_TENSORS)}.")
+    return config.parent
+
+
+def _load(weights: Weights) -> tuple[Any, Any]:
+    """Return a checkpoint's encoder, and its image processor if it has one."""
+    import transformers
     from transformers.utils import logging
 
-    verbosity = logging.get_verbosity()
+    folder, verbosity = _folder(weights), logging.get_verbosity()
     logging.set_verbosity_error()  # its table of unused tensors is the old classifier's
     try:
-        kind = AutoConfig.from_pretrained(weights, trust_remote_code=False).model_type
-        if kind not in ("vivit", "vit"):
+        kind = transformers.AutoConfig.from_pretrained(
+            folder, trust_remote_code=False, local_files_only=True
+        ).model_type
+        if kind not in _CLASSES:
             raise ValueError(f"It holds a {kind} model.")
-        source, report = (VivitModel if kind == "vivit" else ViTModel).from_pretrained(
-            weights, add_pooling_layer=False, output_loading_info=True, weights_only=True
+        model, processor = (getattr(transformers, name) for name in _CLASSES[kind])
+        source, report = model.from_pretrained(
+            folder, add_pooling_layer=False, output_loading_info=True, weights_only=True
         )
+        processor = processor.from_pretrained(folder) if (folder / _PROCESSOR).exists() else None
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(
             f"{weights}: no ViViT or ViT weights can be loaded. {str(error).splitlines()[0]} "
@@ -74,7 +98,7 @@ def _load(weights: Weights) -> Any:
         logging.set_verbosity(verbosity)
     if report["missing_keys"]:
         raise InputError(f"{weights}: the weights lack {min(report['missing_keys'])}.")
-    return source
+    return source, processor
 
 
 def _build(weights: Weights, n_frames: int, size: int, settings: str) -> tuple[nn.Module, str]:
@@ -84,7 +108,7 @@ def _build(weights: Weights, n_frames: int, size: int, settings: str) -> tuple[n
         nn.init.normal_(network.encoder.embeddings.position_embeddings, std=0.02)
         return network, RANDOM
 
-    source = _load(weights)
+    source, processor = _load(weights)
     config, state = source.config, source.state_dict()
     origin = f"folder {Path(weights).resolve().name}" if Path(weights).is_dir() else str(weights)
     if config.model_type == "vit":
@@ -95,6 +119,11 @@ def _build(weights: Weights, n_frames: int, size: int, settings: str) -> tuple[n
     with torch.device("meta"):
         encoder = {name: getattr(config, name) for name in _ENCODER_SETTINGS}
         network = ViViT(n_frames, size, {**encoder, "tubelet_size": tubelet})
+    if processor is not None:  # it scales each channel linearly; the frames are already cropped
+        ends = np.array([[[0, 0, 0]], [[255, 255, 255]]], np.uint8)
+        options = {"do_resize": False, "do_center_crop": False, "return_tensors": "pt"}
+        shown = processor(ends, input_data_format="channels_last", **options)["pixel_values"]
+        network.black, network.white = shown.reshape(3, 2).T.tolist()
 
     # Positions are stretched over the new grid. An image model's are thus repeated in time.
     side = config.image_size // tubelet[1]

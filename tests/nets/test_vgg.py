@@ -121,10 +121,9 @@ def test_a_file_that_lacks_a_layer_is_refused(bars, tmp_path):
         vgg_features(bars[0], tmp_path / "vgg.pth", layer="pool2")
 
 
-def test_a_failed_download_is_an_error_and_not_random_weights(bars, monkeypatch):
-    def offline(*args):
-        raise FileNotFoundError
-
-    monkeypatch.setattr(vgg, "hf_hub_download", offline)
-    with pytest.raises(InputError, match="cannot be downloaded"):
-        VGGClassifier(size=33).fit(*bars)
+@pytest.mark.parametrize("side", [1, 3, 7, 10])
+def test_the_pooling_before_the_dense_layers_is_torchvisions(side):
+    maps = torch.arange(2.0 * side**2).reshape(1, 2, side, side).sin()
+    torch.testing.assert_close(vgg.ToGrid(side)(maps), torch.nn.AdaptiveAvgPool2d(7)(maps))
+    kinds = {type(module) for module in vgg.VGG16("fc6", 32 * side).modules()}
+    assert vgg.ToGrid in kinds and torch.nn.AdaptiveAvgPool2d not in kinds

@@ -6,8 +6,10 @@ from transformers import (
     BertConfig,
     ViTConfig,
     ViTForImageClassification,
+    ViTImageProcessor,
     VivitConfig,
     VivitForVideoClassification,
+    VivitImageProcessor,
 )
 
 from sktwmhi import InputError, ViViTClassifier
@@ -41,6 +43,22 @@ def test_an_inflated_image_model_sees_a_tubelet_as_its_central_picture(tmp_path)
     assert net.weights_ == "folder vit (an image model, inflated)"
     expected = source.vit(PIXELS[:, 1]).last_hidden_state[:, 0]
     torch.testing.assert_close(net.trunk_.network(FRAMES[:, :2]), expected)
+
+
+@pytest.mark.parametrize("is_video", [True, False])
+def test_frames_are_scaled_by_the_checkpoints_processor(is_video, tmp_path):
+    kind = VivitImageProcessor if is_video else ViTImageProcessor
+    processor = kind(image_mean=[0.4, 0.5, 0.6], image_std=[0.2, 0.3, 0.5])
+    config = VivitConfig(num_frames=4, **SMALL) if is_video else ViTConfig(**SMALL)
+    model = (VivitForVideoClassification if is_video else ViTForImageClassification)(config)
+    for part in (model, processor):
+        part.save_pretrained(tmp_path)
+    network, seen = fitted(tmp_path, 4).trunk_.network, {}
+    network.encoder.register_forward_pre_hook(lambda *call: seen.update(call[2]), with_kwargs=True)
+    network(FRAMES)
+    options = {"do_resize": False, "do_center_crop": False, "return_tensors": "pt"}
+    expected = processor(list(FRAMES[0].numpy()), **options)["pixel_values"]
+    torch.testing.assert_close(seen["pixel_values"], expected.reshape(PIXELS.shape))
 
 
 def test_nothing_stands_in_for_weights_that_cannot_be_loaded(tmp_path):
