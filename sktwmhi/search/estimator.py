@@ -219,9 +219,12 @@ class AutoImportanceSearch(ClassifierMixin, TemplateMixin, ClipEstimator):
 
     def _scores(self, template: Template, model: Any, data: Dataset, task: Task) -> np.ndarray:
         """Return the model's score on each fold. Fitting a template takes no labels."""
+        X = template.fit_transform(data.clips)
+        if isinstance(model, Pipeline) and isinstance(model[0], TemplateFeatures):
+            X, model = clone(model[0]).fit_transform(X), model[1:]  # they learn nothing either
         return cross_val_score(
             model,
-            template.fit_transform(data.clips),
+            X,
             data.target,
             cv=task.folds,
             scoring=self.scoring,
