@@ -24,7 +24,7 @@ searches = {
 
 # %%
 # The paper takes A(t) itself as k(t), which leaves every moment bright. The default takes its
-# excess over chance, and narrows that to the best moments if it scores better so.
+# excess over chance, and enlarges the template to the region where the shots differ.
 steps = np.linspace(0, 40, 161)
 figure, rows = plt.subplots(2, 3, figsize=(10, 5.6), layout="constrained")
 for (left, middle, right), (name, search) in zip(rows, searches.items(), strict=True):
