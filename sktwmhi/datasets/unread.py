@@ -2,10 +2,13 @@
 
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from .._base.caller import spell
 from .._base.errors import InputError
@@ -24,6 +27,8 @@ from .columns import (
 from .rows import Row
 from .times import TYPED_AS_HOURS
 from .windows import Footage
+
+CHANCE = 1e-3  # how seldom a measurement may pass for times
 
 _TIME_WORD = re.compile(
     r"time(stamp|code)?s?\b|frame(s|no|number|index)?\b|\b(tc|secs?|seconds|msec|millis\w*|temporal"
@@ -109,6 +114,7 @@ def refuse_misread_times(
         # A duration makes a bare time a start as likely as an event.
         is_duration = event.startswith("time") and candidates("duration", [header], {})
         is_time = is_duration or _looks_like_times(header, texts)
+        is_time = is_time or (not is_timed and _behaves_like_times(header, cells))
         if is_time and not all(_adds_nothing(header, *cell) for cell in cells):
             unread.append(header)
     message = (
@@ -136,6 +142,41 @@ def _looks_like_times(header: str, texts: Sequence[str]) -> bool:
     is_named = names_a_moment(header) or _TIME_WORD.search(words) or "(min)" in header
     is_flag = set(texts) <= {"0", "1"} and not unit_of(header)
     return bool(is_named and may_be_times(texts) and not is_flag)
+
+
+def _behaves_like_times(header: str, cells: Sequence[tuple[str, Row, VideoInfo]]) -> bool:
+    """Tell whether plain numbers lie inside their videos in a way that a measurement would not.
+
+    They may be all that tells one video's rows apart, or fit the videos' lengths or frames better
+    than chance would.
+    """
+    texts, rows, infos = zip(*cells, strict=True)
+    is_plain = all(re.fullmatch(r"\d{1,9}([.,]\d+)?", text) for text in texts)
+    if not is_plain or _OTHER_WORD.search(" ".join(words_of(header))):
+        return False
+    values = np.array([float(text.replace(",", ".")) for text in texts])
+    lengths, rates = np.transpose([(info.duration, info.fps) for info in infos])
+    decimals = max(len(text.replace(",", ".").partition(".")[2].rstrip("0")) for text in texts)
+    by_clip = defaultdict(list)
+    for row, value in zip(rows, values, strict=True):
+        by_clip[row.path, row.cells.get("crop"), row.cells.get("follow")].append(value)
+    shared = [np.diff(sorted(own)) for own in by_clip.values() if len(own) > 1]
+    # A trial's number goes up in ones.
+    tells_apart = shared and all(map(np.all, shared)) and np.median(np.hstack(shared)) != 1
+    for limits in [lengths] if decimals else [lengths, lengths * rates, lengths * 1000]:
+        if np.all(values <= limits):
+            # The share of the ways to deal the values to the videos in which all would fit.
+            n_longer = len(limits) - np.searchsorted(np.sort(limits), np.sort(values)[::-1])
+            dealt = np.arange(len(limits))
+            if tells_apart or np.prod((n_longer - dealt) / (len(limits) - dealt)) < CHANCE:
+                return True
+    # The share of the numbers with so many decimals that are a frame's time.
+    step, distinct = rates / 10.0**decimals, np.unique(values, return_index=True)[1]
+    on_frames = abs(values * rates - np.rint(values * rates)) <= step / 2 + 1e-6
+    is_unlikely = np.prod(step[distinct].clip(max=1)) < CHANCE
+    # Measurements in round steps, such as 0.25 or 0.2, meet the frames too.
+    is_round = np.gcd.reduce(np.rint(values * 10.0 ** min(decimals, 6)).astype(int)) > 1
+    return bool(np.all(on_frames & (values <= lengths)) and is_unlikely and not is_round)
 
 
 def _seconds(text: str, info: VideoInfo, units: Sequence[str] = ("seconds",)) -> list[float]:

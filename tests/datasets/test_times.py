@@ -4,12 +4,14 @@ import datetime
 import re
 import zipfile
 
+import numpy as np
 import openpyxl
 import pytest
 from clip_folders import put, put_videos
 
 from sktwmhi import BadClipsError, InputError, load_clips, read_clip
 from sktwmhi.datasets.cells import parse_event
+from sktwmhi.video import write_video
 
 INSTANCES = (
     "<file><ALL_INSTANCES><instance><ID>1</ID><start>0</start><end>1</end><code>Zoë</code><label>"
@@ -182,6 +184,42 @@ def test_other_numbers_do_no_harm(load, event):
     }
     text = f"file,label,event_seconds,{','.join(others)}\na,x,{event},{','.join(others.values())}"
     assert windows(load(text)) == [(float(event) if event else None, None)]
+
+
+@pytest.fixture(scope="module")
+def lengths(tmp_path_factory):
+    """Return a folder with 0.mp4 to 7.mp4, which last from 1 to 4.5 s at 30 fps."""
+    folder = tmp_path_factory.mktemp("lengths")
+    for index in range(8):
+        write_video(folder / f"{index}.mp4", np.zeros((30 + 15 * index, 16, 16), np.uint8), 30)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("files", "cells", "is_time"),
+    [
+        ("777", "0.9 2.2 3.9", True),
+        ("777", "27 66 117", True),
+        ("01234567", "0.8 1.2 1.9 2.1 2.8 3.3 3.7 4.2", True),
+        ("01234567", "24 36 57 63 84 99 111 126", True),
+        ("4567", "1.233 0.967 2.1 1.567", True),
+        ("01234567", "88 104 97 91 112 85 99 101", False),
+        ("01234567", "24.1 28.9 22.3 27.5 26.2 25.8 29.4 23.7", False),
+        ("01234567", "0.41 0.52 0.38 0.47 0.55 0.44 0.36 0.49", False),
+        ("01234567", "1 2 3 4 5 6 7 8", False),
+        ("4567", "1.233 0.958 2.1 1.567", False),
+    ],
+)
+def test_plain_numbers_stop_the_run_if_they_behave_like_times(lengths, files, cells, is_time):
+    rows = "".join(f"{n}.mp4,x,{cell}\n" for n, cell in zip(files, cells.split(), strict=True))
+    table = put(lengths, "kicks.csv", f"file,label,kick\n{rows}")
+    if is_time:
+        with pytest.raises(InputError, match=r"'kick' would not be read.*ignore_columns"):
+            load_clips(table, skip_bad=True)
+        unit = "seconds" if "." in cells else "frames"
+        assert load_clips(table, columns={"event": "kick"}, event_unit=unit).clips[0].event
+        table = put(lengths, "kicks.csv", f"file,label,flight\n{rows}")
+    assert "Not read" in load_clips(table, skip_bad=True).columns_note
 
 
 def test_a_header_states_its_unit(load):
