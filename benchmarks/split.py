@@ -1,19 +1,21 @@
-"""How well events are found in real recordings and kicks, and impacts in synthetic sound."""
+"""How well events are found in real recordings and clips, and impacts in synthetic sound."""
 
 import itertools
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import av
 import numpy as np
 import pandas as pd
 from _common import real_clips, regenerate, table, target
 from scipy.optimize import linear_sum_assignment
 
-from sktwmhi import align_clips, find_repetitions, read_clip
+from sktwmhi import Clip, align_clips, find_repetitions, read_clip
 from sktwmhi.events.synthetic import make_practice
 
 NEAR = 0.5  # seconds; the rallies' marks were keyed during playback
+DOUBTS = "Doubtful", "Doubtful and false"
 FIRST_SEED = 1000  # the method was developed on seeds below this
 
 
@@ -31,7 +33,8 @@ def recordings() -> list[str]:
         found = find_repetitions(folder / file)
         if file.startswith("rally"):
             true = matched(found.events, marks.to_numpy())
-            counts = len(marks), len(found), true.sum(), found.doubtful.sum()
+            by_ball = sum(clip.found_by == "ball" for clip in found)
+            counts = len(marks), len(found), true.sum(), by_ball, found.doubtful.sum()
             rallies.append((file, *counts, (found.doubtful & ~true).sum()))
         else:
             target(f"The miscount of {file}", abs(len(found) - len(marks)), at_most=1)
@@ -41,7 +44,7 @@ def recordings() -> list[str]:
     target("The share of strokes found", n_true / n_strokes, at_least=0.9)
     target("The share of events that are true", n_true / n_events, at_least=0.9)
     headers = (
-        ("Pickleball", "Strokes", "Events", "Within 0.5 s", "Doubtful", "Doubtful and false"),
+        ("Pickleball", "Strokes", "Events", "Within 0.5 s", "By the ball", *DOUBTS),
         ("Exercise", "Repetitions", "Counted", "Doubtful"),
     )
     return [
@@ -50,29 +53,75 @@ def recordings() -> list[str]:
     ]
 
 
+def without_sound(path: Path, folder: Path) -> Path:
+    """Copy a video's pictures as they are into a folder."""
+    with av.open(str(path)) as source, av.open(str(folder / path.name), "w") as copy:
+        stream = copy.add_stream_from_template(source.streams.video[0])
+        for packet in source.demux(video=0):
+            if packet.dts is not None:
+                packet.stream = stream
+                copy.mux(packet)
+    return folder / path.name
+
+
+def timing(clips: Sequence[Clip], marks: np.ndarray, early: float) -> dict[str, object]:
+    """Count the windows that end on their marks or up to `early` seconds before, and the rest."""
+    windows = (read_clip(clip, max_side=64) for clip in clips)
+    late = np.array([window.start + window.times[-1] for window in windows]) - marks
+    is_late, is_early = late > 0.002, late < -early - 0.002  # the marks are whole milliseconds
+    doubtful = np.array([clip.doubtful for clip in clips])
+    return {
+        "On time": np.sum(~is_late & ~is_early),
+        "Earlier": is_early.sum(),
+        "Late": is_late.sum(),
+        "Earliest, latest": f"{1000 * late.min():.0f}, {round(1000 * late.max())} ms",
+        "Doubtful": doubtful.sum(),
+        "Doubtful and not on time": np.sum(doubtful & (is_late | is_early)),
+    }
+
+
 def kicks() -> list[str]:
     contacts = pd.read_csv((folder := real_clips("penalties")) / "contacts.csv")
-    paths, rows = [folder / file for file in contacts.file], []
-    for way, clips in {
-        "Together": align_clips(paths),
-        "Together, without the body": align_clips(paths, body=False),
-        "Each alone": [align_clips([path])[0] for path in paths],
-    }.items():
-        windows = (read_clip(clip, max_side=64) for clip in clips)
-        ends = np.array([window.start + window.times[-1] for window in windows])
-        late = 1000 * (ends - contacts.last_still_seconds.to_numpy())
-        n_late, n_early = np.sum(late > 2), np.sum(late < -52)  # the marks are whole milliseconds
-        rows.append(
-            {
-                "Aligned": way,
-                "Kicks": len(paths),
-                "On time": len(paths) - n_late - n_early,
-                "Earlier": n_early,
-                "Late": n_late,
-                "Doubtful": sum(clip.doubtful for clip in clips),
-            }
-        )
+    paths, marks = [folder / file for file in contacts.file], contacts.last_still_seconds.to_numpy()
+    with tempfile.TemporaryDirectory() as scratch:
+        silent = [without_sound(path, Path(scratch)) for path in paths]
+        ways = {
+            "Together": align_clips(paths),
+            "Together, without the body": align_clips(paths, body=False),
+            "Together, silent": align_clips(silent),
+            "Each alone": [align_clips([path])[0] for path in paths],
+            "Each alone, silent": [align_clips([path])[0] for path in silent],
+        }
+        rows = [{"23 kicks aligned": way, **timing(ways[way], marks, 0.05)} for way in ways]
     target("The number of kicks on time", rows[0]["On time"], at_least=21)
+    counts = [len(find_repetitions(path)) for path in paths]
+    split = (
+        f"Split as recordings, {counts.count(1)} of them give one event, of {sum(counts)} in all."
+    )
+    return [table(rows), split]
+
+
+# The last frame before the ball is struck, by stroke and clip. Model-labelled, to about a frame.
+TENNIS = {
+    "backhand": {1: 34, 5: 34, 10: 18, 15: 32, 20: 24, 25: 37},
+    "backhand_slice": {1: 42, 5: 40, 10: 40, 14: 30, 19: 42, 24: 39},
+    "backhand_volley": {1: 30, 6: 22, 12: 31, 18: 29, 24: 32},
+    "forehand": {1: 13, 5: 37, 10: 45, 15: 47, 20: 34, 25: 46},
+    "forehand_volley": {1: 24, 6: 35, 11: 27, 17: 35, 22: 26, 28: 28},
+    "serve": {1: 46, 5: 45, 10: 36, 15: 52, 20: 44, 25: 47},
+    "smash": {1: 43, 6: 37, 11: 43, 16: 37, 21: 43, 26: 50},
+}
+
+
+def tennis() -> list[str]:
+    folder = real_clips("tennis")
+    frames = {f"{kind}/{n:02}.mp4": at for kind in TENNIS for n, at in TENNIS[kind].items()}
+    clips, marks = align_clips([folder / f for f in frames]), np.array([*frames.values()]) / 30
+    rows = []
+    for cue in sorted({clip.found_by for clip in clips}):
+        own = [index for index, clip in enumerate(clips) if clip.found_by == cue]
+        counts = timing([clips[index] for index in own], marks[own], 0.1)
+        rows.append({"Tennis, found by": cue, "Clips": len(own), **counts})
     return [table(rows)]
 
 
@@ -114,5 +163,5 @@ def synthetic() -> list[str]:
 
 
 if __name__ == "__main__":
-    tables = {"recordings": recordings, "kicks": kicks, "synthetic": synthetic}
+    tables = {"recordings": recordings, "kicks": kicks, "tennis": tennis, "synthetic": synthetic}
     regenerate(__file__, "recording.md", tables)

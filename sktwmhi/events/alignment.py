@@ -5,14 +5,15 @@ from typing import Any
 
 from ..body import BodyUse
 from ..video import Clip, check_clips
-from ..video.clip import BY_BALL, BY_SOUND
+from ..video.clip import BY_BALL, BY_SOUND, DOUBTFUL
 from ..video.window import within_source
 from .placing import Repetition, place_events
 from .signals import signals_of, whole_of
 
 
 def _rank(one: Repetition) -> tuple[bool, float]:
-    return one.found_by in (BY_SOUND, BY_BALL), one.height * one.confidence
+    is_struck = one.found_by in (BY_SOUND, BY_BALL) and one.confidence >= DOUBTFUL
+    return is_struck, one.height * one.confidence
 
 
 def align_clips(
@@ -58,7 +59,7 @@ def align_clips(
     wholes = [whole_of(clips[index]) for index in loose]
     roles = BodyUse.of(wholes, body, n_jobs).roles
     signals = signals_of([clips[index] for index in loose], roles, True, n_jobs)
-    placed = iter(place_events([one for each in signals for one in each], keep_weak=True)[0])
+    placed = iter(place_events([one for each in signals for one in each], trimmed=True)[0])
     for index, athletes in zip(loose, signals, strict=True):
         clip, found = clips[index], [one for _ in athletes for one in next(placed)]
         best = max(found, key=_rank)

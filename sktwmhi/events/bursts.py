@@ -34,6 +34,7 @@ class Motions(NamedTuple):
     peaks: list[np.ndarray]  #: for each span, rows of a fast moment's time, height and confidence
     slack: float = 0.1  #: seconds by which such a moment may miss the impact
     cyclic: bool = False  #: whether they are an exercise's cycles, and not strokes
+    pair: slice | None = None  #: which of the tracked wrists and ankles strike
 
 
 def typical(heights: np.ndarray, power: float) -> float:

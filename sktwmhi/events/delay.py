@@ -2,24 +2,29 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from scipy import stats
 
-from .ball import ball_departure, ball_turn
+from .ball import ball_departure
+from .flights import ball_contact
 from .impacts import MAX_DELAY, Impact
 from .signals import Signals
 
 BALL_TRIALS = 8
 SUDDEN = 0.035  # seconds within which a stroke that is stopped dead loses its speed
 STEADY = 0.012  # seconds; delays that agree this well are taken for one
+GUESS = 0.05  # seconds, which sound takes for 17 m
+
+Seen = TypeVar("Seen")
 
 
-def tried(look: Callable[[int], float | None], count: int) -> np.ndarray:
-    """Return what `look` sees at a few evenly spread indices, or nothing if it mostly fails."""
+def tried(look: Callable[[int], Seen | None], count: int, share: float = 1 / 2) -> list[Seen]:
+    """Return what `look` sees at a few evenly spread indices, if it sees a `share` of them."""
     trials = np.unique(np.linspace(0, count - 1, min(count, BALL_TRIALS)).astype(int))
     seen = [value for index in trials if (value := look(int(index))) is not None]
-    return np.array(seen if len(seen) >= len(trials) / 2 else [])
+    return seen if len(seen) >= share * len(trials) else []
 
 
 def _speed_delay(recordings: Sequence[Signals], impacts: Sequence[Impact]) -> float:
@@ -50,25 +55,30 @@ def _speed_delay(recordings: Sequence[Signals], impacts: Sequence[Impact]) -> fl
 def estimate_delays(
     recordings: Sequence[Signals], impacts: Sequence[Impact]
 ) -> tuple[np.ndarray, str]:
-    """Return each impact's delay in seconds, and what showed it: ``"ball"`` or ``"speed"``."""
+    """Return each impact's delay in seconds, and its cue: "ball", "speed" or "guess"."""
 
     @functools.cache
     def delay(index: int, at_rest: bool) -> float | None:
-        clip, heard = recordings[impacts[index].recording].clip, impacts[index].heard
+        signals, heard = recordings[impacts[index].recording], impacts[index].heard
         if at_rest:
-            seen = ball_departure(clip, max(0, heard - MAX_DELAY - SUDDEN), heard)
+            start = max(0, heard - MAX_DELAY - SUDDEN)
+            seen = ball_departure(signals.clip, start, heard, signals.limbs)
         else:
-            seen = ball_turn(clip, heard)
-        return None if seen is None else heard - seen
+            seen = ball_contact(signals, heard - MAX_DELAY / 2, MAX_DELAY / 2 + STEADY)
+        return heard - seen.time if seen and (at_rest or seen.is_clear) else None
 
     # A ball at rest comes first: the athlete's limbs can pass for a flight, but not for that. It
     # is struck from one spot, and often behind a foot, so the sounds keep better time than it does.
-    if len(seen := tried(functools.partial(delay, at_rest=True), len(impacts))):
+    if seen := tried(functools.partial(delay, at_rest=True), len(impacts)):
         return np.full(len(impacts), np.median(seen) + stats.median_abs_deviation(seen)), "ball"
-    if len(seen := tried(functools.partial(delay, at_rest=False), len(impacts))):
+    if seen := tried(functools.partial(delay, at_rest=False), len(impacts)):
         delays = np.full(len(impacts), usual := np.median(seen))
-        if np.mean(abs(seen - usual) < STEADY) <= 0.8:  # the distance from the camera varies
+        if (
+            np.mean(abs(np.subtract(seen, usual)) < STEADY) <= 0.8
+        ):  # the distance from the camera varies
             own = np.array([delay(index, at_rest=False) for index in range(len(impacts))], float)
             delays = np.where(np.isfinite(own), own, np.nanmedian(own))
         return delays.clip(0), "ball"
+    if recordings[0].limbs and len(impacts) < 3:  # one stroke's tracked speed says too little
+        return np.full(len(impacts), GUESS), "guess"
     return np.full(len(impacts), _speed_delay(recordings, impacts)).clip(0, MAX_DELAY), "speed"

@@ -20,6 +20,8 @@ RATE = 20  # samples a second of the signals
 ABSENT = 2.0  # seconds without the athlete after which whoever took their place is followed
 STAND_IN = 0.4  # how far that person is trusted to be an athlete
 
+HANDS, FEET = slice(0, 2), slice(2, 4)  # among the tips
+
 _TIPS, _HIPS = joints("wrist", "ankle"), joints("hip")
 _FRAME = joints("shoulder", "hip", "knee")
 # The elbow, shoulder, hip and knee lie between their neighbours in this chain.
@@ -34,8 +36,15 @@ class Limbs(NamedTuple):
     visible: np.ndarray  #: (n, 4, 2) the network's confidence in each angle
     seen: np.ndarray  #: (n,) 1 where the athlete is tracked, and 0 where they are lost
     hips: np.ndarray  #: (n, 2) displayed pixels
+    scale: np.ndarray  #: (n,) such pixels to a metre
     first: float  #: the time of the first frame that is not left out
     last: float
+
+    def measure(self, times: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the complex metres from the hips to n complex pixels, and (n, 4) to each tip."""
+        at = np.rint(times * RATE).astype(int).clip(0, len(self.seen) - 1)
+        offsets = (places - self.hips[at] @ (1, 1j)) / self.scale[at]
+        return offsets, abs(offsets[:, None] - self.tips[at] @ (1, 1j))
 
 
 def _row(track: Track, trust: float) -> np.ndarray:
@@ -83,6 +92,7 @@ def limbs_of(clip: Clip) -> Limbs:
     grid = np.arange(int(times[-1] * RATE) + 2) / RATE
     even = [np.interp(grid, times[found], column[found]).astype("f4") for column in rows.T[:-1]]
     tips, angles, visible = (np.transpose(even[i : i + 8]).reshape(-1, 4, 2) for i in (0, 8, 16))
-    tips /= ndimage.median_filter(even[26], RATE + 1)[:, None, None]
+    hips, scale = np.transpose(even[24:26]), ndimage.median_filter(even[26], RATE + 1)
+    tips /= scale[:, None, None]
     seen = np.interp(grid, times, rows[:, -1])
-    return Limbs(tips, angles, visible, seen, np.transpose(even[24:26]), times[0], times[-1])
+    return Limbs(tips, angles, visible, seen, hips, scale, times[0], times[-1])

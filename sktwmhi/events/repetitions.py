@@ -39,8 +39,9 @@ class Repetitions(Sequence[Clip]):
         Whether the confidence is under 0.5, so that a person should look at the event.
     delay : float or None
         The seconds that the sound usually took to reach the camera, already taken off `events`.
-    delay_cue : {"ball", "speed"} or None
-        What in the picture showed the delay: the ball, or the athlete's peak of speed.
+    delay_cue : {"ball", "speed", "guess"} or None
+        What in the picture showed the delay: the ball, the athlete's peak of speed, or nothing, as
+        with one or two strokes of a tracked athlete.
     paths : dict
         For the `follow` of each athlete who was tracked, an array of shape (m, 3): a time, and the
         x and y of their hips in displayed pixels.
@@ -105,8 +106,8 @@ def find_repetitions(
     """Find each stroke or repetition in a long recording, and its event.
 
     The event is the impact where one is heard, less the time that the sound took to arrive, or the
-    last frame before a ball leaves its rest. Otherwise it is the fastest moment. The recording is
-    read a few frames at a time.
+    moment at which a ball leaves its rest or turns in flight. Otherwise it is the fastest moment.
+    The recording is read a few frames at a time.
 
     Parameters
     ----------

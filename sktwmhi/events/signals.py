@@ -2,7 +2,7 @@
 
 import dataclasses
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,14 @@ class Signals(NamedTuple):
     motions: Motions
     onsets: np.ndarray  #: (n_onsets, 4) time, and dB in three bands
     limbs: Limbs | None
+    rivals: Sequence[Motions] = ()  #: the motions, if the sport is of a less likely kind
+
+
+def readings(recordings: Sequence[Signals]) -> Iterator[Sequence[Signals]]:
+    """Yield the recordings with the motions of each kind, the likeliest first."""
+    yield recordings
+    for kind in zip(*(one.rivals for one in recordings), strict=True):
+        yield [one._replace(motions=new) for one, new in zip(recordings, kind, strict=True)]
 
 
 @cached("events", "motion", "video")
@@ -85,5 +93,9 @@ def signals_of(
     if not roles or not signals:
         return signals
     limbs = [one.limbs for athletes in signals for one in athletes if one.limbs]
-    motions = iter(find_motions(limbs, trimmed))
-    return [[one._replace(motions=next(motions)) for one in athletes] for athletes in signals]
+    kinds = iter(find_motions(limbs, trimmed))
+    for athletes in signals:
+        for index, one in enumerate(athletes):
+            motions, *rivals = next(kinds)
+            athletes[index] = one._replace(motions=motions, rivals=rivals)
+    return signals

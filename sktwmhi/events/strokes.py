@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage, signal
 
 from .bursts import Motions, typical
-from .limbs import RATE, Limbs
+from .limbs import FEET, HANDS, RATE, Limbs
 
 JITTER = 0.13  # seconds over which the tracker's error is averaged
 SWING = 0.25  # seconds over which a stroke's effort is
@@ -14,15 +14,14 @@ GAP = 0.6  # share of the usual time between strokes within which two peaks are 
 GAPS = 0.7, 2.0  # the seconds to which that is confined
 WEAKEST = 0.55  # share of a typical stroke's effort that another must reach
 LEAST_EFFORT = 0.2  # what a tracked person who stands still stays under
-FEET = 0.95  # feet that make this share of the hands' effort are kicking, and not just running
+KICKING = 0.95  # share of the hands' effort above which the feet are likelier to strike
+RIVAL = 0.6  # share of the busier pair's effort above which the other may be the one that strikes
 EXERCISE = 1.0  # regularity over effort, above which motion is an exercise and holds no strokes
 ANOTHER = 0.7  # the regularity at which what remains between its cycles is a second exercise
 SHALLOWEST = 0.4  # share of a typical cycle's depth that another must reach
 LEAST_DEPTH = 0.25  # radians
 SLACK = 0.45  # seconds by which a tracked limb's top speed may miss the impact
 LONGEST = 5.0  # seconds on either side of a peak that can belong to it
-
-_HANDS, _FEET = slice(0, 2), slice(2, 4)
 
 
 def _smooth(values: np.ndarray, seconds: float) -> np.ndarray:
@@ -83,7 +82,7 @@ def _strokes(limbs: Limbs, pair: slice, trimmed: bool) -> Motions:
     (spans, rises), near = _spans(effort, peaks), round(SWING * RATE / 2)
     # The effort often peaks in the follow-through, so the top speed is sought mostly before it:
     # all the way back in a clip of one stroke, unless steps as fast as a kick lie there.
-    firsts = spans[:, 0] if trimmed and pair == _HANDS else np.maximum(peaks - 2 * near, 0)
+    firsts = spans[:, 0] if trimmed and pair == HANDS else np.maximum(peaks - 2 * near, 0)
     moments = [
         ((first + speed[first : peak + near + 1].argmax()) / RATE, effort[peak])
         for first, peak in zip(firsts, peaks, strict=True)
@@ -91,7 +90,7 @@ def _strokes(limbs: Limbs, pair: slice, trimmed: bool) -> Motions:
     # A stroke that the recording cuts off does not rise and fall.
     usual = max(usual, 2 * LEAST_EFFORT)
     clarity = np.minimum(4 * rises / usual, (effort[peaks] / usual) ** 2)
-    return _motions(limbs, speed, spans, moments, clarity)
+    return _motions(limbs, speed, spans, moments, clarity)._replace(pair=pair)
 
 
 def _turning(limbs: Limbs) -> np.ndarray:
@@ -145,20 +144,24 @@ def _cycles(limbs: Limbs) -> Motions:
     return motions._replace(cyclic=True)
 
 
-def find_motions(recordings: Sequence[Limbs], trimmed: bool = False) -> list[Motions]:
-    """Return the repetitions in recordings of one sport, which decide together what kind it is.
+def find_motions(recordings: Sequence[Limbs], trimmed: bool = False) -> list[list[Motions]]:
+    """Return each recording's repetitions, for each kind of motion that the sport could be.
 
-    A `trimmed` one gives at least one, however doubtful.
+    The recordings decide on the kinds together, and the likeliest comes first. A `trimmed` one
+    gives at least one repetition, however doubtful.
     """
-    efforts = [[_effort(one.tips[:, pair]) for pair in (_HANDS, _FEET)] for one in recordings]
+    efforts = [[_effort(one.tips[:, pair]) for pair in (HANDS, FEET)] for one in recordings]
     usual = np.median([max(map(_usual, pair)) for pair in efforts])
     is_exercise = np.median([_regularity(_turning(one)) for one in recordings]) >= EXERCISE * usual
     # A high norm, so that the strokes decide and not the walking between them.
     hands, feet = np.median([np.linalg.norm(pair, 4, axis=1) for pair in efforts], axis=0)
+    pairs = [FEET, HANDS] if feet > KICKING * hands else [HANDS, FEET]
+    pairs = pairs[: 1 + (min(hands, feet) > RIVAL * max(hands, feet))]
     result = []
     for limbs in recordings:
-        motions = _cycles(limbs) if is_exercise else None
-        if motions is None or (trimmed and not motions.peaks):
-            motions = _strokes(limbs, _FEET if feet > FEET * hands else _HANDS, trimmed)
-        result.append(motions)
+        kinds = [_strokes(limbs, pair, trimmed) for pair in pairs if trimmed or not is_exercise]
+        if is_exercise:  # though in a short clip, one slow stroke looks like a cycle
+            cycles = _cycles(limbs)
+            kinds.insert(0, cycles if cycles.peaks or not trimmed else kinds[0])
+        result.append(kinds)
     return result

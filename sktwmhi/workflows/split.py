@@ -19,7 +19,11 @@ from ..video import Clip, probe
 from ..video.clip import BY_BALL, BY_SOUND
 from .loading import doubtful_events
 
-_CUES = {"ball": "the ball", "speed": "the athlete's top speed"}
+_CUES = {
+    "ball": "judged by the ball",
+    "speed": "judged by the athlete's top speed",
+    "guess": "at a guess",
+}
 
 
 class Split(NamedTuple):
@@ -73,10 +77,10 @@ def _describe(video: str, found: Repetitions) -> Iterator[str]:
     count = "1 repetition" if len(found) == 1 else f"{len(found)} repetitions"
     if found.delay is None or found.delay_cue is None:
         n_seen = sum(clip.found_by == BY_BALL for clip in found)
-        cue = f"{n_seen} timed by the ball leaving its rest" if n_seen else "timed by the motion"
+        cue = f"{n_seen} timed by the ball" if n_seen else "timed by the motion"
         yield f"{video}: {count}, {cue}." if found else f"{video}: no repetition."
     else:
         yield (
             f"{video}: {count}, {found.heard.sum()} timed by the sound of the impact. It arrives "
-            f"{1000 * found.delay:.0f} ms late, judged by {_CUES[found.delay_cue]}."
+            f"{1000 * found.delay:.0f} ms late, {_CUES[found.delay_cue]}."
         )

@@ -27,7 +27,18 @@ def last_frames(clips):
 
 @pytest.mark.parametrize("how", [{}, {"shake": 2}, {"hidden": range(78, 85)}])
 def test_the_last_frame_at_rest_is_found(how):
-    assert ball_departure(Clip(kick(90, **how), fps=FPS), 1.1, 1.9) == pytest.approx(90 / FPS)
+    contact = ball_departure(Clip(kick(90, **how), fps=FPS), 1.1, 1.9)
+    assert contact == (pytest.approx(90 / FPS), True)
+
+
+def test_a_ball_that_is_covered_before_it_is_struck_gives_an_early_and_doubtful_event():
+    frames = kick(90)
+    for index in range(80, 91):
+        frames[index, 150:171, 183 : 184 + 2 * (index - 79)] = frames[-1, 150:171, 183:][
+            :, : 1 + 2 * (index - 79)
+        ]
+    (clip,) = align_clips([Clip(frames, fps=FPS)], body=False)
+    assert clip.found_by == "ball" and clip.doubtful and 78 <= last_frames([clip])[0] < 90
 
 
 def test_a_ball_that_stays_or_arrives_has_not_been_struck():
