@@ -8,8 +8,11 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks, estimator_html_repr, get_tags
 from stick_people import stand_in, stick_track
 from tiny_nets import TINY
@@ -17,6 +20,8 @@ from toy_clips import sliding_bars
 
 import sktwmhi
 from sktwmhi import MHI, Clip, ClipError, InputError, Window, clear_cache, read_clip
+from sktwmhi.motion.masks import Masker
+from sktwmhi.templates.base import Template
 from sktwmhi.video import write_video
 
 SMALL = {
@@ -34,6 +39,13 @@ ALL = [
 ]
 FITTABLE = [name for name in ALL if hasattr(getattr(sktwmhi, name), "fit")]
 TAKE_CLIPS = [name for name in FITTABLE if name not in TAKE_TEMPLATES]
+# A masker's output is as ragged as its clips, so it can't be a table.
+GIVE_TABLES = [
+    name
+    for name in FITTABLE
+    if hasattr(kind := getattr(sktwmhi, name), "transform") and not issubclass(kind, Masker)
+]
+NOT_SAVED = {"VGGLSTMClassifier", "C3DClassifier", "ViViTClassifier"}
 
 # Scikit-learn's checks that need no data.
 APPLICABLE = (
@@ -55,12 +67,13 @@ APPLICABLE = (
 #   check_estimators_fit_returns_self, check_readonly_memmap_input, check_classifiers_classes,
 #   check_methods_subset_invariance, check_methods_sample_order_invariance,
 #   check_transformer_general, check_estimators_empty_data_messages, check_fit1d,
-#   check_classifiers_one_label, check_requires_y_none, check_classifiers_regression_target.
+#   check_classifiers_one_label, check_requires_y_none, check_classifiers_regression_target,
+#   check_set_output_transform*, check_transformer_get_feature_names_out*, check_sample_weights_*.
 # These have no meaning here:
 #   check_n_features_in*, check_dataframe_column_names_consistency: clips have no columns.
 #   check_estimator_sparse_*, check_complex_data, check_dtype_object: nor are they such matrices.
 #   check_transformer_preserve_dtypes: the output is float32 whatever the frames are.
-#   check_sample_weight*: no fit takes weights.
+#   check_sample_weight_equivalence_*: a repeated clip is a copy, and is left out.
 
 
 @pytest.fixture(autouse=True)
@@ -194,6 +207,7 @@ def test_every_form_of_clips_gives_the_same(name, paths):
         tuple(map(Clip, text)),
         pd.Series(text, index=[9, 4]),
         pd.DataFrame({"file": text}),
+        pd.DataFrame({"Player": ["Ana", None], "Video": paths, "label": [1, 2]}, [9, 9]),
     ):
         assert_same(outputs(fitted(name), X), expected)
     expected = outputs(fitted(name), arrays)
@@ -213,6 +227,9 @@ def test_a_new_clip_is_seen_through_the_training_window(name, tmp_path):
     assert_same(outputs(estimator, with_events), expected)
     assert_same(outputs(estimator, [frames[3:] for frames in X[:2]]), expected)
     write_video(tmp_path / "whole.mp4", X[0], 30)
+    table = pd.DataFrame({"file": tmp_path / "whole.mp4", "event_seconds": [0.3, 0.25, 0.3]})
+    in_file = [Clip(file, event, **settings) for file, event in table.to_numpy()]
+    assert_same(outputs(estimator, table), outputs(estimator, in_file))
     with pytest.raises(ClipError, match=r"whole\.mp4: .*0\.20 s.*0\.33 s and has no event"):
         outputs(estimator, [tmp_path / "whole.mp4"])
 
@@ -235,3 +252,76 @@ def test_classifiers(name):
     for bad in (None, y[:3], ["left"] * 8, *measured):
         with pytest.raises(ValueError, match=r"(?i)\by\b|class|label"):
             make(name).fit(X, bad)
+
+
+@pytest.mark.parametrize("name", GIVE_TABLES)
+def test_pandas_output_has_the_same_values_under_unique_names(name):
+    X, estimator = data(name)[0][:2], pickle.loads(pickle.dumps(fitted(name)))
+    expected, names = estimator.transform(X), estimator.get_feature_names_out()
+    with pytest.raises(NotFittedError):
+        make(name).get_feature_names_out()
+    X = pd.Series(X, ["a", "b"]) if name in TAKE_CLIPS else X
+    table = estimator.set_output(transform="pandas").transform(X)
+    assert table.columns.tolist() == names.tolist() and table.columns.is_unique
+    assert table.index.tolist() == (["a", "b"] if name in TAKE_CLIPS else [0, 1])
+    assert_same([table.to_numpy()], [expected.reshape(2, -1)])
+    assert_same(outputs(estimator, X)[1:] or [expected], outputs(fitted(name), X)[1:] or [expected])
+    assert estimator.set_output(transform="default").transform(X).shape == expected.shape
+    if name not in ("FormMap", "BagOfVideoWords"):  # whose columns have no place on the body
+        assert all(len(column.split(", ")) == 3 for column in names)
+
+
+@pytest.mark.parametrize("name", FITTABLE)
+def test_the_global_pandas_setting_changes_no_value(name):
+    X, y = data(name)
+    with sklearn.config_context(transform_output="pandas"):
+        results = outputs(make(name).fit(X, y), X[:2])
+    assert_same(results, outputs(fitted(name), X[:2]))
+
+
+@pytest.mark.parametrize("name", [name for name in ALL if "mask" in make(name).get_params()])
+def test_the_default_masks_parameters_can_be_set(name):
+    assert make(name).set_params(mask__threshold=20).mask.get_params()["threshold"] == 20
+    other = make(name).set_params(mask=sktwmhi.BackgroundSubtraction(), mask__threshold=9)
+    assert repr(other.mask) == "BackgroundSubtraction(threshold=9)"
+
+
+@pytest.mark.parametrize("name", [n for n in FITTABLE if get_tags(make(n)).target_tags.required])
+def test_sample_weights(name):
+    X, y = data(name)
+    assert_same(outputs(make(name).fit(X, y, sample_weight=[3] * 8), X), outputs(fitted(name), X))
+    # Both outcomes go with each kind of clip, so the weights decide which is learned.
+    mixed, answers = np.r_[y[:4], y[:3:-1]], []
+    for weights in np.repeat([[1, 0.01], [0.01, 1]], 4, axis=1):
+        model = make(name).fit(X, mixed, sample_weight=pd.Series(weights))
+        if is_regressor(model):
+            answers.append(-np.abs(model.predict(X) - mixed))
+        else:
+            answers.append(model.predict_proba(X)[model.classes_ == mixed[:, None]])
+    gain = answers[0] - answers[1]
+    assert gain[:4].mean() > 0 > gain[4:].mean()
+    for bad in ([1] * 7, [0] * 8, [-1] + [1] * 7, [np.nan] * 8, list("abcdefgh")):
+        with pytest.raises(InputError, match="sample_weight"):
+            make(name).fit(X, y, sample_weight=bad)
+
+
+def as_model(name):
+    """Return a fitted estimator that predicts from clips, with the named one in it."""
+    X, y = data("MHI")
+    if name in TAKE_CLIPS and hasattr(make(name), "predict"):
+        return fitted(name)
+    steps = [MHI(size=32)] * (name in TAKE_TEMPLATES) + [make(name)]
+    if isinstance(steps[0], Masker):
+        steps = [MHI(size=32, mask=steps[0])]
+    if isinstance(steps[-1], Template):
+        steps.append(sktwmhi.TemplateFeatures())
+    steps += [LogisticRegression()] * (not hasattr(steps[-1], "predict"))
+    return make_pipeline(*steps).fit(X, y)
+
+
+@pytest.mark.parametrize("name", [name for name in FITTABLE if name not in NOT_SAVED])
+def test_a_model_file_gives_the_same_predictions(name, tmp_path):
+    sktwmhi.save_model(model := as_model(name), tmp_path / "model")
+    X, loaded = data("MHI")[0][:3], sktwmhi.load_model(tmp_path / "model")
+    assert repr(loaded) == repr(model)
+    assert_same(outputs(loaded, X), outputs(model, X))

@@ -15,6 +15,7 @@ from toy_clips import sliding_bars
 from sktwmhi import (
     MHI,
     TWMHI,
+    AutoImportanceSearch,
     BadClipsError,
     Clip,
     InputError,
@@ -29,6 +30,7 @@ from sktwmhi import (
     save_model,
 )
 from sktwmhi.cli import main
+from sktwmhi.search.regions import RegionTWMHI
 from sktwmhi.video import write_video
 
 X, Y = sliding_bars(8)
@@ -141,6 +143,28 @@ def test_the_signature_pipeline_predicts_from_its_file_alone(files, fine_tune, t
     assert "not calibrated" in err
     save_model(load_model(model), tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == model.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("search", "y"),
+    [
+        (AutoImportanceSearch(step=20, cv=2, size=32), np.where(Y == "left", 90.5, 99)),
+        (AutoImportanceSearch(vgg(), "gamma", 30, 2, size=32), Y),
+    ],
+)
+def test_a_search_predicts_from_its_file(files, search, y, tmp_path, capsys):
+    save_model(search.fit(files, y), model := tmp_path / "search.sktwmhi")
+    assert main(["predict", str(model), *files[:2], "--format", "json"]) == 0
+    rows = json.loads(capsys.readouterr().out)
+    expected = pytest.approx(search.predict(files[:2]).tolist())
+    assert [row.get("label") or row["value"] for row in rows] == expected
+
+
+def test_a_template_of_regions_is_saved(tmp_path):
+    template = RegionTWMHI([WindowImportance(10), WindowImportance(30)], [(0, 0, 0.5)] * 2, size=32)
+    pipe = make_pipeline(template, TemplateFeatures(), LogisticRegression()).fit(X, Y)
+    save_model(pipe, tmp_path / "model")
+    assert np.array_equal(load_model(tmp_path / "model").predict_proba(X), pipe.predict_proba(X))
 
 
 def test_a_step_that_cannot_be_stored_is_named(tmp_path):

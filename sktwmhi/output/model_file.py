@@ -27,8 +27,8 @@ FORMAT = "sktwmhi-model"
 MANIFEST = "model.json"
 MAX_BYTES = 2**30
 MAX_MANIFEST_BYTES = 2**24
-MODELS = ("MotionClassifier", "MotionRegressor", "FormMap", "Pipeline")
-_MODELS = f"a {', a '.join(MODELS[:-1])} or a {MODELS[-1]} that predicts from clips"
+MODELS = ("MotionClassifier", "MotionRegressor", "AutoImportanceSearch", "FormMap", "Pipeline")
+_MODELS = f"a {', '.join(MODELS[:-1])} or {MODELS[-1]} that predicts from clips"
 
 _ARRAY_KINDS = "biufU"
 _DAMAGE = (

@@ -14,10 +14,12 @@ class Entry(NamedTuple):
 
     module: str
     attributes: dict[str, str]
+    optional: tuple[str, ...] = ()  #: the keys that only some fits set
 
 
-def _entry(module: str, same: str = "", **renamed: str) -> Entry:
-    return Entry(module, {name: name for name in same.split()} | renamed)
+def _entry(module: str, same: str = "", optional: str = "", **renamed: str) -> Entry:
+    names = f"{same} {optional}".split()
+    return Entry(module, {name: name for name in names} | renamed, tuple(optional.split()))
 
 
 # The keys are the format. To rename an attribute or move a class, change only what they point to.
@@ -61,6 +63,12 @@ SCHEMA = {
         ("MHI", "TWMHI", "TemplateBank", "MotionEnergyImage", "DynamicImage"),
         _entry("templates", "box_ window_"),
     ),
+    "AutoImportanceSearch": _entry(
+        "search.estimator",
+        "peaks_ scores_ chance_ importance_ best_estimator_ template_ measured_ window_",
+        optional="classes_ crop_ width_ regions_ candidates_",
+    ),
+    "RegionTWMHI": _entry("search.regions", "box_ window_"),
     "TemplateFeatures": _entry("features.template", "n_channels_ channels_"),
     "VGGClassifier": _entry(
         "nets.vgg", "classes_ n_channels_ weights_ loss_curve_ device_ precision_", arrays="_arrays"
@@ -87,10 +95,10 @@ def class_named(name: str) -> Any:
 
 def build(name: str, params: dict[str, Any], fitted: dict[str, Any]) -> Any:
     """Return an estimator or a part of one from its stored values, which are all there or none."""
-    kind, attributes = class_named(name), SCHEMA[name].attributes
-    if fitted and fitted.keys() != attributes.keys():
+    kind, (_, attributes, optional) = class_named(name), SCHEMA[name]
+    if fitted and {*fitted, *optional} != attributes.keys():
         raise ValueError(f"{name} has the keys {list(fitted)}")
-    state = {attribute: fitted[key] for key, attribute in attributes.items() if fitted}
+    state = {attribute: fitted[key] for key, attribute in attributes.items() if key in fitted}
     if not hasattr(kind, "get_params"):
         return kind(**state)
     estimator = kind(**params)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn import config_context
 from sklearn.base import ClassifierMixin, clone, is_regressor
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.metrics import accuracy_score, r2_score
@@ -12,13 +13,14 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import RegressorTags, Tags, get_tags
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from .._base.checks import check_choice, check_number
+from .._base.checks import check_choice, check_number, check_sample_weight
 from .._base.docs import fill_doc
 from .._base.errors import InputError
 from .._base.parallel import progress
 from ..classifier.outcome import outcome_of
+from ..classifier.ridge import Weights, take
 from ..features.template import TemplateFeatures
 from ..importance import GammaImportance
 from ..motion.masks import Masker
@@ -55,6 +57,19 @@ def _takes_templates(estimator: Any, template: Template, data: Dataset) -> bool:
         except ValueError:
             return False
     return True
+
+
+def _fit(pipeline: Pipeline, data: Dataset, sample_weight: Weights) -> Pipeline:
+    """Fit a pipeline, and give any weights to its last step, however deep that lies."""
+    if sample_weight is None:
+        return pipeline.fit(data.clips, data.target)
+    path, last = "", pipeline
+    while isinstance(last, Pipeline):
+        path, last = f"{path}{last.steps[-1][0]}__", last[-1]
+    if not has_fit_parameter(last, "sample_weight"):
+        raise InputError(f"{type(last).__name__} takes no sample_weight.")
+    with config_context(enable_metadata_routing=False):  # the steps made here request nothing
+        return pipeline.fit(data.clips, data.target, **{f"{path}sample_weight": sample_weight})
 
 
 @dataclass(repr=False, eq=False)
@@ -151,7 +166,13 @@ class AutoImportanceSearch(ClassifierMixin, TemplateMixin, ClipEstimator):
     mask: Masker | None = None
     n_jobs: int | None = None
 
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
         """Search for the template, and fit the estimator on it.
 
         Parameters
@@ -161,6 +182,9 @@ class AutoImportanceSearch(ClassifierMixin, TemplateMixin, ClipEstimator):
             Each clip's class or measurement.
         groups : array-like of shape (n,), optional
             Each clip's athlete or recording, for `cv`.
+        sample_weight : array-like of shape (n,), optional
+            The weights for the estimator's last fit. The search for the template leaves out clips
+            of weight 0, and counts the others alike.
 
         Returns
         -------
@@ -174,7 +198,9 @@ class AutoImportanceSearch(ClassifierMixin, TemplateMixin, ClipEstimator):
         measured = None if self.estimator is None else is_regressor(self.estimator)
         data = Dataset.of(X, y, measured=measured, groups=groups)
         self._sized(MHI()).fit(data.clips)  # which checks the settings before any clip is read
+        weights = check_sample_weight(sample_weight, len(data.clips))
         kept = data.distinct(data.summaries(self.mask, self.n_jobs))
+        kept = kept if weights is None else kept[weights[kept] > 0]
         folds = data.folds(self.cv, among=kept)[0]
         if any(len(set(data.labels[train])) < 2 for train, _ in folds):
             raise InputError(
@@ -199,7 +225,7 @@ class AutoImportanceSearch(ClassifierMixin, TemplateMixin, ClipEstimator):
                 best = max(finalists, key=lambda t: np.nanmean(self._scores(t, model, data, task)))
             single = mhi if best is mhi else single
         pipeline = Pipeline([("twmhi", best), ("classifier", model)])
-        self.best_estimator_ = pipeline.fit(data.clips, data.target)
+        self.best_estimator_ = _fit(pipeline, data, take(weights, kept))
         self.template_ = best if self.channels or single is best else single.fit(data.clips)
         self.measured_, self.window_ = data.measured, best.window_
         if not data.measured:

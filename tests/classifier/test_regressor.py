@@ -3,6 +3,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from stick_films import Studio
+from stick_people import stick_track
 
 from sktwmhi import (
     InputError,
@@ -53,6 +55,15 @@ def test_held_out_values_follow_the_outcome_from_the_moment_of_the_tell(swings):
 
     assert min(explained(held.labels), explained(held.around[5]), explained(held.until[-1])) > 0.6
     assert max(explained(held.around[16]), explained(held.until[0])) < 0.2
+
+
+def test_the_body_and_the_pixels_are_mixed_for_a_measurement(monkeypatch):
+    studio, rng = Studio(monkeypatch), np.random.default_rng(21)
+    reaches = rng.uniform(0.8, 2.2, 14)
+    clips = [studio.film(rng, stick_track("arm", reach, fps=10)) for reach in reaches]
+    model = MotionRegressor().fit(clips[:10], reaches[:10], sample_weight=rng.uniform(1, 2, 10))
+    assert 0 < model.ensemble_.body_share <= 1 and model.ensemble_.pixels is not None
+    assert model.predict(clips[10:]) == pytest.approx(reaches[10:], abs=0.2)
 
 
 def test_each_estimator_names_the_other(swings):

@@ -19,6 +19,7 @@ import sktwmhi
 from sktwmhi import FrameDifference, InputError, load_model, make_swings, save_model
 from sktwmhi.output import model_file
 from sktwmhi.output.model_schema import SCHEMA
+from sktwmhi.search.regions import RegionTWMHI
 
 VERSION_1 = Path(__file__).parent / "version_1"
 EXPECTED = json.loads((VERSION_1 / "expected.json").read_bytes())
@@ -83,6 +84,8 @@ def test_the_schema_holds_all_fitted_state(classifier, swings, monkeypatch):
     parts += [sktwmhi.MotionRegressor().fit(swings.clips[:3], [1.5, 2, 4])]
     templates = ("MHI", "TWMHI", "TemplateBank", "MotionEnergyImage", "DynamicImage")
     parts += [getattr(sktwmhi, name)().fit(swings.clips) for name in templates]
+    parts += [RegionTWMHI([[0, 1]], [(0, 0, 1)]).fit(swings.clips)]
+    parts += [sktwmhi.AutoImportanceSearch(step=40, cv=2).fit(swings.clips, swings.target)]
     parts += [sktwmhi.TemplateFeatures().fit(np.zeros((1, 8, 8)))]
     parts += [sktwmhi.PoseFeatures().fit(film(monkeypatch, [stick_track()]))]
     studio, rng = Studio(monkeypatch), np.random.default_rng(7)
@@ -94,7 +97,7 @@ def test_the_schema_holds_all_fitted_state(classifier, swings, monkeypatch):
         assert state.keys() == set(SCHEMA[type(part).__name__].attributes.values())
         parts += [value for value in state.values() if type(value).__name__ in SCHEMA]
     # Of these, only what predicts is stored, and in a form of its own.
-    in_part = {"VGGClassifier", "LogisticRegression", "Ridge", "RidgeCV"}
+    in_part = {"VGGClassifier", "LogisticRegression", "Ridge", "RidgeCV", "Rounded"}
     stored = {name for name in SCHEMA if SCHEMA[name].attributes}
     assert stored - {type(part).__name__ for part in parts} == in_part
 
