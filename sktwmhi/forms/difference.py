@@ -134,10 +134,13 @@ class Profiles:
         """Summarise the groups."""
         sizes = np.bincount(groups)
         means = np.array([maps[groups == group].mean(axis=0) for group in range(len(sizes))])
-        residuals = maps - means[groups]
-        spread = np.sqrt((residuals**2).sum(axis=0) / max(1, len(maps) - len(sizes)))
+        squares, lengths = np.zeros_like(means[0]), []
+        for one, group in zip(maps, groups, strict=True):  # all at once would take thrice the room
+            squares += (square := (one - means[group]) ** 2)
+            lengths.append(np.sqrt(square.sum()))
+        spread = np.sqrt(squares / max(1, len(maps) - len(sizes)))
         has_mates = sizes[groups] > 1
-        distances = np.linalg.norm(residuals.reshape(len(maps), -1), axis=1)[has_mates]
+        distances = np.array(lengths)[has_mates]
         distances *= np.sqrt(sizes / np.maximum(sizes - 1, 1))[groups[has_mates]]
         usual = np.median(distances) if has_mates.any() else _TYPICAL_RADIUS
         # A small group's own distances are few, so it borrows from the others.

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._base.checks import check_number
 from .._base.docs import fill_doc
 from .._base.errors import InputError
-from .._base.parallel import map_clips
+from .._base.parallel import map_clips, progress
 from ..body import BodyUse
 from ..features.motion import MotionFeatures, descriptor_of
 from ..features.pose import POSE_BLOCKS, POSE_SIZES, PoseFeatures
@@ -201,7 +201,9 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         default = (PoseFeatures if self.body_ else MotionFeatures)(n_jobs=self.n_jobs)
         features = clone(default if self.features is None else self.features)
         self.features_ = features.fit([one for clip in clips for one in self._followed(clip)])
-        space = FormSpace.of(np.array([self._vector(clip) for clip in clips]))
+        row = np.dtype((np.float32, self._vector(clips[0]).shape))  # a list would double the room
+        vectors = map(self._vector, progress(clips, "Describing forms"))
+        space = FormSpace.of(np.fromiter(vectors, row, len(clips)))
         points = space.points
 
         room = self.n_groups and self.n_groups - len(named)
@@ -231,7 +233,7 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         found = name_groups(named, groups_of(n_groups))
         self.groups_, groups = np.unique(found, return_inverse=True)
         self.distinct_ = silhouette(points[core], groups) >= _DISTINCT
-        self._profiles = Profiles.of(maps[core], groups, far)
+        self._profiles = Profiles.of(maps if core.all() else maps[core], groups, far)
         self._space = space.with_groups(core, groups, learn_metric=bool((labels >= 0).any()))
         self.labels_ = self.groups_[self._space.classify(points)]
         self.labels_[core] = self.groups_[groups]
