@@ -199,6 +199,22 @@ def test_the_still_is_the_frame_that_is_analysed_in_an_uneven_video(server, tabs
     assert clip.event > 3
 
 
+def test_each_cut_clip_shows_its_own_film_however_fast_one_goes(server, tabs):
+    for number in range(3):
+        encode(server.project.folder / f"{number}.mp4", numbered(20, width=64 + 8 * number))
+    server.project.edit({"settings": {"whole": True}})
+    find(server.project)
+    loaded(tab := tabs(server.address + "review"))
+    for keys, width in (("ArrowRight ArrowRight", 80), ("ArrowLeft ArrowRight ArrowLeft", 72)):
+        press(tab, keys)
+        loaded(tab)
+        assert tab.evaluate("[film.videoWidth, still.videoWidth]") == [width, width]
+    press(tab, "w w w ,")
+    saved(tab, server.project)
+    trimmed = load_clips(server.project.table, keep_unlabelled=True).clips[1]
+    assert indices(read_clip(trimmed).frames) == list(range(3, 19))
+
+
 def test_work_outlasts_a_second_tab_a_reload_and_a_full_disk(reviewing, server, tabs):
     tab, other = reviewing, tabs(reviewing.url)
     type_label(tab, "a")

@@ -37,14 +37,23 @@ class Film {
     video.addEventListener("waiting", () => this.feed());
   }
 
+  /** Shows nothing, so that one video is never taken for the next. */
+  clear() {
+    URL.revokeObjectURL(this.video.src);
+    this.video.removeAttribute("src");
+    this.video.load();
+    Object.assign(this, { source: undefined, media: undefined, buffer: undefined, wanted: 0 });
+    this.message.textContent = "Loading…";
+  }
+
   /** Shows a source, which has a `clock` and gives a `part` by its number. */
   load(source) {
     if (source === this.source) return;
-    URL.revokeObjectURL(this.video.src);
+    this.clear();
     const media = new MediaSource();
-    Object.assign(this, { source, buffer: null, faults: new Map(), isFeeding: false });
+    Object.assign(this, { source, media, faults: new Map(), isFeeding: false });
     media.addEventListener("sourceopen", () => {
-      if (source !== this.source) return;
+      if (media !== this.media) return;
       media.duration = this.nParts * data.part;
       this.buffer = media.addSourceBuffer('video/mp4; codecs="avc1.640028"');
       this.feed();
@@ -58,8 +67,8 @@ class Film {
   }
 
   get frame() {
-    const { rate, count } = this.source.clock;
-    return this.video.readyState ? Math.min(Math.floor(this.video.currentTime * rate), count - 1) : this.wanted;
+    if (!this.source || !this.video.readyState) return this.wanted;
+    return Math.min(Math.floor(this.video.currentTime * this.source.clock.rate), this.source.clock.count - 1);
   }
 
   seek(frame) {
@@ -87,16 +96,16 @@ class Film {
       if (part === undefined) break;
       try {
         const bytes = await source.part(part);
-        if (source !== this.source) return;
+        if (buffer !== this.buffer) return;
         const isFirst = !this.video.readyState;
         buffer.timestampOffset = part * data.part;
         buffer.appendBuffer(bytes); // the browser makes room by dropping parts that are far away
         await updated();
-        if (source !== this.source) return;
+        if (buffer !== this.buffer) return;
         if (isFirst) this.video.currentTime = (this.wanted + 0.5) / source.clock.rate;
         if (!this.holds(part)) throw new Error("This browser cannot play H.264 video.");
       } catch (error) {
-        if (source !== this.source) return;
+        if (buffer !== this.buffer) return;
         faults.set(part, { text: error.message, time: performance.now() });
         if (this.video.error) {
           this.message.textContent = "This browser cannot play H.264 video.";

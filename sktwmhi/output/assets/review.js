@@ -35,7 +35,7 @@ function review(store, { open, part, suggestion, onShow, onAdd = fields => [newI
       ({ clock, marks }) => Object.assign(source, { clock: new Clock(clock), marks, isOpen: true }),
       error => {
         source.opening = undefined;
-        film.message.textContent = error.message;
+        if (key === shownKey) film.message.textContent = still.message.textContent = error.message;
         return source;
       });
   }
@@ -194,6 +194,7 @@ function review(store, { open, part, suggestion, onShow, onAdd = fields => [newI
     [currentId, shownKey, closeUp] = [event?.id, key, undefined];
     queueMicrotask(() => onShow?.(shownKey));
     if (event) $("loop").value = chosenLoop;
+    if (film.source !== shown()) [film, still].forEach(one => one.clear());
     draw();
     const source = await opened(key);
     if (currentId !== event?.id || shownKey !== key || !source.isOpen) return;
