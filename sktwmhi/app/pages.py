@@ -9,8 +9,9 @@ from .._base.errors import InputError
 from ..output.page import render_page
 from ..output.review.page import CONSTANTS
 from ..video import VIDEO_SUFFIXES
-from ..workflows.project.folder import RESULTS, digest
+from ..workflows.project.folder import RESULTS
 from ..workflows.project.results import ProjectMap, is_outdated
+from ..workflows.project.state import digest
 from ..workflows.project.trying import answers_of, models_of
 from ..workflows.project.videos import MAX_UPLOAD
 from .jobs import explain

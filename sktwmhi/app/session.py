@@ -11,8 +11,9 @@ from cachetools import FIFOCache
 from .._base.errors import InputError
 from ..output.edits import EditError, Records, typed
 from ..workflows.project.finding import find
-from ..workflows.project.folder import Project, stamp_of
+from ..workflows.project.folder import Project
 from ..workflows.project.results import ProjectMap, make_map, make_report
+from ..workflows.project.state import stamp_of
 from ..workflows.project.suggesting import suggestions
 from ..workflows.project.trying import new_clips, try_new_clips
 from .jobs import Job, explain

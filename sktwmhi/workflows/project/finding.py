@@ -16,8 +16,9 @@ from ...events.repetitions import find_repetitions
 from ...output.review.marks import Mark, mark_of, marks_of, place_at, place_of
 from ...output.review.table import SAME_PLACE, SAME_TIME, Repetition, follow_cell, new_id
 from ...video import Clip
-from .folder import Project, State
+from .folder import Project
 from .people import path_of_athlete
+from .state import State
 from .videos import Video
 
 

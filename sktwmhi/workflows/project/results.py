@@ -12,7 +12,8 @@ from ...output.forms.pages import viewer_data
 from ...output.page import data_of
 from ...output.review.table import LABEL, ROW_ID
 from .. import analyze, map
-from .folder import MAP, RESULTS, Project, State, digest, stamp_of
+from .folder import MAP, RESULTS, Project
+from .state import State, digest, stamp_of
 
 
 def _source(state: State, with_labels: bool) -> str:

@@ -12,7 +12,8 @@ from ...datasets.loading import load_clips
 from ...datasets.outcomes import is_measured
 from ...video import Clip
 from ...video.window import within_shot
-from .folder import Project, State
+from .folder import Project
+from .state import State
 
 FEWEST = 4  # labelled repetitions, of at least two labels
 

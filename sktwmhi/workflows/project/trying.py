@@ -17,8 +17,9 @@ from ...video.clip import SIDES
 from ..place import place
 from ..predict import predict
 from .finding import find
-from .folder import NEW, RESULTS, Project, State, digest, stamp_of
+from .folder import NEW, RESULTS, Project
 from .results import ProjectMap, make_map
+from .state import State, digest, stamp_of
 
 ANSWERS = "answers.json"
 Answer = dict[str, Any]
