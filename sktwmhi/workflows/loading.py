@@ -15,6 +15,7 @@ from ..classifier.inputs import features_of
 from ..datasets.columns import Columns
 from ..datasets.loading import AnyPath, load_clips, select_clips
 from ..motion.record import motion_of
+from ..motion.summary import summary_of
 from ..video import Clip, Window, probe
 from ..video.window import within_shot, within_source
 
@@ -72,6 +73,7 @@ def load_usable_clips(
     window: Window | None = None,
     body: bool | str | BodyUse = False,
     needs_pixels: bool = False,
+    classifies: bool = True,
     **options: Unpack[ClipOptions],
 ) -> Bunch:
     """Load clips as `load_clips` does, do `work` on each, and add its ``results`` and ``notes``.
@@ -107,8 +109,10 @@ def load_usable_clips(
 
     def attempt(clip: Clip) -> Any:
         if work is None:
-            if needs_pixels:
+            if needs_pixels or not (classifies or use):
                 motion_of(clip)
+            if not classifies:  # a classifier's features would fill most of the cache
+                return summary_of(clip, None, use.roles)
             return features_of(clip, roles=use.roles).summary
         return work(within_shot(_in_window(clip, window, options) if window else clip))
 

@@ -30,6 +30,8 @@ def tabs(browser):
     """Give tabs, and fail the test if a script throws or a request leaves this computer."""
     context, faults = browser.new_context(viewport={"width": 1100, "height": 1600}), []
 
+    context.set_default_timeout(120_000)
+
     def open_tab(address):
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(str(error)))

@@ -27,7 +27,13 @@ from sktwmhi.workflows.project.finding import find
 from sktwmhi.workflows.project.folder import Project
 
 SCRIPT = "=</script><img src=x onerror=oops()>"
-LONG = 60_000  # milliseconds
+PATIENCE = 120_000  # milliseconds
+
+
+@pytest.fixture(autouse=True)
+def _patient():
+    """Wait long for a busy machine, which costs nothing where all is well."""
+    expect.set_options(timeout=PATIENCE)
 
 
 def press(tab, keys):
@@ -41,7 +47,7 @@ def type_label(tab, label):
 
 
 def saved(tab, project):
-    expect(tab.locator("#sync")).to_have_text("✓ Saved", timeout=LONG)
+    expect(tab.locator("#sync")).to_have_text("✓ Saved")
     return read_table(project.table)
 
 
@@ -68,13 +74,13 @@ def test_from_a_recording_to_a_report_and_a_new_clip(server, tabs, practice, tmp
     original, tab = practice.read_bytes(), tabs(server.address)
     tab.set_input_files("#files", practice)
     tab.click("#find")
-    tab.wait_for_url("**/review", timeout=LONG)
+    tab.wait_for_url("**/review")
     loaded(tab)
     tab.select_option("#sport", "0.5")
     type_label(tab, "long")
     type_label(tab, SCRIPT)
     press(tab, "1 2")
-    expect(tab.locator("#rows .suggested")).to_have_count(2, timeout=LONG)
+    expect(tab.locator("#rows .suggested")).to_have_count(2)
     assert saved(tab, server.project).label.tolist() == ["long", SCRIPT] * 2 + ["", ""]
     press(tab, "y")
     tab.click("#accept")
@@ -84,11 +90,12 @@ def test_from_a_recording_to_a_report_and_a_new_clip(server, tabs, practice, tmp
     assert {clip.before for clip in data.clips} == {0.5}
 
     tab.click("#analyze")
-    expect(tab.frame_locator("iframe").locator("#verdict")).to_be_visible(timeout=LONG)
+    expect(tab.frame_locator("iframe").locator("#verdict")).to_be_visible()
     tab.get_by_text("Try a new clip").click()
     tab.set_input_files("#files", encode(tmp_path / "new.mp4", arm(strokes([1.2], 3))))
-    expect(tab.locator(".answer h4")).to_have_text("long", timeout=LONG)
+    expect(tab.locator(".answer h4")).to_have_text("long")
     tab.get_by_text("Check the moment").click()
+    loaded(tab)
     press(tab, ".")
     tab.get_by_text("Back to the answers").click()
     expect(tab.locator(".answer")).to_contain_text("out of date")
@@ -111,14 +118,14 @@ def test_from_a_folder_to_advice_for_a_new_attempt(server, tabs, tmp_path):
     expect(tab.locator(".video")).to_have_count(6)
     tab.get_by_text("The whole movement").click()
     tab.click("#find")
-    tab.wait_for_url("**/review", timeout=LONG)
+    tab.wait_for_url("**/review")
     assert [
         clip.event for clip in load_clips(server.project.table, keep_unlabelled=True).clips
     ] == [None] * 6
     tab.get_by_text("Group by form").click()
     tab.select_option("#n-groups", "2")
     tab.click("#regroup")
-    tab.wait_for_selector(".member", timeout=LONG)
+    tab.wait_for_selector(".member")
     other = tabs(tab.url)
     for number in range(2):
         tab.locator(".name").nth(number).fill(f"Team {number}")
@@ -135,7 +142,7 @@ def test_from_a_folder_to_advice_for_a_new_attempt(server, tabs, tmp_path):
 
     tab.get_by_text("Try a new attempt").click()
     tab.set_input_files("#files", tmp_path / "new" / "pupil0.mp4")
-    expect(tab.locator(".answer h4")).to_contain_text("belongs with Team", timeout=LONG)
+    expect(tab.locator(".answer h4")).to_contain_text("belongs with Team")
     assert tab.inner_text(".answer .callout") == SCRIPT
     tab.get_by_text("Watch it beside the group").click()
     expect(tab.frame_locator("iframe").locator("#advice")).to_have_text(SCRIPT)
