@@ -73,9 +73,8 @@ def estimate_delays(
         return np.full(len(impacts), np.median(seen) + stats.median_abs_deviation(seen)), "ball"
     if seen := tried(functools.partial(delay, at_rest=False), len(impacts)):
         delays = np.full(len(impacts), usual := np.median(seen))
-        if (
-            np.mean(abs(np.subtract(seen, usual)) < STEADY) <= 0.8
-        ):  # the distance from the camera varies
+        is_usual = abs(np.subtract(seen, usual)) < STEADY
+        if is_usual.mean() <= 0.8:  # the distance from the camera varies
             own = np.array([delay(index, at_rest=False) for index in range(len(impacts))], float)
             delays = np.where(np.isfinite(own), own, np.nanmedian(own))
         return delays.clip(0), "ball"

@@ -138,8 +138,9 @@ def _turns(
             weight = np.sqrt(min(inward.weight, FULL) * min(outward.weight, FULL)) * (1 + arrives)
             is_plain = weight > 1.5 * PLAIN and (arrives or outward.weight > PLAIN)
             if is_plain and (time := _meeting(inward, outward, interval, side)) is not None:
-                # What a body hides of the flight is no more than a guess.
-                yield min(time, inward.times[-1] + interval) if signals.limbs else time, weight
+                # A body hides part of the flight, so no frame after the last of it is trusted.
+                latest = inward.times[-1] + interval / 2 if signals.limbs else time
+                yield min(time, latest), weight
 
 
 def _glimpses(flights: list[Flight], signals: Signals, likeliest: float) -> Iterator[float]:
