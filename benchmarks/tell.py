@@ -1,22 +1,44 @@
-"""How often find_tell is right about synthetic athletes.
+"""How often find_tell is right: about synthetic athletes, and about tells added to real clips.
 
 The seeds, from 100000 on, were not used while the method was developed.
 """
 
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import _nuisances
 import numpy as np
 import pandas as pd
-from _common import hardware, regenerate, table
+from _common import regenerate, table, target
+from _warps import SIZES, warped_set
 from joblib import Parallel, delayed
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold, cross_val_score
-from sklearn.pipeline import make_pipeline
 from sklearn.utils import Bunch
 
-from sktwmhi import MHI, AutoImportanceSearch, Tell, TemplateFeatures, find_tell, make_swings
+from sktwmhi import Tell, find_tell, make_swings
 from sktwmhi.datasets.swings import LIMBS
 
 FIRST_SEED = 100_000
-COUNTS = {"tell": 40, "none": 200, "drift": 20}
+COUNTS = {"tell": 40, "none": 50, "drift": 20}
+LABELLINGS = 4  # of each athlete without a tell
+TRIES = 20  # of each nuisance, with and without a tell
+NUISANCES = {
+    "bystander": "Someone at the picture's edge lifts an arm",
+    "ball": "A ball flies another way, often over the athlete",
+    "encoding": "CRF 23 in place of 16",
+    "timing": "The event is marked one or two frames late",
+    "overlapping": "Each stroke is listed three times, two frames apart",
+    "people": "Two to six people who look alike",
+}
+WARPS, SHUFFLES = 3, 5  # of each real set at each size, and of each of those
+
+
+def each(function: Callable[..., dict], cases: Iterable[tuple]) -> pd.DataFrame:
+    return pd.DataFrame(Parallel(-1, verbose=5)(delayed(function)(*case) for case in cases))
+
+
+def share(column: pd.Series) -> str:
+    return f"{int(column.sum())} of {len(column)}"
 
 
 def athlete(kind: str, seed: int) -> tuple[Bunch, dict]:
@@ -46,76 +68,135 @@ def nearest_limb(swings: Bunch, tell: Tell) -> str:
     return name if distances[name] < 0.1 * len(tell.heatmap) else "none"
 
 
-def baselines(swings: Bunch, planted: int) -> dict[str, float]:
-    """Score MHI and both searches with one classifier, and say whether a search hit the tell."""
-    classifier = make_pipeline(TemplateFeatures(), LogisticRegression(max_iter=1000))
-    folds, X, y = StratifiedKFold(5, shuffle=True, random_state=0), swings.clips, swings.target
-    row = {
-        "mhi": cross_val_score(make_pipeline(MHI(crop="shared"), classifier), X, y, cv=folds).mean()
-    }
-    for probe in ("gamma", "window"):
-        scores, hits = [], []
-        for train, test in folds.split(X, y):
-            search = AutoImportanceSearch(probe=probe).fit([X[i] for i in train], y[train])
-            scores.append(search.score([X[i] for i in test], y[test]))
-            hits.append(abs(search.peaks_[search.scores_.argmax()] - planted) <= 3)
-        row |= {probe: np.mean(scores), f"{probe} hit": np.mean(hits)}
-    return row
+def is_on_time(tell: Tell, planted: int) -> bool:
+    return tell.found and tell.peak is not None and abs(tell.peak - planted) <= 3
 
 
 def run(kind: str, seed: int) -> dict[str, object]:
     swings, traits = athlete(kind, seed)
     tell = find_tell(swings.clips, swings.target)
     row = {"kind": kind, "accuracy": tell.accuracy, "found": tell.found}
-    row |= {"significant": tell.significant, "confounded": tell.confounded}
+    row["confounded"] = tell.confounded
     if kind == "tell":
-        row["when"] = tell.found and tell.peak is not None and abs(tell.peak - traits["tell"]) <= 3
-        row["all"] = row["when"] and nearest_limb(swings, tell) == traits["limb"]
-        row |= baselines(swings, traits["tell"])
+        row["all"] = (
+            is_on_time(tell, traits["tell"]) and nearest_limb(swings, tell) == traits["limb"]
+        )
     if kind == "drift":
         row["told"] = find_tell(swings.clips, swings.target, order=range(60)).confounded
+    if kind == "none":
+        rng = np.random.default_rng(seed)
+        again = [
+            find_tell(swings.clips, rng.permutation(swings.target)) for _ in range(LABELLINGS - 1)
+        ]
+        for name in ("accuracy", "significant", "confounded"):
+            row[name] = [getattr(one, name) for one in (tell, *again)]
     return row
 
 
 def athletes() -> list[str]:
     cases = [kind for kind, count in COUNTS.items() for _ in range(count)]
-    rows = Parallel(-1, verbose=5)(
-        delayed(run)(kind, seed) for seed, kind in enumerate(cases, FIRST_SEED)
+    rows = each(run, ((kind, seed) for seed, kind in enumerate(cases, FIRST_SEED)))
+    tell, none, drift = (rows[rows["kind"] == kind] for kind in COUNTS)
+    none = none.explode(["accuracy", "significant", "confounded"])
+    results = {
+        "With a tell: nested accuracy": f"{tell['accuracy'].mean():.1%}",
+        "With a tell: found": share(tell["found"]),
+        "With a tell: found, within 3 steps and on the right limb": share(tell["all"]),
+        "With a tell: wrongly called confounded": share(tell["confounded"]),
+        "No tell: given one": share(none["significant"]),
+        "No tell: wrongly called confounded": share(none["confounded"]),
+        "No tell: nested accuracy": f"{none['accuracy'].mean():.1%}",
+        "Drift in blocks, order given: called confounded": share(drift["told"]),
+        "Drift in blocks, order not given: called confounded": share(drift["confounded"]),
+        "Drift in blocks, order not given: given a tell": share(drift["found"]),
+    }
+    return [table([{"Athletes": what, "Result": result} for what, result in results.items()])]
+
+
+def with_nuisance(name: str, has_tell: bool, seed: int) -> dict[str, object]:
+    """Without a tell the nuisance goes with the class. With one, only a bystander's does."""
+    (swings, traits), rng = (
+        athlete("tell" if has_tell else "none", seed),
+        np.random.default_rng([seed, 1]),
     )
-    tell, none, drift = (pd.DataFrame([row for row in rows if row["kind"] == k]) for k in COUNTS)
+    X, y, by_class = swings.clips, swings.target, not has_tell or name == "bystander"
+    with TemporaryDirectory() as folder:
+        if name == "people":
+            X, y = _nuisances.people(seed, by_class, rng, **traits)
+        elif name == "overlapping":
+            X, y = _nuisances.overlapping(X), y.repeat(3)
+        else:
+            on = y == "cross" if by_class else rng.random(len(y)) < 0.5
+            X = getattr(_nuisances, name)(X, on, rng, Path(folder))
+        tell = find_tell(X, y)
+    causes = [clue.name for clue in tell.confounds if clue.confounds]
+    print(
+        name,
+        has_tell,
+        seed,
+        tell.found,
+        f"{tell.accuracy:.2f}",
+        traits["tell"],
+        tell.peaks,
+        causes,
+        flush=True,
+    )
+    return {"name": name, "has_tell": has_tell, "found": tell.found}
 
-    def method(name: str, accuracy: pd.Series, hits: pd.Series | None) -> dict[str, object]:
-        return {
-            "Method": name,
-            "Nested accuracy": f"{accuracy.mean():.1%} ± {100 * accuracy.std():.1f}",
-            "Peak within 3 steps": "" if hits is None else f"{hits.mean():.0%}",
+
+def nuisances() -> list[str]:
+    cases = [(name, has) for _ in range(TRIES) for name in NUISANCES for has in (False, True)]
+    rows = each(
+        with_nuisance, ((*case, seed) for seed, case in enumerate(cases, FIRST_SEED + 3000))
+    )
+    found, results = rows.groupby(["name", "has_tell"])["found"], []
+    for name, what in NUISANCES.items():
+        false, true = (found.get_group((name, has)) for has in (False, True))
+        target(f"the share of false tells with {name}", false.mean(), at_most=0.1)
+        target(f"the share of true tells found with {name}", true.mean(), at_least=0.9)
+        results.append(
+            {"Nuisance": what, "False tells": share(false), "True tells found": share(true)}
+        )
+    return [table(results)]
+
+
+def with_warp(name: str, size: float, seed: int, folder: Path) -> dict[str, object]:
+    paths, labels, warp = warped_set(name, size, seed, folder)
+    tell, rng = find_tell(paths, labels), np.random.default_rng([seed, 1])
+    print(name, size, warp, tell.found, tell.peaks, tell.description, flush=True)
+    return {
+        "name": name,
+        "size": size,
+        "found": tell.found,
+        "all": is_on_time(tell, warp.step) and tell.body_part == warp.joint,
+        "shuffled": [find_tell(paths, rng.permutation(labels)).found for _ in range(SHUFFLES)],
+    }
+
+
+def warps() -> list[str]:
+    sets = [
+        (name, size) for name in ("tennis", "penalties") for size in SIZES for _ in range(WARPS)
+    ]
+    with TemporaryDirectory() as folder:
+        rows = each(
+            with_warp, ((*one, s, Path(folder)) for s, one in enumerate(sets, FIRST_SEED + 2000))
+        )
+    target("the share of warps found and placed", rows["all"].mean(), at_least=0.9)
+    target("the share of shuffles given a tell", rows["shuffled"].explode().mean(), at_most=0.05)
+    results = [
+        {
+            "Clips": f"`{name}`",
+            "Warp, of the body's length": f"{size:.0%}",
+            "Found": share(own["found"]),
+            "Within 3 steps, joint named": share(own["all"]),
+            "Shuffled: given a tell": share(own["shuffled"].explode()),
         }
-
-    def count(what: str, column: pd.Series) -> dict[str, object]:
-        return {"Athletes": what, "Result": f"{column.sum()} of {len(column)}"}
-
-    methods = [
-        method("MHI", tell["mhi"], None),
-        method('The paper\'s search (`probe="gamma"`)', tell["gamma"], tell["gamma hit"]),
-        method(
-            'The search with narrow windows (`probe="window"`)', tell["window"], tell["window hit"]
-        ),
-        method("`find_tell`", tell["accuracy"], tell["when"]),
+        for (name, size), own in rows.groupby(["name", "size"], sort=False)
     ]
-    counts = [
-        count("With a tell: found", tell["found"]),
-        count("With a tell: found, within 3 steps and on the right limb", tell["all"]),
-        count("With a tell: wrongly called confounded", tell["confounded"]),
-        count("No tell: given one", none["significant"]),
-        count("No tell: wrongly called confounded", none["confounded"]),
-        {"Athletes": "No tell: mean nested accuracy", "Result": f"{none['accuracy'].mean():.1%}"},
-        count("Drift in blocks, order given: called confounded", drift["told"]),
-        count("Drift in blocks, order not given: called confounded", drift["confounded"]),
-        count("Drift in blocks, order not given: given a tell", drift["found"]),
-    ]
-    note = f"Mean ± standard deviation over {len(tell)} synthetic athletes ({hardware()})."
-    return [table(methods), note, table(counts)]
+    return [table(results)]
 
 
 if __name__ == "__main__":
-    regenerate(__file__, "method.md", {"athletes": athletes})
+    regenerate(
+        __file__, "tell-method.md", {"athletes": athletes, "nuisances": nuisances, "warps": warps}
+    )

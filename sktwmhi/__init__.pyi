@@ -34,6 +34,7 @@ from .forms.layout import Placement as Placement
 from .importance import GammaImportance as GammaImportance
 from .importance import InterpolatedImportance as InterpolatedImportance
 from .importance import WindowImportance as WindowImportance
+from .motion.athlete_mask import AthleteDifference as AthleteDifference
 from .motion.body_mask import BodyMask as BodyMask
 from .motion.masks import BackgroundSubtraction as BackgroundSubtraction
 from .motion.masks import FrameDifference as FrameDifference
@@ -52,6 +53,8 @@ from .tell.confounds import Confound as Confound
 from .tell.find import find_tell as find_tell
 from .tell.measurements import Curve as Curve
 from .tell.result import Tell as Tell
+from .tell.since import Change as Change
+from .tell.since import compare_since as compare_since
 from .tell.time_axis import TimeAxis as TimeAxis
 from .templates import MHI as MHI
 from .templates import TWMHI as TWMHI

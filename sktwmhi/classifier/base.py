@@ -95,7 +95,7 @@ class MotionEstimator(ClipEstimator):
         held, designs = cross_validate(
             features, values, outcome, groups, folds, by_moment, n_jobs, sample_weight
         )
-        self.ensemble_ = Ensemble.fit(designs, values, outcome, groups)
+        self.ensemble_ = Ensemble.fit(designs, values, outcome, groups, by_moment)
         labels = np.zeros_like(data.labels) if data.measured else data.labels
         self.novelty_ = Novelty(
             *(

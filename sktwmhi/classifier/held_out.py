@@ -22,10 +22,16 @@ class HeldOut(NamedTuple):
 
     scores: np.ndarray  #: (n, C)
     labels: np.ndarray  #: (n,)
-    around: np.ndarray  #: (21, n) from each moment and its two neighbours, if asked for
+    around: np.ndarray  #: (21, n) from each moment and the one before it, if asked for
     until: np.ndarray  #: (21, n) from each moment and all before it, if asked for
+    around_scores: np.ndarray  #: (21, n, C)
     fold: np.ndarray  #: (n,)
     is_fair: np.ndarray  #: (n,) whether the fold had learned the clip's class
+
+
+def span_of(moment: int) -> slice:
+    """Return the moments that are judged together as the motion at one of them."""
+    return slice(max(moment - 1, 0), moment + 1)
 
 
 def cross_validate(
@@ -42,8 +48,9 @@ def cross_validate(
     n = len(values)
     predicted, fold = np.zeros_like(values), np.zeros(n, int)
     around, until = np.zeros((2, len(STEPS), n), values.dtype)
-    held = HeldOut(np.zeros((n, outcome.width)), predicted, around, until, fold, np.zeros(n, bool))
-    spans = [slice(max(m - 1, 0), m + 2) for m in range(len(STEPS))] if by_moment else []
+    overall, by_span = np.zeros((n, outcome.width)), np.zeros((*around.shape, outcome.width))
+    held = HeldOut(overall, predicted, around, until, by_span, fold, np.zeros(n, bool))
+    spans = list(map(span_of, range(len(STEPS)))) if by_moment else []
     spans += [slice(m + 1) for m in range(len(spans))]
 
     def run(number: int) -> Designs | None:
@@ -60,6 +67,7 @@ def cross_validate(
         fold[test], held.is_fair[test] = number, outcome.covers(values[test], values[train])
         if by_moment:
             around[:, test], until[:, test] = np.split(guesses[1:], 2)
+            by_span[:, test] = scores[1 : 1 + len(STEPS)]
         return None
 
     designs = map_clips(run, range(-1, len(folds)), n_jobs, "Testing on unseen clips")[0]

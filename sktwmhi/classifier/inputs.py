@@ -11,9 +11,10 @@ from .._base.parallel import map_clips
 from ..body import Roles, track_athletes
 from ..features.body import body_descriptor
 from ..features.body_moments import body_moments
+from ..features.flicks import flicks, part_paths
 from ..features.moments import Moments, moments_of
 from ..features.motion import descriptor_of
-from ..motion.masks import Masker
+from ..motion.masks import Masker, check_mask
 from ..motion.record import SOURCES
 from ..motion.summary import Summary, summary_of
 from ..video import Clip
@@ -34,8 +35,7 @@ class BodyFeatures(NamedTuple):
     """The one or two tracked people of one clip."""
 
     descriptors: np.ndarray  #: (n_people, d)
-    values: np.ndarray  #: (21, n_people * 12, 9) at each moment, of each person's parts
-    horizons: np.ndarray  #: (21,) the step of the last frame that each moment has seen
+    values: np.ndarray  #: (21, p, 9) each person's parts, and for a tell then their flicks
 
 
 class ClipFeatures(NamedTuple):
@@ -47,19 +47,20 @@ class ClipFeatures(NamedTuple):
 
 
 @cached(*SOURCES, "features", "templates/formulas.py", "importance.py", "classifier/inputs.py")
-def _body(clip: Clip, roles: Roles) -> Arrays:
+def _body(clip: Clip, roles: Roles, with_flicks: bool) -> Arrays:
     tracks = track_athletes(clip, roles)
-    values, horizons = zip(*map(body_moments, tracks), strict=True)
+    values = [body_moments(track) for track in tracks]
+    if with_flicks:
+        values += [flicks(track.times, part_paths(clip, track)) for track in tracks]
     return {
         "descriptors": np.array([body_descriptor(track) for track in tracks]),
         "values": np.concatenate(values, axis=1),
-        "horizons": np.max(horizons, axis=0),
     }
 
 
 def features_of(clip: Clip, mask: Masker | None = None, roles: Roles = ()) -> ClipFeatures:
     """Return one clip's features: of the people whom `roles` name, or of pixels alone."""
-    body = BodyFeatures(**_body(clip, roles)) if roles else None
+    body = BodyFeatures(**_body(clip, roles, check_mask(mask)._is_for_tells)) if roles else None
     summary = summary_of(clip, mask, roles)
     if body and not summary.is_steady:
         return ClipFeatures(summary, None, body)

@@ -68,6 +68,8 @@ COMMANDS = {
         "--out DIR": "the folder for the page, the numbers and the model (default: results)",
         "--across-athletes": "test on athletes left out of training, and save one model (default: "
         "each athlete alone)",
+        "--since RESULTS": "the folder of an earlier report, whose tell is tested on these clips",
+        "--figures {svg,pdf}": "also save each figure in this format",
         "--reaction SECONDS": "the time that an opponent needs in order to react (default: 0.2)",
         "--permutations N": "how often the labels are shuffled to test for luck (default: 999)",
         "--seed SEED": "of the folds and the shuffles (default: 0)",
@@ -168,6 +170,7 @@ DETAILS: dict[str, dict[str, Any]] = {
     "--ignore-column": {"dest": "ignore_columns", "action": "append"},
     "--permutations": {"dest": "n_permutations", "type": partial(values.whole_number, 19, 99_999)},
     "--seed": {"dest": "random_state", "type": partial(values.whole_number, 0, 2**32 - 1)},
+    "--figures": {"choices": ("svg", "pdf")},
     "--format": {"choices": ("text", "csv", "json")},
     "--methods": {"type": values.method_names, "action": "extend"},
     "--observer": {"dest": "observers", "type": values.observer, "action": "append"},

@@ -32,11 +32,17 @@ def print_analyze(result: Analyzed, clip: str = "") -> None:
     analysis, tells = result.analysis, result.analysis.tells
     print(analysis.verdict, end="\n\n")
     several = len(analysis.findings) > 1
+    for finding in analysis.findings:
+        who = f"{finding.athlete}: " * several
+        if finding.tell and finding.confirmed:
+            print(f"{who}{finding.tell.description}", end="\n\n")
+        if finding.change:
+            print(f"{who}{finding.change.verdict}", end="\n\n")
     for finding in analysis.findings if several else []:
         if (tell := finding.tell) is None:
             print(f"  {finding.athlete}: not scored. {finding.reason}")
             continue
-        outcome = "the classes differ" if finding.confirmed else "may be a false alarm"
+        outcome = "a difference was found" if finding.confirmed else "may be a false alarm"
         outcome = "confounded" if rivals(tell) else outcome if tell.found else "nothing found"
         print(
             f"  {finding.athlete}: {tell.accuracy:.1%} (chance {tell.majority:.1%}), "
@@ -45,12 +51,13 @@ def print_analyze(result: Analyzed, clip: str = "") -> None:
     if tells:
         low, high = tells[0].interval
         detail = f"95% interval {low:.1%} to {high:.1%}, p = {tells[0].p_value:.3g}"
+        score = "concordance" if tells[0].measured else "accuracy"
+        if tells[0].measured and not several:
+            print(f"Cross-validated R²: {tells[0].r2:.2f}; mean error {tells[0].mean_error:.3g}")
         print(
-            f"Cross-validated accuracy: {analysis.accuracy:.1%} (chance {analysis.majority:.1%}),",
+            f"Cross-validated {score}: {analysis.accuracy:.1%} (chance {analysis.majority:.1%}),",
             f"the mean of {len(tells)} scored athletes" if several else detail,
         )
-    if n_copies := sum(len(tell.copies) for tell in tells):
-        print(f"Left out as copies of other clips: {n_copies}. The page names them.")
     print(f"\nOpen {result.page}")
     clip = clip or "CLIP" + " --event TIME" * any(tell.clock.has_event for tell in tells)
     if any(tell.found and not rivals(tell) for tell in tells) or not tells:

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +21,7 @@ from ..video.clip import BY_END
 from .cells import EVENT_UNITS, merge_spellings, name_key, parse_event
 from .columns import ROLES, TIME_ROLES, Columns
 from .folders import expand, is_video
+from .names import clip_names, short_paths
 from .order import filming_order, ranks
 from .rows import (
     Row,
@@ -370,7 +371,7 @@ def _describe(
         merge_spellings([row.cells.get(role, "") for row, _ in pairs])
         for role in ("label", "athlete", "recording")
     )
-    files = _short_paths(paths)
+    files = short_paths(paths)
     if not any(recordings) and 1 < len(set(paths)) <= len(paths) / 2:
         recordings = files
     created = {path: footage[path].info.created for path in paths}
@@ -384,27 +385,7 @@ def _describe(
         target=target,
         groups=np.array(athletes) if any(athletes) else None,
         recordings=np.array(recordings) if any(recordings) else None,
-        names=_unique_names(files, clips),
+        names=clip_names(clips),
         order=order,
         order_source=source,
     )
-
-
-def _short_paths(paths: Sequence[Path]) -> list[str]:
-    """Return as few of the paths' last parts as tell them apart."""
-    parts = [path.absolute().parts for path in paths]
-    length = 1
-    while len({whole[-length:] for whole in parts}) < len(set(parts)):
-        length += 1
-    return [Path(*whole[-length:]).as_posix() for whole in parts]
-
-
-def _unique_names(files: Sequence[str], clips: Sequence[Clip]) -> list[str]:
-    uses = Counter(files)
-    seen: Counter[str] = Counter()
-    names = []
-    for file, clip in zip(files, clips, strict=True):
-        name = f"{file} at {clip.event:.2f} s" if uses[file] > 1 and clip.event else file
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return names

@@ -11,11 +11,12 @@ import numpy as np
 from .._base.cache import Arrays, cached
 from ..body import Roles
 from ..motion.masks import Masker, check_mask
-from ..motion.record import LAST_STEP, SOURCES, motion_of
+from ..motion.record import LAST_STEP, SOURCES, Motion, divide, motion_of
 from ..video import Clip
 
 STEPS = np.arange(0, LAST_STEP + 1, 2)
 WIDTH = 1.5  # steps; the standard deviation of a moment
+LAG = 1  # steps from the middle of a moment to its end, where it ends at its step
 CANVAS = 128  # every picture is scaled to this longer side
 CHANNELS = 4  # rightward, leftward, downward and upward
 
@@ -26,19 +27,34 @@ class Moments(NamedTuple):
     maps: np.ndarray  #: uint8 (21, h, w, 4), the root of the share of pixels that moved each way
     activity: np.ndarray  #: uint8 (21, h / 2, w / 2), the same without the ways, at half the size
     corner: np.ndarray  #: x and y of the maps on the canvas
-    horizons: np.ndarray  #: (21,) the step of the last frame that each moment has seen
+
+
+def _centred(motion: Motion) -> np.ndarray:
+    """Return each frame's weight, (21, T), in moments that have their middle at their step."""
+    # A moment is never narrower than the frames are apart.
+    widths = np.maximum(WIDTH, np.diff(motion.steps, prepend=0) / 2)
+    distance = (motion.mid_steps - STEPS[:, None]) / widths
+    # In a very short window no frame's middle comes near the last step, so the nearest serves.
+    reach = np.maximum(2, np.abs(distance).min(axis=1, keepdims=True))
+    return np.exp(-0.5 * distance**2) * (np.abs(distance) <= reach)
+
+
+def _trailing(steps: np.ndarray) -> np.ndarray:
+    """Return each frame's weight, (21, T), in moments that end at their step."""
+    age = STEPS[:, None] - steps + 1e-6
+    latest = np.where(age >= 0, age, np.inf).min(axis=1, keepdims=True)
+    distance = (age - np.maximum(latest, LAG)) / WIDTH
+    return np.exp(-0.5 * distance**2) * ((age >= 0) & (distance <= 2))
 
 
 @cached(*SOURCES, "features/moments.py")
 def _moments(clip: Clip, mask: Masker, roles: Roles) -> Arrays:
-    motion = motion_of(clip, mask, roles)
+    is_causal = mask._is_for_tells
+    motion = divide(clip, mask, roles, True)[0] if is_causal else motion_of(clip, mask, roles)
     # A picture smaller than the canvas is tallied at its own size, and then enlarged.
     canvas = np.maximum(np.rint(motion.shape * CANVAS / motion.shape.max()), 1).astype(int)
     height, width = np.minimum(canvas, motion.shape)
-    rows, columns = (
-        np.arange(n) * m // n for n, m in zip(motion.shape, (height, width), strict=True)
-    )
-    cell = (rows[:, None] * width + columns).ravel()
+    cell = motion.places(height, width)
     area = np.bincount(cell).repeat(CHANNELS)
     angle = np.arange(256) * (np.pi / 128)
     parts = [
@@ -48,16 +64,8 @@ def _moments(clip: Clip, mask: Masker, roles: Roles) -> Arrays:
     index = np.stack([place for place, _ in parts], axis=1).ravel()
     shares = np.stack([share for _, share in parts], axis=1)[motion.heading].ravel()
 
-    steps = motion.steps
-    # A moment is never narrower than the frames are apart.
-    distance = (motion.mid_steps - STEPS[:, None]) / np.maximum(
-        WIDTH, np.diff(steps, prepend=0) / 2
-    )
-    # In a very short window no frame's middle comes near the last step, so the nearest serves.
-    reach = np.maximum(2, np.abs(distance).min(axis=1, keepdims=True))
-    weights = np.exp(-0.5 * distance**2) * (np.abs(distance) <= reach)
+    weights = _trailing(motion.steps) if is_causal else _centred(motion)
     maps = np.zeros((len(STEPS), height * width * CHANNELS), np.uint8)
-    horizons = np.zeros(len(STEPS))
     for moment, k in enumerate(weights):
         first, last = np.flatnonzero(k)[[0, -1]]
         offsets = 2 * motion.offsets[first : last + 2]
@@ -66,7 +74,6 @@ def _moments(clip: Clip, mask: Masker, roles: Roles) -> Arrays:
         total = np.bincount(index[span], shares[span] * each, maps.shape[1])
         moved = np.flatnonzero(total > 0)
         maps[moment, moved] = 255 * np.sqrt(total[moved] / area[moved])
-        horizons[moment] = steps[last]
     maps = maps.reshape(-1, height, width, CHANNELS)
     if height < canvas[0] or width < canvas[1]:
         maps = maps[:, np.arange(canvas[0]) * height // canvas[0]]
@@ -78,7 +85,7 @@ def _moments(clip: Clip, mask: Masker, roles: Roles) -> Arrays:
     maps = np.ascontiguousarray(maps[:, corner[1] : y.max() + 5, corner[0] : x.max() + 5])
     strength = cv2.transform(maps.reshape(len(STEPS), -1, CHANNELS), np.full((1, CHANNELS), 0.5))
     activity = np.array([cv2.pyrDown(one) for one in strength.reshape(maps.shape[:3])])
-    return {"maps": maps, "activity": activity, "corner": corner, "horizons": horizons}
+    return {"maps": maps, "activity": activity, "corner": corner}
 
 
 def moments_of(clip: Clip, mask: Masker | None = None, roles: Roles = ()) -> Moments:

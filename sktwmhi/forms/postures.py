@@ -6,9 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from ..body import PARTS, SWAP, Roles, Track, track_athletes
-from ..motion.near_body import joints_at
-from ..motion.posture import facing, mended_body, resample, smooth, standard_body, turn
+from ..body import PARTS, Roles, Track, track_athletes
+from ..motion.posture import facing, mended, resample, smooth, standard_body, turn
 from ..video import Clip
 from .difference import N_PHASES
 
@@ -37,13 +36,8 @@ def _places(world: np.ndarray) -> np.ndarray:
 
 def _in_picture(track: Track, clip: Clip) -> np.ndarray:
     """Return each joint's x, y and confidence, (T, 33, 3), with left and right as mended."""
-    seen = np.dstack([joints_at(track, track.times, clip), np.nan_to_num(track.confidence)])
-    mended, swap = mended_body(track), list(SWAP)
-    plain, swapped = (
-        np.abs(world - mended)[..., :2].sum(axis=(1, 2))
-        for world in (track.world, track.world[:, swap])
-    )
-    return np.where((swapped < plain)[:, None, None], seen[:, swap], seen)
+    body = mended(track)
+    return np.dstack([body.joints - (clip.roi or (0, 0))[:2], body.confidence])
 
 
 @dataclass(frozen=True, eq=False)

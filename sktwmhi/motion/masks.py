@@ -89,6 +89,7 @@ class Masker(TransformerMixin, ClipEstimator):
     threshold: float | str
     stabilize: bool
     _follows_body = False
+    _is_for_tells = False
 
     def _pictures(self, clip: Clip, video: Frames) -> Frames:
         """Return the pictures in which the masks are found, given the clip as filmed."""
@@ -98,6 +99,14 @@ class Masker(TransformerMixin, ClipEstimator):
         self, frames: np.ndarray, times: np.ndarray
     ) -> Iterator[tuple[np.ndarray, float]]:
         raise NotImplementedError
+
+    def _whole(self) -> "Masker":
+        """Return the masker that finds the motion, of which this one may keep only a part."""
+        return self
+
+    def _kept(self, cells: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        """Return those of the athlete's cells (T, h, w) that the masker keeps."""
+        return cells
 
     def _check(self) -> None:
         if self.threshold != "auto":

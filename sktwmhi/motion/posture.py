@@ -1,5 +1,7 @@
 """A tracked body without the tracker's slips, and turned to face the viewer."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.ndimage import median_filter
 from scipy.spatial import KDTree
@@ -14,8 +16,8 @@ DOUBT = 1.0  # metres a second of the joints' mean travel that calling frames fl
 BONE = 0.27  # metres; the mean length of an adult's bones
 
 
-def _unflipped(times: np.ndarray, world: np.ndarray) -> np.ndarray:
-    """Undo flips by the Viterbi path on which the joints travel least.
+def _unflipped(times: np.ndarray, world: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Undo flips by the Viterbi path on which the joints travel least, and say which were undone.
 
     Each frame is as it seems, or has left and right confused, or front and back as well.
     """
@@ -31,7 +33,7 @@ def _unflipped(times: np.ndarray, world: np.ndarray) -> np.ndarray:
     path = [cost.argmin()]
     for origin in reversed(origins):
         path.append(origin[path[-1]])
-    return readings[np.arange(len(world)), path[::-1]]
+    return readings[np.arange(len(world)), path[::-1]], np.array(path[::-1]) > 0
 
 
 def resample(times: np.ndarray, values: np.ndarray, at: np.ndarray) -> np.ndarray:
@@ -52,19 +54,27 @@ def smooth(times: np.ndarray, values: np.ndarray, seconds: float) -> np.ndarray:
     return flat.reshape(values.shape)
 
 
-def mended_body(track: Track, frames: int | None = None) -> np.ndarray:
-    """Return `world` with flips repaired and gaps bridged, shape (T, 33, 3).
+class Mended(NamedTuple):
+    """The arrays of a :class:`Track`, with flips repaired and gaps bridged."""
 
-    With `frames`, only that many from the start are looked at and returned.
-    """
+    world: np.ndarray  #: (T, 33, 3)
+    joints: np.ndarray  #: (T, 33, 2)
+    confidence: np.ndarray  #: (T, 33), zero in a gap
+
+
+def mended(track: Track, frames: int | None = None) -> Mended:
+    """Mend a track. With `frames`, only that many from the start are looked at and returned."""
     times, found = track.times[:frames], track.found[:frames]
-    world = _unflipped(times[found], track.world[:frames][found].astype(float))
-    return resample(times[found], world, times)
+    world, is_flipped = _unflipped(times[found], track.world[:frames][found].astype(float))
+    seen = np.dstack([track.joints[:frames][found], track.confidence[:frames][found]])
+    seen[is_flipped] = seen[is_flipped][:, list(SWAP)]
+    world, seen = (resample(times[found], values, times) for values in (world, seen))
+    return Mended(world, seen[..., :2], seen[..., 2] * found[:, None])
 
 
 def steady_body(track: Track) -> np.ndarray:
-    """Return the :func:`mended_body` with its jitter smoothed."""
-    return smooth(track.times, mended_body(track), JITTER)
+    """Return the :func:`mended` `world` with its jitter smoothed."""
+    return smooth(track.times, mended(track).world, JITTER)
 
 
 def facing(world: np.ndarray) -> np.ndarray:

@@ -15,12 +15,15 @@ from ..video.view import shrink
 from .crop import find_box
 from .faults import MovingCameraError, check_motion
 from .masks import Masker, check_mask
-from .near_body import extent, surroundings
+from .near_body import extent, joints_at
+from .ownership import CELLS, around_joints, around_main_mover
 
 LAST_STEP = 40  # time runs from step 0 to this one in every window
 WORKING_SIDE = 480  # larger pictures are scaled down to this longer side
 MAX_RATE = 120  # frames a second; more add nothing to differences over 1/30 s
 THUMBNAIL = 32
+SNAPSHOT = 240  # the longer side of the two frames that are kept
+GRAIN = 16  # tiles a side
 CAMERA_NOTED = 0.1  # the camera's travel, as a share of the shorter side
 SOURCES = ("video", "body", "motion")
 
@@ -32,6 +35,7 @@ class Motion:
     shape: np.ndarray  #: height and width of the working picture
     scale: np.ndarray  #: working pixels per displayed pixel; NaN for a tracked body
     fps: np.ndarray  #: the source's frames a second
+    start: np.ndarray  #: the real seconds of the window's first frame
     times: np.ndarray  #: (T,) seconds from the window's first frame
     since: np.ndarray  #: (T,) the time of the frame that each was compared with
     offsets: np.ndarray  #: (T + 1,) frame t's pixels are those from offsets[t] to offsets[t + 1]
@@ -41,6 +45,8 @@ class Motion:
     box: np.ndarray  #: left, top, width and height of the athlete, in working pixels
     thumbnails: np.ndarray  #: uint8 (T, 32, 32), the frames themselves
     camera: np.ndarray  #: the camera's travel, as a share of the shorter side
+    snapshots: np.ndarray  #: uint8 (2, h, w), the first frame and the `key_frame`
+    grain: np.ndarray  #: (2, 16, 16) how much each tile flickers, and how rough it is
 
     @property
     def steps(self) -> np.ndarray:
@@ -63,6 +69,36 @@ class Motion:
         masks = np.zeros((len(self.times), self.shape.prod()), bool)
         masks[self.frame, self.pixel] = True
         return masks.reshape(-1, *self.shape)
+
+    def places(self, height: int, width: int) -> np.ndarray:
+        """Return the flat index, in a coarser grid, of each pixel of the picture."""
+        rows, columns = (
+            np.arange(n) * m // n for n, m in zip(self.shape, (height, width), strict=True)
+        )
+        return (rows[:, None] * width + columns).ravel()
+
+    def take(self, kept: np.ndarray) -> "Motion":
+        """Return the motion of those pixels for which `kept`, bool (N,), is true."""
+        return replace(
+            self,
+            offsets=np.r_[0, kept.cumsum()][self.offsets],
+            **{name: getattr(self, name)[kept] for name in ("pixel", "change", "heading")},
+        )
+
+
+def key_frame(clip: Clip, times: np.ndarray) -> int:
+    """Return the frame at the event or the window's end, or in a whole clip's middle."""
+    is_whole = clip.event is None and clip.before is None
+    return int(np.abs(times - (times[-1] / 2 if is_whole else times[-1] - clip.after)).argmin())
+
+
+def _grain(frames: np.ndarray) -> np.ndarray:
+    """Return the mean change between frames, and between neighbouring pixels, in each tile."""
+    sums = np.zeros((2, *frames.shape[1:]), np.float32)
+    for t in np.linspace(1, len(frames) - 1, 6).astype(int):
+        cv2.accumulate(cv2.absdiff(frames[t], frames[t - 1]), sums[0])
+        cv2.accumulate(cv2.absdiff(frames[t], cv2.blur(frames[t], (3, 3))), sums[1])
+    return np.array([cv2.resize(s / 6, (GRAIN, GRAIN), interpolation=cv2.INTER_AREA) for s in sums])
 
 
 def thumbnail(frame: np.ndarray) -> np.ndarray:
@@ -111,6 +147,7 @@ def _record(clip: Clip, mask: Masker) -> Arrays:
         "shape": np.array(shape),
         "scale": np.array(scale),
         "fps": np.array(video.fps),
+        "start": np.array(video.start),
         "times": np.array(video.times),
         "since": np.array(since),
         "offsets": np.r_[0, counts.cumsum()],
@@ -120,27 +157,62 @@ def _record(clip: Clip, mask: Masker) -> Arrays:
         "box": np.array((0, 0, *shape[::-1]) if is_cropped else find_box(activity), float),
         "thumbnails": np.array([thumbnail(frame) for frame in seen]),
         "camera": np.array(camera),
+        "snapshots": shrink(frames[[0, key_frame(clip, video.times)]], SNAPSHOT),
+        "grain": _grain(frames),
     }
 
 
-def _near_bodies(motion: Motion, clip: Clip, roles: Roles) -> Motion:
-    """Return the motion around the tracked people alone, with a box that holds them throughout."""
-    tracks, frame = track_athletes(clip, roles), motion.frame
-    y, x = np.divmod(motion.pixel, motion.shape[1])
-    near = np.zeros(len(frame), bool)
-    for track in tracks:
-        (left, top), (right, bottom) = (
-            surroundings(track, motion.times, clip).transpose(1, 2, 0) * motion.scale
-        )
-        near |= (left[frame] <= x) & (x <= right[frame]) & (top[frame] <= y) & (y <= bottom[frame])
-    if not near.any():
-        raise NoMotionError(f"{clip.name}: the athlete doesn't move. Check who is followed.")
-    return replace(
-        motion,
-        offsets=np.r_[0, near.cumsum()][motion.offsets],
-        box=extent(tracks, clip, motion.shape[::-1] / motion.scale) * motion.scale,
-        **{name: getattr(motion, name)[near] for name in ("pixel", "change", "heading")},
+@cached(*SOURCES)
+def _ownership(clip: Clip, mask: Masker, roles: Roles, causal: bool) -> Arrays:
+    motion = _whole_motion(clip, mask._whole(), roles)
+    height, width = np.maximum(
+        motion.shape * min(CELLS, motion.shape.max()) // motion.shape.max(), 1
     )
+    cell = motion.frame * (height * width) + motion.places(height, width)[motion.pixel]
+    shape = len(motion.times), height, width
+    moved = np.bincount(cell, minlength=np.prod(shape)).reshape(shape) > 0
+    if roles:
+        tracks, scale = track_athletes(clip, roles), motion.scale * shape[2] / motion.shape[1]
+        # A pixel changes where a limb is now, and where it was in the frame compared with.
+        now, then = (
+            around_joints([joints_at(track, times, clip) * scale for track in tracks], shape[1:])
+            for times in (motion.times, motion.since)
+        )
+        own = now | then
+    else:
+        own = moved if causal else around_main_mover(moved)
+    kept = mask._kept(own, motion.steps).ravel()[cell]
+    if not kept.any():
+        raise NoMotionError(f"{clip.name}: the athlete doesn't move. Check who is followed.")
+    box = motion.box
+    if roles:
+        box = extent(tracks, clip, motion.shape[::-1] / motion.scale) * motion.scale
+    elif not (clip.roi or causal):
+        activity = np.bincount(motion.pixel[kept], minlength=motion.shape.prod())
+        box = np.array(find_box(activity.reshape(motion.shape)), float)
+    return {"kept": np.packbits(kept), "box": box}
+
+
+def divide(clip: Clip, mask: Masker, roles: Roles, causal: bool = False) -> tuple[Motion, Motion]:
+    """Return the motion that a mask keeps of the athlete, and all the rest.
+
+    The athletes are those whom `roles` name, or else the main mover. Who that is depends on the
+    whole window, so with `causal` everything counts as theirs that the mask doesn't avoid.
+    """
+    motion = _whole_motion(clip, mask._whole(), roles)
+    found = _ownership(clip, mask, roles, causal and not roles)
+    kept = np.unpackbits(found["kept"], count=len(motion.pixel)).view(bool)
+    return replace(motion.take(kept), box=found["box"]), motion.take(~kept)
+
+
+def _whole_motion(clip: Clip, mask: Masker, roles: Roles) -> Motion:
+    motion = Motion(**_record(clip if mask._follows_body else replace(clip, follow=None), mask))
+    if motion.camera > CAMERA_NOTED:
+        text = f"{clip.name}: the whole picture moves by {float(motion.camera):.0%} of its size."
+        if roles:  # the body is the better guide
+            raise MovingCameraError(text)
+        warnings.warn(f"{text} That was undone, but a fixed camera is more reliable.", stacklevel=1)
+    return motion
 
 
 def motion_of(clip: Any, mask: Masker | None = None, roles: Roles = ()) -> Motion:
@@ -149,10 +221,6 @@ def motion_of(clip: Any, mask: Masker | None = None, roles: Roles = ()) -> Motio
     The clip is decoded only if the cache lacks it.
     """
     clip, mask = as_clip(clip), check_mask(mask)
-    motion = Motion(**_record(clip if mask._follows_body else replace(clip, follow=None), mask))
-    if motion.camera > CAMERA_NOTED:
-        text = f"{clip.name}: the whole picture moves by {float(motion.camera):.0%} of its size."
-        if roles:  # the body is the better guide
-            raise MovingCameraError(text)
-        warnings.warn(f"{text} That was undone, but a fixed camera is more reliable.", stacklevel=1)
-    return _near_bodies(motion, clip, roles) if roles and not mask._follows_body else motion
+    if mask._is_for_tells or (roles and not mask._follows_body):
+        return divide(clip, mask, roles)[0]
+    return _whole_motion(clip, mask, roles)

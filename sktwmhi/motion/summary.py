@@ -74,4 +74,5 @@ def _summary(clip: Clip, mask: Masker, roles: Roles) -> Arrays:
 
 def summary_of(clip: Clip, mask: Masker | None = None, roles: Roles = ()) -> Summary:
     """Return a clip's summary. With `roles`, the athlete is the tracked one."""
-    return Summary(**_summary(clip, check_mask(mask), roles))
+    mask = check_mask(mask)
+    return Summary(**_summary(clip, mask._whole() if roles else mask, roles))

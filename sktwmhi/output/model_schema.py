@@ -79,6 +79,7 @@ SCHEMA = {
     "RidgeCV": _entry("sklearn.linear_model", "coef_ intercept_ alpha_"),
     "FrameDifference": _entry("motion.masks"),
     "BackgroundSubtraction": _entry("motion.masks"),
+    "AthleteDifference": _entry("motion.athlete_mask"),
     "BodyMask": _entry("motion.body_mask"),
     "GammaImportance": _entry("importance"),
     "WindowImportance": _entry("importance"),

@@ -3,9 +3,11 @@ from .confusion import plot_confusion as plot_confusion
 from .forms import plot_form_comparison as plot_form_comparison
 from .forms import plot_form_map as plot_form_map
 from .tell import plot_confounds as plot_confounds
+from .tell import plot_cue as plot_cue
 from .tell import plot_early as plot_early
-from .tell import plot_heatmap as plot_heatmap
-from .tell import plot_templates as plot_templates
-from .tell import plot_typical as plot_typical
+from .tell import plot_predictions as plot_predictions
 from .tell import plot_when as plot_when
 from .tell import plot_whether as plot_whether
+from .tell_pictures import plot_heatmap as plot_heatmap
+from .tell_pictures import plot_templates as plot_templates
+from .tell_pictures import plot_typical as plot_typical

@@ -1,8 +1,10 @@
 """What the figures share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties, findfont, get_font
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#566070"
@@ -21,3 +23,16 @@ def plain(text: Any, longest: int = 32) -> str:
     """Return a user's text so that it fits, and so that matplotlib reads no formula in it."""
     text = str(text)
     return (text if len(text) <= longest else text[: longest - 1] + "…").replace("$", r"\$")
+
+
+def drawable(classes: Sequence[Any]) -> list[str]:
+    """Return a distinct text for each class. One that the font cannot draw is given its number."""
+    font = get_font(findfont(FontProperties()))
+    names = [
+        plain(name) if all(font.get_char_index(ord(c)) for c in str(name)) else f"class {number}"
+        for number, name in enumerate(classes, 1)
+    ]
+    return [
+        f"{name} ({number})" if names.count(name) > 1 else name
+        for number, name in enumerate(names, 1)
+    ]

@@ -4,37 +4,34 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.colors import ListedColormap
 from numpy.typing import ArrayLike
 from sklearn.metrics import ConfusionMatrixDisplay
 
-from ._style import axes, plain
+from .._base.errors import InputError
+from ..tell.result import Tell
+from ._style import axes, drawable
+from .tell import warn_if_confounded
 
-
-def drawable(classes: Sequence[Any]) -> list[str]:
-    """Return a distinct text for each class. One that the font cannot draw is given its number."""
-    font = get_font(findfont(FontProperties()))
-    names = [
-        plain(name) if all(font.get_char_index(ord(c)) for c in str(name)) else f"class {number}"
-        for number, name in enumerate(classes, 1)
-    ]
-    return [
-        f"{name} ({number})" if names.count(name) > 1 else name
-        for number, name in enumerate(names, 1)
-    ]
+PALE_BLUES = ListedColormap(colormaps["Blues"](np.linspace(0, 0.62, 256)))  # under black figures
 
 
 def plot_confusion(
-    matrix: ArrayLike, classes: Sequence[Any], normalize: bool = True, ax: Axes | None = None
+    matrix: Tell | ArrayLike,
+    classes: Sequence[Any] | Axes | None = None,
+    normalize: bool = True,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw a confusion matrix, with the true classes as rows.
 
     Parameters
     ----------
-    matrix : array-like of shape (n_classes, n_classes)
-        Counts of clips.
+    matrix : Tell, or array-like of shape (n_classes, n_classes)
+        A tell's held-out predictions, as in ``plot_confusion(tell, ax)``, or counts of clips.
     classes : sequence of length n_classes
+        Only with counts.
     normalize : bool, default=True
         Write each cell as a share of its row instead of a count.
     ax : Axes, optional
@@ -49,19 +46,30 @@ def plot_confusion(
     >>> plot_confusion([[8, 2], [1, 9]], ["cross", "straight"]).get_ylabel()
     'Really'
     """
+    if isinstance(tell := matrix, Tell):
+        ax = plot_confusion(
+            tell.confusion,
+            tell.classes.tolist(),
+            normalize,
+            classes if isinstance(classes, Axes) else ax,
+        )
+        warn_if_confounded(tell, ax)
+        return ax
+    if classes is None or isinstance(classes, Axes):
+        raise InputError("Expected the result of find_tell, or counts and their classes.")
     ax, counts, n = axes(ax), np.asarray(matrix), len(classes)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12)
     names, size = drawable(classes), 10 if n <= 8 or not normalize else 6
     display = ConfusionMatrixDisplay(shares if normalize else counts, display_labels=names).plot(
         ax=ax,
-        cmap="Blues",
+        cmap=PALE_BLUES,
         colorbar=False,
         values_format=".2f" if normalize else "g",
-        # The scale starts at zero, and stays pale enough for black figures.
-        im_kw={"vmin": 0, "vmax": 1.6},
+        im_kw={"vmin": 0, "vmax": 1},
         text_kw={"color": "black", "size": size},
     )
     display.im_.set_data(shares)  # or a small class would look pale however well it is judged
+    ax.figure.colorbar(display.im_, ax=ax, shrink=0.7, label="Share of the row")
     for text in display.text_[counts == 0]:
         text.set_visible(n <= 8)
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}

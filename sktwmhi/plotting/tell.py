@@ -1,28 +1,29 @@
-"""Figures of a tell: whether, when, how early, where, and whether it could be something else."""
+"""Charts of a tell: whether, when, how early, which part, and what else it could be."""
 
-import cv2
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from .._base.checks import check_number
 from .._base.docs import fill_doc
 from .._base.errors import InputError
 from ..motion.record import LAST_STEP
 from ..tell.confounds import Confound
+from ..tell.description import as_filmed
 from ..tell.measurements import Curve
-from ..tell.pictures import FILM_SIDE, film_of, heat_picture, mean_templates
+from ..tell.overlay import COLOURS
 from ..tell.result import Tell
-from ..tell.verdict import differs_throughout, percent, rivals
-from ._style import BLUE, GREY, ORANGE, axes
-from .confusion import drawable
+from ..tell.verdict import differs_throughout, percent, rivals, speaks_of_reacting
+from ._style import BLUE, GREY, ORANGE, axes, drawable, plain
 
 PALE = "#a9b1bd"
 WARNING = "Confounded: this may not come from the motion"
 CLUES = {
     "still": "Still picture",
     "place": "Place",
+    "clothes": "Clothes",
+    "person": "Build or stance",
+    "grain": "Compression",
+    "timing": "Timing",
     "length": "Clip length",
     "rate": "Frame rate",
     "order": "Filming order",
@@ -36,16 +37,21 @@ def warn_if_confounded(tell: Tell, ax: Axes) -> None:
         ax.set_title(WARNING, color=ORANGE, size=10)
 
 
+def _counted(tell: Tell) -> str:
+    return "Pairs in the right order" if tell.measured else "Unseen clips judged rightly"
+
+
 def _draw_curve(tell: Tell, curve: Curve, ax: Axes) -> None:
     clock, colour = tell.clock, BLUE if tell.significant else GREY
     x = clock.axis(curve.steps)
     ax.fill_between(x, curve.low, curve.high, color=colour, alpha=0.15, linewidth=0)
-    ax.plot(x, curve.accuracy, color=colour, label="Judged rightly")
+    ax.plot(x, curve.accuracy, color=colour, label="Accuracy")
     if tell.significant:
         is_real = curve.p_values <= tell.settings["alpha"]
         ax.plot(x[is_real], curve.accuracy[is_real], "o", color=colour, markersize=4, clip_on=False)
     ax.axhline(tell.majority, color=GREY, linestyle="--", linewidth=1, label="Guessing")
     ax.set(xlim=tuple(clock.axis([0, LAST_STEP])), ylim=(0, 1.03), xlabel=clock.label)
+    ax.set_ylabel(_counted(tell))
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     ax.set_yticks([0, 0.25, 0.5, 0.75, 1])
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -53,12 +59,12 @@ def _draw_curve(tell: Tell, curve: Curve, ax: Axes) -> None:
     warn_if_confounded(tell, ax)
 
 
-def _legend_below(ax: Axes) -> None:
+def _legend_below(ax: Axes, columns: int = 3) -> None:
     ax.legend(
         loc="upper center",
         bbox_to_anchor=(0.44, 0),
         borderaxespad=3.2,
-        ncols=3,
+        ncols=columns,
         frameon=False,
         columnspacing=0.8,
         handlelength=1.2,
@@ -100,20 +106,20 @@ def plot_early(tell: Tell, ax: Axes | None = None) -> Axes:
     """
     ax = axes(ax)
     _draw_curve(tell, tell.early, ax)
-    if tell.clock.even and not tell.clock.doubtful:
+    if speaks_of_reacting(tell) and not tell.clock.doubtful:
         late = (tell.settings["reaction"], float(tell.clock.seconds(LAST_STEP)))
         ax.axvspan(*late, color=GREY, alpha=0.15, linewidth=0, label="Too late to react")
     _legend_below(ax)
     return ax
 
 
-def _draw_bars(ax: Axes, bars: list[tuple[str, float, str]]) -> None:
+def _draw_bars(tell: Tell, ax: Axes, bars: list[tuple[str, float, str]]) -> None:
     names, shares, colours = zip(*bars, strict=True)
     ax.barh(range(len(bars)), shares, 0.65, color=colours)
     ax.set_yticks(range(len(bars)), names)
     for row, share in enumerate(shares):
         ax.text(1.02, row, percent(share), va="center")
-    ax.set(xlim=(0, 1), ylim=(len(bars) - 0.5, -0.5), xlabel="Unseen clips judged rightly")
+    ax.set(xlim=(0, 1), ylim=(len(bars) - 0.5, -0.5), xlabel=_counted(tell))
     ax.set_xticks([0, 0.5, 1])
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.tick_params(axis="y", length=0)
@@ -130,7 +136,7 @@ def plot_whether(tell: Tell, ax: Axes | None = None) -> Axes:
     """
     ax = axes(ax)
     colour = BLUE if tell.significant else PALE
-    _draw_bars(ax, [("Motion", tell.accuracy, colour), ("Guessing", tell.majority, PALE)])
+    _draw_bars(tell, ax, [("Motion", tell.accuracy, colour), ("Guessing", tell.majority, PALE)])
     ax.plot(tell.interval, [0, 0], "|-", color="black", markersize=8, clip_on=False)
     warn_if_confounded(tell, ax)
     return ax
@@ -155,37 +161,16 @@ def plot_confounds(tell: Tell, ax: Axes | None = None) -> Axes:
         if has_bar(tell, clue):
             mark, colour = ("! ", ORANGE) if clue in rivals(tell) else ("", PALE)
             bars.append((mark + CLUES.get(clue.name, clue.name), clue.accuracy or 0, colour))
-    _draw_bars(ax, bars)
+    if tell.elsewhere:
+        bars.append(("Others' motion", tell.elsewhere.accuracy, PALE))
+    _draw_bars(tell, ax, bars)
     ax.axvline(tell.majority, color="black", linestyle="--", linewidth=1)
     return ax
 
 
-def heat_overlay(tell: Tell) -> np.ndarray:
-    """Return the heat map over a greyed frame, as uint8 RGB, with a ring at its hottest place."""
-    if (layers := heat_picture(tell)) is None:
-        raise InputError("There is no heat map, since no moment shows evidence of a difference.")
-    size = [round(side * FILM_SIDE / max(layers[1].shape)) or 1 for side in layers[1].shape[::-1]]
-    frame, heat = (cv2.resize(layer, size) for layer in layers)
-    grey = 0.75 * cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)[..., None]
-    cover = np.clip(1.5 * (heat - 0.1), 0, 0.7)[..., None]
-    colours = colormaps["inferno"](0.4 + 0.55 * heat, bytes=True)[..., :3]
-    picture = ((1 - cover) * grey + cover * colours).astype(np.uint8)
-    hottest = cv2.minMaxLoc(heat)[3]
-    for colour, width in (((0, 0, 0), 4), ((255, 255, 255), 2)):
-        cv2.circle(picture, hottest, FILM_SIDE // 11, colour, width, cv2.LINE_AA)
-    return picture
-
-
-def _as_picture(tell: Tell, ax: Axes) -> Axes:
-    ax.tick_params(length=0)
-    ax.spines[:].set_visible(False)
-    warn_if_confounded(tell, ax)
-    return ax
-
-
 @fill_doc
-def plot_heatmap(tell: Tell, ax: Axes | None = None) -> Axes:
-    """Draw where the classes differ, over a typical clip's frame at the peak.
+def plot_cue(tell: Tell, ax: Axes | None = None) -> Axes:
+    """Draw the named part's place over time: each class's mean, and a standard deviation around it.
 
     {tell_and_ax}
 
@@ -194,69 +179,61 @@ def plot_heatmap(tell: Tell, ax: Axes | None = None) -> Axes:
     Raises
     ------
     InputError
-        If the tell has no peak.
+        If the tell names no part of the body.
+
+    Examples
+    --------
+    >>> from sktwmhi import find_tell, load_clips, plotting
+    >>> data = load_clips("serves")  # doctest: +SKIP
+    >>> plotting.plot_cue(find_tell(data.clips, data.target))  # doctest: +SKIP
+    """
+    cue = as_filmed(tell)
+    if cue is None or cue.mean is None or cue.spread is None:
+        raise InputError("No part of the body is named: that takes a tracked body that differs.")
+    ax, x = axes(ax), tell.clock.axis(np.arange(LAST_STEP + 1))
+    names, is_few = drawable(tell.classes.tolist()), len(tell.classes) <= len(COLOURS)
+    for label, (mean, spread) in enumerate(zip(100 * cue.mean, 100 * cue.spread, strict=True)):
+        if not (is_few or label == cue.label):
+            ax.plot(x, mean, color=PALE, linewidth=0.8, zorder=1)
+            continue
+        colour = COLOURS[label * is_few] / 255
+        ax.plot(x, mean, color=colour, label=f" {names[label]}")  # or "_a" would have no legend
+        ax.fill_between(x, mean - spread, mean + spread, color=colour, alpha=0.18, linewidth=0)
+    if cue.step is not None:
+        ax.axvline(float(tell.clock.axis(cue.step)), color=GREY, linewidth=1)
+    way = cue.axis or "up"
+    ax.set(
+        xlim=(x[0], x[-1]),
+        xlabel=tell.clock.label,
+        ylabel=f"{str(cue.part).capitalize()}: cm {way}",
+    )
+    ax.spines[["top", "right"]].set_visible(False)
+    _legend_below(ax, 2)
+    warn_if_confounded(tell, ax)
+    return ax
+
+
+@fill_doc
+def plot_predictions(tell: Tell, ax: Axes | None = None) -> Axes:
+    """Draw each clip's held-out prediction against its measured outcome.
+
+    {tell_and_ax}
+
+    {returns_axes}
 
     Examples
     --------
     >>> from sktwmhi import find_tell, make_swings, plotting
-    >>> swings = make_swings(20, strength=40, random_state=0)
-    >>> tell = find_tell(swings.clips, swings.target, n_permutations=99)
-    >>> len(plotting.plot_heatmap(tell).images)
-    1
+    >>> swings = make_swings(12, measured=True, size=64, random_state=0)
+    >>> plotting.plot_predictions(find_tell(swings.clips, swings.target)).get_xlabel()
+    'Measured outcome'
     """
-    picture = heat_overlay(tell)
-    ax = axes(ax)
-    ax.imshow(picture)
-    ax.set(xticks=[], yticks=[], xlabel=tell.clock.say(tell.peaks[0]))
-    return _as_picture(tell, ax)
-
-
-@fill_doc
-def plot_typical(tell: Tell, ax: Axes | None = None, *, step: float | None = None) -> Axes:
-    """Draw a typical clip of each class, side by side at one moment.
-
-    {tell_and_ax}
-    step : float, optional
-        From 0 to 40. The default is the peak or, without one, the middle of the window.
-
-    {returns_axes}
-
-    {example_tell}
-    >>> [label.get_text() for label in plotting.plot_typical(tell).get_xticklabels()]
-    ['cross', 'straight']
-    """
-    if step is None:
-        step = LAST_STEP / 2 if tell.peak is None else tell.peak
-    check_number(step, "step", at_least=0, at_most=LAST_STEP)
-    ax, left, middles = axes(ax), 0.0, []
-    for index in tell.typical:
-        picture = film_of(tell, index).picture(step)
-        width = picture.shape[1] / picture.shape[0]
-        ax.imshow(picture, extent=(left, left + width, 0, 1))
-        middles.append(left + width / 2)
-        left += width + 0.03
-    ax.set_xticks(middles, drawable(tell.classes.tolist()))
-    ax.set(xlim=(0, left - 0.03), yticks=[], xlabel=tell.clock.say(step))
-    return _as_picture(tell, ax)
-
-
-@fill_doc
-def plot_templates(tell: Tell, ax: Axes | None = None, *, n_jobs: int | None = None) -> Axes:
-    """Draw each class's mean MHI beside its mean TW-MHI, one class to a row.
-
-    {tell_and_ax}
-    {n_jobs}
-
-    {returns_axes}
-
-    {example_tell}
-    >>> [label.get_text() for label in plotting.plot_templates(tell).get_xticklabels()]
-    ['MHI', 'TW-MHI']
-    """
-    ax, means = axes(ax), mean_templates(tell, n_jobs)
-    framed = np.pad(means, ((0, 0), (0, 0), (1, 1), (1, 1)), constant_values=1)
-    sheet = np.block([list(pair) for pair in framed])
-    ax.imshow(sheet, cmap="gray", vmin=0, vmax=1, extent=(-0.5, 1.5, len(means) - 0.5, -0.5))
-    ax.set_xticks([0, 1], ["MHI", "TW-MHI"])
-    ax.set_yticks(range(len(means)), drawable(tell.classes.tolist()))
-    return _as_picture(tell, ax)
+    if not tell.measured:
+        raise InputError("This outcome is a class. plot_confusion shows its predictions.")
+    ax, name = axes(ax), plain(tell.settings["outcome"])
+    ax.plot(tell.target, tell.predictions, "o", color=BLUE, markersize=4)
+    ax.axline((tell.target.mean(),) * 2, slope=1, color=GREY, linestyle="--", linewidth=1)
+    ax.set(xlabel=f"Measured {name}", ylabel=f"Predicted {name}")
+    ax.spines[["top", "right"]].set_visible(False)
+    warn_if_confounded(tell, ax)
+    return ax

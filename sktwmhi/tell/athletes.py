@@ -4,18 +4,21 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import Bunch
 
 from .._base.caller import spell
 from .._base.errors import ClipError, InputError
 from .._base.parallel import progress
 from ..body import BodyUse
-from ..classifier.estimator import MotionClassifier
+from ..classifier.estimator import MotionClassifier, MotionRegressor
 from ..datasets.loading import select_clips
+from ..datasets.outcomes import is_measured
 from ..video import check_clips
 from .find import check_settings, find_tell
 from .result import Tell
-from .verdict import is_about_a_tell, percent, rivals
+from .since import Change
+from .verdict import is_about_a_tell, percent, rightly, rivals
 
 _OPTIONAL = ("target", "groups", "recordings", "order", "order_source")
 
@@ -30,20 +33,23 @@ class Finding:
     n_clips : int
     tell : Tell or None
         None if the clips cannot be scored.
-    classifier : MotionClassifier or None
+    classifier : MotionClassifier, MotionRegressor or None
         Fitted on all these clips. One clip of each class is enough for it, though not for a score.
     reason : str or None
         Why there is no `tell`.
     corrected_p_value : float or None
         The p-value after Hochberg's correction for the number of athletes tested.
+    change : Change or None
+        How an earlier tell shows in these clips, if that was asked.
     """
 
     athlete: str | None
     n_clips: int
     tell: Tell | None
-    classifier: MotionClassifier | None
+    classifier: MotionClassifier | MotionRegressor | None
     reason: str | None = None
     corrected_p_value: float | None = None
+    change: Change | None = None
 
     @property
     def confirmed(self) -> bool:
@@ -64,7 +70,8 @@ class Finding:
         """Return every number and name, as JSON values."""
         own = ("athlete", "n_clips", "verdict", "reason", "corrected_p_value", "confirmed")
         scores = {"accuracy": None, "majority": None} if self.tell is None else self.tell.to_dict()
-        return {name: getattr(self, name) for name in own} | scores
+        change = {"since": self.change and self.change.to_dict()}
+        return {name: getattr(self, name) for name in own} | scores | change
 
 
 @dataclass(frozen=True, repr=False)
@@ -155,6 +162,7 @@ def _team_verdict(analysis: Analysis) -> str:
         elif finding.tell is not None and finding.tell.found:
             clear, doubtful = clear + finding.confirmed, doubtful + (not finding.confirmed)
     thing = "tell" if all(map(is_about_a_tell, tells)) else "difference between the classes"
+    thing = f"link to the {tells[0].settings['outcome']}" if tells[0].measured else thing
     total = len(analysis.findings)
     first = f"A {thing} was found for {clear} of {total} athletes"
     if not clear:
@@ -166,8 +174,9 @@ def _team_verdict(analysis: Analysis) -> str:
     }
     first = "; ".join([first, *(text for text, count in others.items() if count)])
     return (
-        f"{first}. On average, {percent(analysis.accuracy)} of an athlete's unseen clips were "
-        f"judged rightly, where guessing gets {percent(analysis.majority)}."
+        f"{first}. On average, {percent(analysis.accuracy)} of an athlete's "
+        f"{'pairs of ' * tells[0].measured}unseen clips were {rightly(tells[0])}, where "
+        f"guessing gets {percent(analysis.majority)}."
     )
 
 
@@ -187,23 +196,26 @@ def _labelled(data: Bunch) -> Bunch:
         )
     for field in ("target", "groups", "recordings", "order"):
         data[field] = None if data[field] is None else np.asarray(data[field])
-    data = select_clips(data, [i for i, label in enumerate(data.target) if label is not None])
+    data = select_clips(data, [i for i, label in enumerate(data.target) if pd.notna(label)])
     data.target = np.array(data.target.tolist())
+    data.measured = is_measured(data.target)
     return data
 
 
 def _examine(data: Bunch, athlete: str | None, across: bool, settings: dict[str, Any]) -> Finding:
     n_clips, (classes, counts) = len(data.clips), np.unique(data.target, return_counts=True)
+    if data.measured and not is_measured(data.target):
+        return Finding(athlete, n_clips, None, None, "The outcome has too few different values.")
     if len(classes) < 2:
         reason = f"Every clip is {str(classes[0])!r}, and at least two classes are needed."
         return Finding(athlete, n_clips, None, None, reason)
     reason = "Each class has only one clip, so none is left to test on."
-    if counts.max() > 1:
+    if counts.max() > 1 or data.measured:
         try:
             tell = find_tell(
                 data.clips,
-                data.target,
-                groups=data.groups if across else None,
+                pd.Series(data.target, name=(data.get("columns") or {}).get("label")),
+                groups=data.groups,
                 recordings=data.recordings,
                 order=data.order,
                 names=data.names,
@@ -215,7 +227,8 @@ def _examine(data: Bunch, athlete: str | None, across: bool, settings: dict[str,
                 raise
             reason = str(error)
     try:
-        classifier = MotionClassifier(n_jobs=settings["n_jobs"], body=settings["body"])
+        kind = MotionRegressor if data.measured else MotionClassifier
+        classifier = kind(n_jobs=settings["n_jobs"], body=settings["body"])
         classifier.fit(data.clips, data.target).set_params(n_jobs=None, body="auto")
     except ClipError:
         raise

@@ -1,33 +1,28 @@
 """Could it be something else? Whether anything but the motion gives the class away."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from scipy.ndimage import binary_dilation
-from scipy.spatial.distance import pdist, squareform
-from scipy.stats import binom, rankdata
-from sklearn.metrics import balanced_accuracy_score
+from scipy.stats import binom
 
-from ..classifier.calibration import most_probable
-from ..classifier.member import Design
-from ..classifier.ridge import Ridges, indicators
-from ..motion.summary import Summary
-from ..validation.folds import Folds
-from .statistics import either, shuffle_within
+from .clues import Clue, Trials
+from .scoring import Scorer
 
-N_CHECKS = 5  # the level of the test is shared between them
 MATERIAL = 0.5  # a confound matters if it gets this share of the motion's lead over chance
-# A drift counts at this p-value if it makes this share of the gap between the classes.
-DRIFT = ((0.02, 0.25), (0.1, 0.5))
+# These are measured exactly. The others only hint at a day, a file or a person, which the motion
+# may show more clearly than they do.
+EXACT = ("length", "rate", "order")
 DESCRIPTIONS = {
     "still": "the still picture",
     "place": "where the athlete stands",
+    "clothes": "the athlete's clothes",
+    "grain": "the video's compression or noise",
     "length": "the clip's length",
     "rate": "the frame rate",
     "order": "the order of filming",
     "recording": "the recording that a clip comes from",
+    "timing": "the timing of the event",
+    "person": "how the athlete looks before moving",
 }
 
 
@@ -37,7 +32,9 @@ class Confound:
 
     Attributes
     ----------
-    name : {"still", "place", "length", "rate", "order", "recording"}
+    name : str
+        "still", "place", "clothes", "grain", "length", "rate" or "order"; "recording" where
+        recordings are given; and "timing" or "person" where either explains the motion.
     description : str
         The name in plain words.
     accuracy : float or None
@@ -48,7 +45,7 @@ class Confound:
     confounds : bool
         Whether it predicts the class well enough to pass for the tell.
     motion_adds : bool
-        Whether the motion says more than this clue does.
+        Whether the motion says something that this clue can't explain.
     drift : bool
         For the order: whether the motion changes steadily within the classes, too.
     posture : bool
@@ -65,132 +62,58 @@ class Confound:
     posture: bool = False
 
 
-def _smooth_ridge(values: np.ndarray, width: float) -> Ridges:
-    """Return a ridge regression with a Gaussian kernel, `width` times the usual distance wide."""
-    distances = pdist(values.reshape(len(values), -1), "sqeuclidean")
-    kernel = np.exp(-squareform(distances) / (2 * width**2 * max(np.median(distances), 1e-12)))
-    kernel -= kernel.mean(axis=0)
-    kernel -= kernel.mean(axis=1, keepdims=True)
-    variance, axes = np.linalg.eigh(kernel)
-    return Ridges.of((axes * np.sqrt(variance.clip(0)))[None].astype(np.float32), 0.5)
+def _cleared(name: str) -> Confound:
+    return Confound(name, DESCRIPTIONS.get(name, name), None, None, False, True)
 
 
-def _clues(summaries: Sequence[Summary]) -> dict[str, tuple[np.ndarray, Any]]:
-    """Return each clue's values, and the size of a difference that is too small to matter.
-
-    Without that size a real tell, which nudges the median picture and the centre of the motion,
-    would be taken for its own confound wherever the filming is very exact.
-    """
-    still, place, length, rate = (
-        np.array([getattr(summary, field) for summary in summaries], float)
-        for field in ("still", "place", "duration", "rate")
-    )
-    stirs = np.mean([summary.thumbnails.std(axis=0) > 2 for summary in summaries], axis=0) > 0.05
-    around = ~binary_dilation(stirs, iterations=2)
-    return {
-        # With too little around the athlete, the scene can't be told from the posture.
-        "scene": (still * around if around.mean() >= 1 / 3 else still, 3),
-        "still": (still, 3),
-        "place": (place, np.median(place[:, 2]) * np.array([0.03, 0.03, 0.1])),
-        "length": (np.log(length), 0.02),
-        "rate": (np.log(rate), 0.01),
-    }
-
-
-def _carried(
-    values: np.ndarray, cells: np.ndarray, within: np.ndarray, between: np.ndarray
-) -> float:
-    """Return the share of the gap between the cells that their inner trend, carried on, makes."""
-    means = np.array([values[cells == cell].mean(axis=0) for cell in range(cells.max() + 1)])
-    noise = np.square(values - means[cells]).sum() * (len(means) - 1) / (len(cells) - len(means))
-    gaps = means[cells] - values.mean(axis=0)
-    slope = within @ values / (within @ within)
-    return float(
-        abs(between @ gaps @ slope) / max(np.square(gaps).sum() - noise, noise / 10, 1e-12)
-    )
-
-
-def drifts(
-    order: np.ndarray,
-    cells: np.ndarray,
-    scores: np.ndarray,
-    design: Design,
-    n_shuffles: int,
-    rng: np.random.RandomState,
-) -> bool:
-    """Tell whether the motion changes along `order` within the cells, each of a single class.
-
-    Only a change that could make the difference between the classes counts. Such a drift moves
-    the held-out class `scores` within each block as well.
-    """
-    time = rankdata(order) - (len(order) + 1) / 2
-    between = (np.bincount(cells, time) / np.bincount(cells))[cells]
-    within = (time - between).astype(np.float32)
-    if not within.any():
+def _rescues(motion: np.ndarray, guesses: np.ndarray, labels: np.ndarray, alpha: float) -> bool:
+    """Tell whether the motion beats chance where a clue is wrong, as an echo of it would not."""
+    missed = guesses != labels
+    if not missed.any():
         return False
-    times = within[shuffle_within(cells, n_shuffles, rng)]
-    whole = design.candidates[1]  # the athlete alone, under the middle penalty
-    trend = np.square(times @ scores).sum(axis=1)
-    factors = whole.ridge.log_bayes_factor(times.T[..., None], 1)[0]
-    p_value = either(trend / max(trend.mean(), 1e-12), factors)
-    carried = max(_carried(v, cells, within, between) for v in (scores, whole.features))
-    return any(p_value <= max(level, 1 / len(times)) and carried >= share for level, share in DRIFT)
+    luck = np.mean(motion[:, None] == labels[missed])
+    rescued = np.count_nonzero(motion[missed] == labels[missed])
+    return bool(binom.sf(rescued - 1, missed.sum(), luck) <= alpha)
 
 
-def check_confounds(
-    summaries: Sequence[Summary],
-    shuffles: np.ndarray,
-    folds: Folds,
-    motion: np.ndarray,
-    order: np.ndarray | None,
-    drift: bool,
-    alpha: float,
-    rng: np.random.RandomState,
-) -> list[Confound]:
-    """Try each clue alone, and set it beside `motion`, the held-out predictions from the motion.
+def judge(name: str, clue: Clue, trials: Trials, scorer: Scorer, motion: np.ndarray) -> Confound:
+    """Try a clue alone, and set it beside `motion`, the held-out predictions from the motion."""
+    if (tried := trials.run(clue)) is None:
+        return _cleared(name)
+    lead, own = (scorer.balanced(p) - scorer.balanced_guessing for p in (motion, tried.predictions))
+    # Clothes name few people with certainty, so they count for twice what they get.
+    confounds = tried.stands_out and own * (1 + (name == "clothes")) >= MATERIAL * max(lead, 0.1)
+    adds = not confounds or (
+        name in EXACT
+        and not scorer.measured
+        and _rescues(motion, tried.predictions, scorer.values, trials.alpha)
+    )
+    return replace(
+        _cleared(name),
+        accuracy=scorer.accuracy(tried.predictions),
+        p_value=tried.p_value,
+        confounds=bool(confounds),
+        motion_adds=bool(adds),
+    )
 
-    The first row of `shuffles` is the true labels. An unknown `order` is taken to be the order of
-    the clips, but then only `drift` can show that it is real.
-    """
-    labels, n_classes = shuffles[0], shuffles.max() + 1
-    targets = indicators(shuffles, n_classes).transpose(1, 0, 2)
-    priors, chance = np.bincount(labels) / len(labels), 1 / n_classes
-    lead = max(balanced_accuracy_score(labels, motion) - chance, 0.1)
-    clues = _clues(summaries)
-    clues["order"] = (np.arange(len(labels)) if order is None else rankdata(order), 0)
-    results = {}
-    for name, (values, slight) in clues.items():
-        description = DESCRIPTIONS.get(name, name)
-        if np.all(np.ptp(values, axis=0) <= slight):
-            results[name] = Confound(name, description, None, None, False, True)
-            continue
-        ridge = _smooth_ridge(
-            rng.normal(values, slight), {"scene": 1, "still": 1, "order": 0.2}.get(name, 0.6)
-        )
-        scores = ridge.held_out(targets[:, 0], [test for _, test in folds])
-        guesses = most_probable(scores, priors)
-        p_value = either(ridge.log_bayes_factor(targets, n_classes - 1)[0])
-        # Motion that only echoes the clue would fail on the same clips.
-        missed = guesses != labels
-        luck = np.bincount(motion, minlength=n_classes)[labels[missed]].sum() / len(labels)
-        rescued = np.count_nonzero(motion[missed] == labels[missed])
-        adds = missed.any() and binom.sf(rescued - 1, missed.sum(), luck / missed.sum()) <= alpha
-        confounds = bool(
-            p_value <= max(alpha / N_CHECKS, 1 / len(shuffles))
-            and balanced_accuracy_score(labels, guesses) - chance >= MATERIAL * lead
-        )
-        accuracy = float(1 - missed.mean())
-        results[name] = Confound(name, description, accuracy, p_value, confounds, bool(adds))
-    # If only the athlete's own posture gives the still picture away, it is no rival to the motion:
+
+def of_the_picture(found: dict[str, Confound]) -> list[Confound]:
+    """Return the judged `clues_of` the clips, and say whether the first frame shows a posture."""
+    found = dict(found)
+    scene, still = found.pop("scene"), found["still"]
+    # If only the athlete's own posture gives the first frame away, it is no rival to the motion:
     # the paper's first example of a tell is a stance.
-    if not (results.pop("scene").confounds or results["place"].confounds):
-        results["still"] = replace(results["still"], motion_adds=True, posture=True)
+    if not any(c.confounds for c in (scene, found["place"], found.get("clothes", scene))):
+        found["still"] = replace(still, motion_adds=True, posture=True)
+    return list(found.values())
+
+
+def of_the_order(blocks: Confound, drift: bool, is_known: bool) -> Confound:
+    """Return the judged order. Where it is only that of the list, drift alone shows it is real."""
+    if not (is_known or drift):
+        return _cleared("order")
     # Motion that is steady within each block and changes between them is more than drift.
-    blocks = results["order"]
-    blocks = replace(blocks, drift=drift, motion_adds=blocks.motion_adds or not drift)
-    if order is None and not drift:
-        blocks = replace(blocks, accuracy=None, p_value=None, confounds=False)
-    return list((results | {"order": blocks}).values())
+    return replace(blocks, drift=drift, motion_adds=blocks.motion_adds or not drift)
 
 
 def recording_confound(labels: np.ndarray, recordings: np.ndarray, held_out: bool) -> Confound:

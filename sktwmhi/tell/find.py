@@ -6,34 +6,46 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 from sklearn.utils import check_random_state
 
 from .._base.checks import check_number
 from .._base.docs import fill_doc
 from .._base.errors import InputError
-from ..body import BodyUse, Roles, track_athletes
-from ..classifier.ensemble import Designs
-from ..classifier.estimator import MotionClassifier
+from .._base.parallel import map_clips
+from ..body import BodyUse
+from ..classifier.calibration import log_probabilities
+from ..classifier.estimator import MotionClassifier, MotionRegressor
 from ..classifier.held_out import HeldOut
-from ..classifier.inputs import ClipFeatures, read_features
-from ..features.moments import STEPS
-from ..importance import InterpolatedImportance
+from ..classifier.inputs import read_features
+from ..classifier.outcome import outcome_of
+from ..features.moments import LAG, STEPS
+from ..motion.athlete_mask import AthleteDifference
 from ..motion.masks import FrameDifference, check_mask
-from ..motion.near_body import joints_at
 from ..motion.record import LAST_STEP
-from ..motion.summary import picture_size
+from ..motion.summary import summary_of
 from ..validation.dataset import Dataset
-from ..validation.folds import CLIPS
-from ..validation.labels import combine
-from . import locate
-from .confounds import check_confounds, drifts, recording_confound
-from .measurements import Curve
-from .permutation import PermutationTest, permutation_test
+from .clues import Trials
+from .elsewhere import find_elsewhere, to_avoid
+from .explanations import other_explanations
+from .locate import Evidence, locate, typical_clips
+from .looks import looks_of
+from .permutation import permutation_test
 from .result import Tell
-from .statistics import detectable, exchangeable, n_independent, shuffle_labels, wilson
+from .scoring import Scorer
+from .statistics import (
+    detectable,
+    exchangeable,
+    halves,
+    n_independent,
+    response,
+    scarce,
+    shuffle_labels,
+)
 from .time_axis import TimeAxis
 from .verdict import caution
+from .when import find_times
+
+HALVES = np.array(["lower", "higher"])
 
 
 def check_settings(reaction: float, n_permutations: int, alpha: float, cv: int) -> None:
@@ -44,91 +56,33 @@ def check_settings(reaction: float, n_permutations: int, alpha: float, cv: int) 
     check_number(cv, "cv", at_least=2, whole=True)
 
 
-def _curve(steps: np.ndarray, right: np.ndarray, p_values: np.ndarray) -> Curve:
-    low, high = np.transpose([wilson(row) for row in right])
-    return Curve(steps.astype(float), right.mean(axis=1), low, high, p_values)
+def _athlete_mask(mask: FrameDifference | None) -> AthleteDifference:
+    if not isinstance(checked := check_mask(mask), FrameDifference):
+        raise InputError(
+            "mask must be a FrameDifference: a background is made from later frames too, which "
+            "would make a tell seem earlier than it is."
+        )
+    return AthleteDifference(**checked.get_params())
 
 
-def _how_accurate(data: Dataset, held: HeldOut, alpha: float) -> dict[str, Any]:
+def _how_accurate(data: Dataset, model: Any, held: HeldOut, alpha: float) -> dict[str, Any]:
     """Return the fields of a `Tell` that the held-out predictions decide."""
-    labels = data.labels
-    accuracy = float(np.mean(held.labels == labels))
-    majority = float(np.bincount(labels).max() / len(labels))
+    scorer, probabilities = Scorer(data), None
+    accuracy, low, high, _ = scorer.score(held.labels)
+    if not data.measured:
+        priors = model.ensemble_.outcome.priors
+        probabilities = np.exp(log_probabilities(held.scores, priors, model.sharpness_))
     return {
         "accuracy": accuracy,
-        "balanced_accuracy": balanced_accuracy_score(labels, held.labels),
-        "interval": wilson(held.labels == labels),
-        "majority": majority,
-        "detectable": detectable(n_independent(data), majority, alpha),
+        "balanced_accuracy": scorer.balanced(held.labels),
+        "interval": (low, high),
+        "majority": scorer.guessing,
+        "detectable": detectable(scorer.trials(n_independent(data)), scorer.guessing, alpha),
+        "classes": HALVES if data.measured else data.classes,
         "target": data.target,
-        "predictions": data.classes[held.labels],
+        "predictions": held.labels if data.measured else data.classes[held.labels],
+        "probabilities": probabilities,
         "fold": held.fold,
-        "confusion": confusion_matrix(labels, held.labels),
-    }
-
-
-def _heat_map(
-    data: Dataset, roles: Roles, test: PermutationTest, peak: float, index: int
-) -> np.ndarray | None:
-    """Return the heat map over one clip, from the member with the best cell near the peak."""
-    clip, shape = data.clips[index], tuple(picture_size(data.clips[index])[::-1].tolist())
-    if not (designs := [design for design in test.cells if index in design.clips]):
-        return None
-    design = max(designs, key=lambda d: max(test.cells[d][m].max() for m in locate.near(peak)))
-    if design.is_body:
-        tracks = track_athletes(clip, roles)
-        time = np.array([tracks[0].times[-1] * peak / LAST_STEP])
-        joints = np.concatenate([joints_at(track, time, clip) for track in tracks])
-        return locate.body_heat_map(test.cells[design], len(data.classes) - 1, peak, joints, shape)
-    labels, row = data.labels[design.clips], int(np.searchsorted(design.clips, index))
-    return locate.heat_map(design.stacks, test.cells[design], labels, peak, row, shape)
-
-
-def _when_and_where(
-    data: Dataset,
-    roles: Roles,
-    held: HeldOut,
-    designs: Designs,
-    test: PermutationTest,
-    shown: np.ndarray,
-) -> dict[str, Any]:
-    """Return the fields that place the tell, given the moments (21,) at which one is `shown`."""
-    labels = data.labels
-    curve = locate.strength_curve(test.best, test.null_median)
-    peaks = locate.find_tells(curve, shown)
-    is_steady = np.isin(range(len(labels)), (designs.pixels or designs.main).clips)
-    typical = locate.typical_clips(designs.main.rows, labels, held.scores, is_steady)
-    importance, heatmap = InterpolatedImportance(), None
-    if peaks:
-        weights = (curve / curve.max()).tolist()
-        importance = InterpolatedImportance(list(range(LAST_STEP + 1)), weights)
-        heatmap = _heat_map(data, roles, test, peaks[0], typical[0])
-    return {
-        "when": _curve(STEPS, held.around == labels, test.p_values),
-        "peaks": peaks,
-        "importance": importance,
-        "heatmap": heatmap,
-        "typical": typical,
-    }
-
-
-def _how_early(
-    data: Dataset,
-    features: Sequence[ClipFeatures],
-    held: HeldOut,
-    test: PermutationTest,
-    shown: np.ndarray,
-) -> dict[str, Any]:
-    """Return the fields that say how soon the class can be read."""
-    seen = [one.pixels.moments.horizons for one in features if one.pixels]
-    horizons = np.max(seen + [one.body.horizons for one in features if one.body], axis=0)
-    last = np.flatnonzero(np.diff(horizons, append=np.inf) > 0)  # moments that end together are one
-    p_values, guesses = np.minimum.accumulate(test.p_values)[last], held.until[last]
-    balanced = np.array([balanced_accuracy_score(data.labels, row) for row in guesses])
-    is_read = np.logical_or.accumulate(shown)[last] & (balanced > 1 / len(data.classes))
-    return {
-        "early": _curve(horizons[last], guesses == data.labels, p_values),
-        "earliest": float(horizons[last][is_read][0]) if is_read.any() else None,
     }
 
 
@@ -152,19 +106,22 @@ def find_tell(
 ) -> Tell:
     """Find whether the class can be read from the motion, when, how early and where.
 
-    :class:`MotionClassifier` is cross-validated, with every choice made inside each fold. A
-    max-statistic permutation test [1]_ over all moments and places says whether the result could be
-    luck. Other clues, such as the still picture, are tried too. Of copies of a clip, one is used,
-    or none if their labels differ. Intervals are Wilson's [2]_.
+    :class:`MotionClassifier`, or :class:`MotionRegressor`, is cross-validated on the athlete's own
+    motion, with every choice made inside each fold. A finding needs both a max-statistic
+    permutation test [1]_ over all moments and places, and a held-out accuracy whose interval, which
+    is Wilson's [2]_, lies above guessing. Other clues, such as the still picture, are tried too. Of
+    copies of a clip, one is used, or none if their labels differ.
 
     Parameters
     ----------
     X : sequence of n clips
     y : array-like of shape (n,)
-        Two classes or more.
+        Two classes or more, or a measured outcome such as the ball's speed. The name of a pandas
+        Series is what the result calls that outcome.
     groups : array-like of shape (n,), optional
         Each clip's athlete. Whole athletes are then held out, which asks whether they share a
-        tell. For each athlete's own, use :func:`analyze`.
+        tell. For each athlete's own, use :func:`analyze`. One name for all clips says that the
+        classes don't come from different people.
     recordings : array-like of shape (n,), optional
         Each clip's day or take. Whole recordings are held out, and labels are shuffled only
         within one.
@@ -182,6 +139,7 @@ def find_tell(
         The number of folds. Few clips mean fewer. Up to twice as many athletes or recordings, if
         each has every class, are held out one at a time.
     mask : FrameDifference, optional
+        Its settings go into an :class:`AthleteDifference`.
         Background subtraction is refused: its background would let later frames reach earlier
         moments.
     {body}
@@ -209,60 +167,89 @@ def find_tell(
     (True, True)
     """
     check_settings(reaction, n_permutations, alpha, cv)
-    if not isinstance(check_mask(mask), FrameDifference):
-        raise InputError(
-            "mask must be a FrameDifference: a background is made from later frames too, which "
-            "would make a tell seem earlier than it is."
-        )
-    rng = check_random_state(random_state)
-    given = Dataset.of(X, y, names, groups=groups, recordings=recordings, order=order)
+    own, rng = _athlete_mask(mask), check_random_state(random_state)
+    given = Dataset.of(X, y, names, None, groups=groups, recordings=recordings, order=order)
     use = BodyUse.of(given.clips, body, n_jobs)
-    features = read_features(given.clips, mask, use.roles, n_jobs)
-    kept = given.distinct([one.summary for one in features])
-    data, features = given.take(kept), [features[i] for i in kept]
-    labels, ranks, summaries = data.labels, data.order, [one.summary for one in features]
+    seen = map_clips(
+        lambda clip: (summary_of(clip, own, use.roles), looks_of(clip, own, use.roles)),
+        given.clips,
+        n_jobs,
+        "Reading clips",
+    )
+    twins = given.twins([summary for summary, _ in seen])
+    kept = np.flatnonzero(twins == np.arange(len(twins)))
+    data, (summaries, looks) = given.take(kept), zip(*(seen[i] for i in kept), strict=True)
 
     folds, held_out = data.folds(cv, int(rng.randint(2**31)))
     if data.groups is not None and np.ptp(data.groups) and held_out != "athletes":
         raise InputError(
             "Athletes can't be held out, because too many classes come from one athlete alone."
         )
-    classifier = MotionClassifier(mask, body="auto" if body is use else body)
-    held, designs = classifier._fit_folds(data, use, features, folds, held_out, True, n_jobs)
-    shuffles = shuffle_labels(labels, *exchangeable(data), n_permutations, rng)
-    test = permutation_test(designs, classifier.ensemble_.body_share, shuffles, n_jobs)
-    beats_chance = balanced_accuracy_score(labels, held.labels) > 1 / len(data.classes)
-    significant = bool(test.p_value <= alpha and beats_chance)
-    shown = (test.p_values <= alpha) & significant
+    shuffles = shuffle_labels(data.labels, *exchangeable(data), n_permutations, rng)
+    shuffles = data.classes[shuffles] if data.measured else shuffles
+    trials, scorer = Trials(outcome_of(data), shuffles, folds, alpha, rng), Scorer(data)
+    moving = np.stack([one.moving for one in looks], axis=1, dtype=np.float32)
+    elsewhere = find_elsewhere(moving[1], trials, scorer)
+    # A tracked body is cut out in each clip, so only what passes over it is left to avoid.
+    if own.avoid is None and (elsewhere or not use):
+        own.set_params(avoid=to_avoid(moving[0], moving[1], trials.targets if elsewhere else None))
 
-    listed = np.arange(len(labels)) if ranks is None else ranks
-    blocks = combine(labels, data.strata)
-    drift = drifts(listed, blocks, held.scores, designs.main, n_permutations, rng)
-    confounds = check_confounds(summaries, shuffles, folds, held.labels, ranks, drift, alpha, rng)
-    if recordings is not None:
-        confounds.append(recording_confound(labels, data.strata, held_out != CLIPS))
+    features = read_features(data.clips, own, use.roles, n_jobs)
+    kind = MotionRegressor if data.measured else MotionClassifier
+    model = kind(own, body="auto" if body is use else body)
+    held, designs = model._fit_folds(data, use, features, folds, held_out, True, n_jobs)
+    test = permutation_test(designs, model.ensemble_, shuffles, n_jobs)
+    significant = bool(
+        max(test.p_value, scorer.score(held.labels).p_value) <= alpha
+        and scorer.balanced(held.labels) > scorer.balanced_guessing
+    )
+    clock = TimeAxis.of(data.clips, summaries, reaction)
+    lag = LAG + max(own.interval, 1 / clock.fps) / 2 * LAST_STEP / clock.duration
+    times = find_times(scorer, held, test, lag, alpha, significant)
 
+    labels = halves(data.values, data.values) if data.measured else data.labels
+    clearness = np.einsum("nc,nc->n", held.scores, trials.targets)
+    is_steady = np.isin(range(len(labels)), (designs.pixels or designs.main).clips)
+    typical = typical_clips(designs.main.rows, labels, clearness, is_steady)
+    cue, heatmap, strength, peak = None, None, None, next(iter(times.peaks), None)
+    if significant:
+        evidence = Evidence(data.clips, use.roles, labels, data.strata, test.cells)
+        cue, heatmap = locate(evidence, designs.body, peak, typical[0], n_jobs)
+    if peak is not None:
+        strength = response(held.around_scores[np.searchsorted(STEPS, peak)], trials.targets)
+    confounds, lags = other_explanations(
+        data, summaries, looks, trials, held, held_out, designs, test if significant else None
+    )
+
+    count, unit = scarce(data, held_out)
     tell = Tell(
         significant=significant,
         p_value=test.p_value,
-        **_how_accurate(data, held, alpha),
-        **_when_and_where(data, use.roles, held, designs, test, shown),
-        **_how_early(data, features, held, test, shown),
+        **_how_accurate(data, model, held, alpha),
+        **times._asdict(),
+        heatmap=heatmap,
+        cue=cue,
+        response=strength,
+        typical=typical,
         confounds=confounds,
-        clock=TimeAxis.of(data.clips, summaries),
-        classes=data.classes,
+        elsewhere=elsewhere,
+        lags=None if lags is None else np.bincount(labels, lags) / np.bincount(labels),
+        clock=clock,
         clips=data.clips,
         names=data.names,
-        copies=np.delete(given.names, kept).tolist(),
-        classifier=classifier,
+        twins={given.names[i]: given.names[twin] for i, twin in enumerate(twins) if twin != i},
+        classifier=model,
         settings={
             "reaction": float(reaction),
             "alpha": float(alpha),
             "n_permutations": int(n_permutations),
             "folds": len(folds),
             "held_out": held_out,
-            "order_known": ranks is not None,
-            "mask": repr(check_mask(mask)),
+            "evidence": {"count": count, "of": unit},
+            "order_known": data.order is not None,
+            "athlete_known": data.groups is not None,
+            "mask": repr(own._whole()),
+            "outcome": str(getattr(y, "name", None) or "outcome") if data.measured else "class",
         },
     )
-    return replace(tell, classifier=classifier.with_caution(caution(tell)))
+    return replace(tell, classifier=model.with_caution(caution(tell)))

@@ -1,49 +1,35 @@
-"""When and where the classes differ, once it is known that they do."""
+"""Where the classes differ, and in which clips most typically, once it is known that they do."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
 
-from ..body import PARTS
+from .._base.parallel import map_clips
+from ..body import PARTS, Roles, track_athletes
+from ..classifier.member import Design
 from ..classifier.scan import CELL, TEMPERATURE, Stack
+from ..features.body_moments import PART_MEANS
 from ..features.moments import CANVAS, STEPS
+from ..motion.posture import mended, resample
 from ..motion.record import LAST_STEP
+from ..motion.summary import picture_size
+from ..video import Clip
+from .cue import NAMES, SUPPORTED, Cue, about, contrasts, courses_of, gap, measured_cue
 
-SMOOTHING = 2.5  # steps
-DIP = 0.15  # two tells are separate if the curve between them falls by this share of the lower
-APART = 9  # and if they lie this many steps apart
-REACH = 4  # steps either side of a peak that belong to it
+BEFORE, AFTER = 2, 6  # steps around a peak whose moments are about it, since a moment looks back
 PART_WIDTH = 0.06  # of a part's spot on the heat map, as a share of the body's length
 
 
-def strength_curve(factors: np.ndarray, floor: float) -> np.ndarray:
-    """Return each moment's best log Bayes factor above `floor`, smoothed over steps 0 to 40."""
-    excess = np.interp(np.arange(LAST_STEP + 1), STEPS, (factors - floor).clip(0))
-    return gaussian_filter1d(excess, SMOOTHING, mode="mirror")
+class Evidence(NamedTuple):
+    """The clips, and the log Bayes factor of each design's cells at each moment."""
 
-
-def find_tells(curve: np.ndarray, significant: np.ndarray) -> list[float]:
-    """Return the steps of the curve's separate peaks that are significant, strongest first."""
-    places, shapes = find_peaks(np.pad(curve, 1), prominence=0, distance=APART)
-    tops = [
-        place - 1
-        for place, prominence in zip(places, shapes["prominences"], strict=True)
-        if prominence >= DIP * curve[place - 1]
-        and significant[np.abs(STEPS - (place - 1)) <= REACH].any()
-    ]
-    dips = [left + curve[left:right].argmin() for left, right in pairwise(tops)]
-    peaks = []
-    for top, (first, last) in zip(tops, pairwise([0, *dips, LAST_STEP]), strict=False):
-        # A limb that darts out and back shows as it goes and as it returns, and least at the
-        # turn, where it is furthest out. So a tell is placed at its middle, not at its top.
-        steps = np.arange(max(first, top - APART), min(last, top + APART) + 1)
-        middle = np.average(steps, weights=np.sqrt((curve[steps] - curve[top] / 5).clip(0)))
-        peaks.append((curve[top], float(round(middle))))
-    return [step for _, step in sorted(peaks, reverse=True)]
+    clips: list[Clip]
+    roles: Roles
+    labels: np.ndarray  #: (n,) classes, or the halves of a measurement
+    strata: np.ndarray
+    cells: dict[Design, list[np.ndarray]]
 
 
 def _separation(pictures: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -57,24 +43,29 @@ def _separation(pictures: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def near(peak: float) -> list[int]:
-    """Return the moments that belong to a peak."""
-    return np.flatnonzero(np.abs(STEPS - peak) <= REACH).tolist()
+    """Return the moments that are about a peak."""
+    return np.flatnonzero((peak - BEFORE <= STEPS) & (peak + AFTER >= STEPS)).tolist()
 
 
-def body_heat_map(
-    factors: Sequence[np.ndarray], freedom: int, peak: float, joints: np.ndarray, shape: tuple
-) -> np.ndarray:
-    """Return which parts differ near `peak`, from 0 to 1, on the people's `joints` (p, 33, 2)."""
-    best = np.max([factors[moment] for moment in near(peak)], axis=0)
-    weights = np.exp((best - best.max()) / (TEMPERATURE * freedom) / 2).reshape(len(joints), -1)
-    heat, rows, columns = np.zeros(shape, np.float32), *map(np.arange, shape)
-    for person, own in zip(joints, weights, strict=True):
-        width = PART_WIDTH * np.ptp(person, axis=0).max()
-        for part, weight in zip(PARTS.values(), own, strict=True):
-            x, y = np.clip(person[list(part)].mean(axis=0), 0, shape[::-1])
-            down, across = (np.exp(-0.5 * (d / width) ** 2) for d in (rows - y, columns - x))
-            np.maximum(heat, weight * np.outer(down, across), out=heat)
-    return heat / heat.max()
+def _parts_at(clip: Clip, roles: Roles, step: float) -> np.ndarray:
+    """Return where each person's parts are at a step, (n_people, 12, 2), in the clip's pixels."""
+    places = [
+        resample(track.times, mended(track).joints, track.times[-1:] * step / LAST_STEP)[0]
+        for track in track_athletes(clip, roles)
+    ]
+    return PART_MEANS @ places - (clip.roi or (0, 0))[:2]
+
+
+def _spot(parts: np.ndarray, index: int, shape: tuple[int, int]) -> np.ndarray:
+    """Return a heat map that marks one of the parts (n_people, 12, 2)."""
+    person = parts[index // len(PARTS)]
+    x, y = np.clip(person[index % len(PARTS)], 0, shape[::-1])
+    width = PART_WIDTH * np.ptp(person, axis=0).max()
+    down, across = (
+        np.exp(-0.5 * ((np.arange(n) - at) / width) ** 2)
+        for n, at in zip(shape, (y, x), strict=True)
+    )
+    return np.outer(down / down.max(), across / across.max()).astype(np.float32)
 
 
 def heat_map(
@@ -107,15 +98,106 @@ def heat_map(
     return heat / max(heat.max(), 1e-12)
 
 
+def _pixel_way(
+    design: Design, factors: Sequence[np.ndarray], labels: np.ndarray, peak: float
+) -> Cue:
+    """Return the class and the way in which the best cell's edges differ most, at the peak."""
+    moment = max(np.flatnonzero(abs(STEPS - peak) <= 1).tolist(), key=lambda m: factors[m].max())
+    stack = design.stacks[moment]
+    row, column = stack.corners[factors[moment].argmax()]
+    cell = stack.pictures[:, row : row + CELL, column : column + CELL]
+    ways = np.square(cell, dtype=float).mean(axis=(1, 2)) @ [[1, 0], [-1, 0], [0, -1], [0, 1]]
+    return Cue(*_surest_way(ways[:, None], labels, np.zeros_like(labels)), step=peak)
+
+
+def _surest_way(
+    ways: np.ndarray, labels: np.ndarray, strata: np.ndarray
+) -> tuple[int, None, int, str | None, int]:
+    """Return the first fields of a `Cue`, given tries (n, m, 2) at a motion right and up."""
+    gaps = {label: gap(ways, labels == label, strata) for label in contrasts(labels)}
+    label = min(gaps, key=lambda label: gaps[label].p_value.min())
+    p_values, sizes = gaps[label].p_value, gaps[label].size
+    best = np.unravel_index(p_values.argmin(), p_values.shape)
+    axis = ("right in the picture", "up in the picture")[best[1]]
+    return label, None, 0, axis if p_values[best] <= SUPPORTED else None, int(np.sign(sizes[best]))
+
+
+def _nearest_part(
+    evidence: Evidence, design: Design, peak: float, heat: np.ndarray, row: int
+) -> int:
+    """Return the part that, over all clips, lies nearest to the hottest place of one of them."""
+    hottest = np.array(cv2.minMaxLoc(heat)[3]) / max(heat.shape)
+    shifts = design.stacks[int(np.abs(STEPS - peak).argmin())].shifts / CANVAS
+    distances = []
+    for index, shift in zip(design.clips, shifts - shifts[row], strict=True):
+        clip = evidence.clips[index]
+        parts = _parts_at(clip, evidence.roles, peak) / picture_size(clip).max()
+        distances.append(np.linalg.norm(parts - hottest - shift, axis=-1).ravel())
+    return int(np.median(distances, axis=0).argmin())
+
+
+def _flick(evidence: Evidence, design: Design, peak: float, cell: int, courses: np.ndarray) -> Cue:
+    """Return the cue of a part whose track supports no size, with the way of any flick."""
+    n_parts = courses.shape[2]
+    part, labels = cell % n_parts, evidence.labels
+    values = np.stack([design.stacks[m].values[:, n_parts + part] for m in near(peak)], axis=1)
+    ways = values.reshape(len(values), -1, 3)[..., :2] * (1, -1)
+    label, _, _, axis, sign = _surest_way(ways, labels, evidence.strata)
+    axis_index = None if axis is None else 3 + (axis == "up in the picture")
+    return Cue(label, **about(courses, labels, part, axis_index), sign=sign, step=peak, brief=True)
+
+
+def locate(
+    evidence: Evidence, body: Design | None, peak: float | None, shown: int, n_jobs: int | None
+) -> tuple[Cue | None, np.ndarray | None]:
+    """Return the cue, and its heat map over the clip `shown`. Without a peak there is no map."""
+    clips, roles, labels, strata, cells = evidence
+    if body:
+        courses = np.array(
+            map_clips(lambda clip: tracked_courses(clip, roles), clips, n_jobs, "Measuring")
+        )
+    if peak is None:
+        return measured_cue(courses, labels, strata, None, None) if body else None, None
+    shape = tuple(picture_size(clips[shown])[::-1].tolist())
+    best = {
+        design: max(factors[moment].max() for moment in near(peak))
+        for design, factors in cells.items()
+        if shown in design.clips
+    }
+    design = max(best, key=best.__getitem__)
+    if design.is_body:
+        cell, heat = int(np.max([cells[design][m] for m in near(peak)], axis=0).argmax()), None
+    else:
+        row, own = int(np.searchsorted(design.clips, shown)), labels[design.clips]
+        heat = heat_map(design.stacks, cells[design], own, peak, row, shape)
+        if body is None:
+            return _pixel_way(design, cells[design], labels, peak), heat
+        cell = _nearest_part(evidence, design, peak, heat, row)
+    assert body is not None
+    cell %= courses.shape[2]
+    cue = measured_cue(courses, labels, strata, peak, cell) or _flick(
+        evidence, body, peak, cell, courses
+    )
+    named = cue.person * len(NAMES) + NAMES.index(str(cue.part))
+    if heat is None or named != cell:
+        heat = _spot(_parts_at(clips[shown], roles, peak), named, shape)
+    return cue, heat
+
+
+def tracked_courses(clip: Clip, roles: Roles) -> np.ndarray:
+    """Return the :func:`courses_of` each tracked person side by side, (41, 12 * n_people, 6)."""
+    return np.concatenate([courses_of(track) for track in track_athletes(clip, roles)], axis=1)
+
+
 def typical_clips(
-    rows: np.ndarray, labels: np.ndarray, scores: np.ndarray, preferred: np.ndarray
+    rows: np.ndarray, labels: np.ndarray, clearness: np.ndarray, preferred: np.ndarray
 ) -> list[int]:
     """Return, for each class, the most ordinary clip among the half that show it most clearly."""
     chosen = []
     for label in range(labels.max() + 1):
         members = np.flatnonzero(labels == label)
         members = members[preferred[members] == preferred[members].max()]
-        clear = members[scores[members, label] >= np.median(scores[members, label])]
+        clear = members[clearness[members] >= np.median(clearness[members])]
         distance = np.linalg.norm(rows[clear] - rows[members].mean(axis=0), axis=1)
         chosen.append(int(clear[distance.argmin()]))
     return chosen

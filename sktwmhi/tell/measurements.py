@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import confusion_matrix, r2_score
 
-from ..classifier.estimator import MotionClassifier
 from ..importance import InterpolatedImportance
 from ..video import Clip
 from .confounds import Confound
+from .cue import Cue
+from .elsewhere import Elsewhere
+from .statistics import halves
 from .time_axis import TimeAxis
 
 
@@ -22,7 +25,8 @@ class Curve:
     accuracy, low, high : ndarray of shape (m,)
         The accuracy, and its 95% interval.
     p_values : ndarray of shape (m,)
-        Corrected for every moment and place that was tried.
+        The larger of two: that of the shuffles, corrected for every moment and place that was
+        tried, and that of the accuracy against guessing.
     """
 
     steps: np.ndarray
@@ -49,19 +53,52 @@ class Measurements:
     early: Curve
     earliest: float | None
     heatmap: np.ndarray | None
+    cue: Cue | None
+    response: tuple[float, float] | None
     typical: list[int]
     confounds: list[Confound]
+    elsewhere: Elsewhere | None
+    lags: np.ndarray | None
     clock: TimeAxis
     classes: np.ndarray
     clips: list[Clip]
     names: list[str]
     target: np.ndarray
     predictions: np.ndarray
+    probabilities: np.ndarray | None
     fold: np.ndarray
-    confusion: np.ndarray
-    copies: list[str]
-    classifier: MotionClassifier
+    twins: dict[str, str]
+    classifier: Any
     settings: dict[str, Any]
+
+    @property
+    def measured(self) -> bool:  # noqa: D102
+        return self.probabilities is None
+
+    def _codes(self, values: np.ndarray) -> np.ndarray:
+        return (
+            halves(values, self.target) if self.measured else np.searchsorted(self.classes, values)
+        )
+
+    @property
+    def labels(self) -> np.ndarray:  # noqa: D102
+        return self._codes(self.target)
+
+    @property
+    def confusion(self) -> np.ndarray:  # noqa: D102
+        return confusion_matrix(self.labels, self._codes(self.predictions))
+
+    @property
+    def r2(self) -> float | None:  # noqa: D102
+        return float(r2_score(self.target, self.predictions)) if self.measured else None
+
+    @property
+    def mean_error(self) -> float | None:  # noqa: D102
+        return float(np.abs(self.target - self.predictions).mean()) if self.measured else None
+
+    @property
+    def copies(self) -> list[str]:  # noqa: D102
+        return list(self.twins)
 
     @property
     def confounded(self) -> bool:  # noqa: D102
@@ -80,8 +117,7 @@ class Measurements:
         return None if self.heatmap is None else self.clips[self.typical[0]]
 
     def _in_time(self, steps: Any) -> np.ndarray:
-        early = self.clock.seconds(steps) >= self.settings["reaction"] - 1e-9
-        return early & (not self.clock.doubtful)
+        return self.clock.leaves_time(self.clock.seconds(steps)) & (not self.clock.doubtful)
 
     @property
     def usable(self) -> bool:  # noqa: D102

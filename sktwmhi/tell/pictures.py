@@ -18,7 +18,6 @@ from .result import Tell
 
 FILM_SIDE = 400  # pixels along the longer side of a film, at most
 ROOM = 1.25  # a film shows this many times the box of the motion, since a body has still parts too
-HOT = 0.5  # a heat map's film shows every place at least this hot
 TEMPLATE_SIDE = 160
 AVERAGED, FEWEST_AVERAGED = 48, 4  # clips in all mean templates together, and in each
 
@@ -44,6 +43,12 @@ def _cut(picture: np.ndarray, part: Part) -> np.ndarray:
     return picture[top : max(bottom, top + 1), left : max(right, left + 1)]
 
 
+def as_jpeg(picture: np.ndarray) -> np.ndarray:
+    """Return an RGB picture as the bytes of a JPEG file."""
+    blue_first = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", blue_first, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].ravel()
+
+
 @cached("video", "tell/pictures.py")
 def _film(clip: Clip, part: Part, max_side: int, max_rate: float) -> Arrays:
     video = read_clip(clip, color=True, max_side=max_side, max_rate=max_rate)
@@ -53,8 +58,7 @@ def _film(clip: Clip, part: Part, max_side: int, max_rate: float) -> Arrays:
     jpegs = []
     for index in used:
         (picture,) = shrink(_cut(video.frames[index], part)[None], FILM_SIDE)
-        blue_first = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
-        jpegs.append(cv2.imencode(".jpg", blue_first, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].ravel())
+        jpegs.append(as_jpeg(picture))
     ends = np.cumsum([len(jpeg) for jpeg in jpegs])
     return {"bytes": np.concatenate(jpegs), "ends": ends, "frame_at": frame_at}
 
@@ -69,17 +73,9 @@ def film_of(tell: Tell, index: int) -> Film:
         motion = motion_of(clip, tell.classifier.mask)
         box, duration, size = motion.box, motion.times[-1], motion.shape[::-1]
     corner, extent = box.reshape(2, 2)
-    span = np.minimum(max(ROOM * extent.max(), 0.7 * size.min()), size)
+    span = np.minimum(max(ROOM * extent.max(), 0.4 * size.min()), size)
     low = np.clip(corner + (extent - span) / 2, 0, size - span) / size
     high = low + span / size
-    if tell.heatmap is not None and index == tell.typical[0]:
-        # What gives the class away may be a bystander or the ball, and that must be seen.
-        x, y, width, height = cv2.boundingRect((tell.heatmap >= HOT).view(np.uint8))
-        whole = np.array(tell.heatmap.shape[::-1])
-        low, high = (
-            np.minimum(low, (x, y) / whole),
-            np.maximum(high, (x + width, y + height) / whole),
-        )
     part = tuple(np.r_[low, high].clip(0, 1).round(3).tolist())
     max_side = round(min(1.5 * FILM_SIDE * size.max() / span.max(), 4 * FILM_SIDE))
     stored = _film(clip, part, max_side, max(1.0, 2 * LAST_STEP / float(duration)))
@@ -113,8 +109,8 @@ def mean_templates(tell: Tell, n_jobs: int | None = None) -> np.ndarray:
         clips = [replace(clip, follow=clip.follow or body.roles[0]) for clip in clips]
         mask = BodyMask(view="front")
     samples = []
-    for name in tell.classes:
-        members = np.flatnonzero(tell.target == name)
+    for label in range(len(tell.classes)):
+        members = np.flatnonzero(tell.labels == label)
         places = np.linspace(0, len(members) - 1, min(len(members), n_averaged(tell)))
         samples.append(members[places.round().astype(int)])
     # A TW-MHI whose importance rises evenly is the MHI, so one pass over the masks gives both.

@@ -5,8 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from .description import as_filmed, describe
 from .measurements import Measurements
+from .sheet import clip_rows
 from .verdict import verdict
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else value
 
 
 @dataclass(frozen=True, repr=False)
@@ -16,13 +22,28 @@ class Tell(Measurements):
     Attributes
     ----------
     found : bool
-        The motion predicts the class, and no confound explains that.
+        The athlete's motion predicts the class, and no confound explains that.
     significant : bool
-        The motion predicts the class, for whatever reason.
+        The motion predicts the class, for whatever reason: it beats shuffled labels, and its
+        held-out accuracy beats guessing.
     confounded : bool
         Something other than the motion or the posture predicts the class too. See `confounds`.
     verdict : str
         The answer in two plain sentences.
+    description : str
+        The sentence for the athlete: which part differs, which way, by how much and when.
+    body_part : str or None
+        Such as "left knee", as the athlete has it. None unless a tell is `found` on a tracked body.
+    cue : Cue or None
+        The numbers behind both, with that part's course in each class.
+    elsewhere : Elsewhere or None
+        A difference in the motion of something other than the athlete, which is no tell.
+    measured : bool
+        Whether the outcome is a measurement. Every accuracy is then the share of pairs of clips
+        that are put in the right order, and the `classes` are its "lower" and "higher" half.
+    r2, mean_error : float or None
+        For a measurement: the share of its variance explained on held-out clips, and their mean
+        absolute error.
     p_value : float
         By permutation, corrected for every moment and place that was tried.
     accuracy, balanced_accuracy : float
@@ -34,17 +55,18 @@ class Tell(Measurements):
     detectable : float or None
         The accuracy of the weakest tell that this many clips show four times in five.
     peak : float or None
-        The step of the strongest tell. None unless `significant` and some moment stands out.
+        The step of the strongest tell, where `when` is within 5 points of its highest, and never
+        before `earliest`. None unless `significant` and some moment stands out.
     peaks : list of float
         The step of each separate tell, strongest first.
     importance : InterpolatedImportance
         k(t), ready for :class:`TWMHI`. It is flat if there is no `peak`.
     when : Curve
-        Accuracy from the motion around each moment alone.
+        Accuracy from the motion in the few steps up to each one.
     early : Curve
         Accuracy from all motion up to each step, and none after it.
     earliest : float or None
-        The first step by which the motion beats chance.
+        The first step from which `early` beats chance.
     usable : bool
         Whether that step lies at least the reaction time before the event. It is False if
         most events are doubtful, as ``clock.doubtful`` says.
@@ -57,16 +79,27 @@ class Tell(Measurements):
     typical : list of int
         For each class, the index in `clips` of a typical one.
     confounds : list of Confound
+    lags : ndarray of shape (n_classes,), or None
+        If the classes differ only in timing, the steps by which each runs ahead.
+    response : (float, float) or None
+        How strongly held-out clips show the tell at `peak`, with its standard error. See
+        :func:`compare_since`.
     clock : TimeAxis
         Turns steps into seconds and words.
     classes : ndarray of shape (n_classes,)
     clips, names, target, predictions, fold : sequences of length n
         The clips analysed, with their held-out predictions and the fold that tested each.
+    labels : ndarray of shape (n,)
+        Each clip's index in `classes`.
+    probabilities : ndarray of shape (n, n_classes), or None
+        The held-out probabilities. None for a measurement.
     confusion : ndarray of shape (n_classes, n_classes)
         Counts, with the true classes as rows.
     copies : list of str
         The names of the clips that were left out as copies of others.
-    classifier : MotionClassifier
+    twins : dict
+        For each of those, the name of a clip that it copies.
+    classifier : MotionClassifier or MotionRegressor
         Fitted on all of `clips`.
     settings : dict
 
@@ -83,18 +116,26 @@ class Tell(Measurements):
     def verdict(self) -> str:  # noqa: D102
         return " ".join(verdict(self))
 
+    @property
+    def description(self) -> str:  # noqa: D102
+        return describe(self)
+
+    @property
+    def body_part(self) -> str | None:  # noqa: D102
+        return cue.part if self.found and (cue := as_filmed(self)) else None
+
     def to_dict(self) -> dict[str, Any]:
         """Return every number and name, as JSON values."""
         plain = (
-            "verdict found significant confounded p_value accuracy balanced_accuracy interval "
-            "majority detectable peak peaks earliest usable early_accuracy copies settings"
+            "verdict description body_part found significant confounded p_value accuracy "
+            "balanced_accuracy interval majority measured r2 mean_error detectable peak peaks "
+            "earliest usable early_accuracy response copies twins settings"
         )
         result = {name: getattr(self, name) for name in plain.split()}
         for name in ("when", "early"):
             curve = getattr(self, name)
             result[name] = {key: value.tolist() for key, value in asdict(curve).items()}
             result[name]["seconds_before"] = self.clock.seconds(curve.steps).tolist()
-        columns = (self.names, self.target.tolist(), self.predictions.tolist(), self.fold.tolist())
         hottest = None
         if self.heatmap is not None:
             y, x = np.unravel_index(self.heatmap.argmax(), self.heatmap.shape)
@@ -112,11 +153,11 @@ class Tell(Measurements):
             "heatmap_peak": hottest,
             "typical": [self.names[index] for index in self.typical],
             "confounds": [asdict(check) for check in self.confounds],
+            "cue": self.cue and {key: _plain(value) for key, value in asdict(self.cue).items()},
+            "elsewhere": self.elsewhere and asdict(self.elsewhere),
+            "lags": _plain(self.lags),
             "clock": asdict(self.clock),
-            "clips": [
-                dict(zip(("name", "label", "prediction", "fold"), row, strict=True))
-                for row in zip(*columns, strict=True)
-            ],
+            "clips": clip_rows(self),
         }
 
     def __repr__(self) -> str:

@@ -1,7 +1,7 @@
-"""Shuffles, p-values, intervals and power."""
+"""Shuffles, p-values and power."""
 
 import numpy as np
-from scipy.stats import binom, binomtest
+from scipy.stats import binom
 
 from ..validation.dataset import Dataset
 from ..validation.labels import combine, has_one_class
@@ -31,6 +31,28 @@ def n_independent(data: Dataset) -> int:
     """Return the number of clips or, if no stratum mixes the classes, of strata."""
     strata = exchangeable(data)[0]
     return int(strata.max()) + 1 if has_one_class(strata, data.labels).all() else len(strata)
+
+
+def scarce(data: Dataset, held_out: str) -> tuple[int, str]:
+    """Return how many there are of what limits the evidence, and their name."""
+    if held_out == "athletes" and data.groups is not None:
+        return len(set(data.groups.tolist())), held_out
+    n = n_independent(data)
+    return n, "clips" if n == len(data.clips) else "recordings"
+
+
+def response(scores: np.ndarray, targets: np.ndarray) -> tuple[float, float]:
+    """Return the slope of scores (n, C) on centred targets (n, C), and its standard error."""
+    scores, total = scores - scores.mean(axis=0), np.square(targets).sum()
+    slope = (scores * targets).sum() / total
+    pulls = ((scores - slope * targets) * targets).sum(axis=1)
+    return float(slope), float(np.sqrt(pulls @ pulls * len(pulls) / max(len(pulls) - 2, 1)) / total)
+
+
+def halves(values: np.ndarray, of: np.ndarray) -> np.ndarray:
+    """Return 1 for values in the upper half `of` some measurements, and 0 for the others."""
+    middle = np.median(of)
+    return (values > middle if middle < of.max() else values >= middle).astype(int)
 
 
 def shuffle_labels(
@@ -67,12 +89,6 @@ def either(*statistics: np.ndarray) -> float:
     """Return the p-value of the best of several statistics, each with the true labels first."""
     best = np.min([tail(statistic, statistic) for statistic in statistics], axis=0)
     return float(np.mean(best <= best[0]))
-
-
-def wilson(is_right: np.ndarray) -> tuple[float, float]:
-    """Return Wilson's 95% interval for the share of clips that are right."""
-    low, high = binomtest(int(is_right.sum()), len(is_right)).proportion_ci(method="wilson")
-    return float(low), float(high)
 
 
 def detectable(n: int, majority: float, alpha: float, power: float = 0.8) -> float | None:

@@ -34,6 +34,8 @@ class TimeAxis:
         Whether the windows are equally long. If not, times are shown as percent of the motion.
     doubtful : bool
         Whether most events are doubtful, so that nothing can be said about reacting in time.
+    reaction : float
+        The seconds needed to react. No time is rounded across it.
     """
 
     duration: float
@@ -42,9 +44,10 @@ class TimeAxis:
     has_event: bool
     even: bool
     doubtful: bool = False
+    reaction: float = 0.0
 
     @classmethod
-    def of(cls, clips: Sequence[Clip], summaries: Sequence[Summary]) -> Self:
+    def of(cls, clips: Sequence[Clip], summaries: Sequence[Summary], reaction: float = 0.0) -> Self:
         """Return the axis that these clips share."""
         low, duration, high = np.quantile([s.duration for s in summaries], [0.1, 0.5, 0.9])
         fps = float(np.median([summary.rate for summary in summaries]))
@@ -55,6 +58,7 @@ class TimeAxis:
             has_event=all(clip.event is not None for clip in clips),
             even=bool(high - low <= UNEVEN * duration + 1 / fps),
             doubtful=2 * sum(clip.doubtful for clip in clips) > len(clips),
+            reaction=float(reaction),
         )
 
     @property
@@ -75,15 +79,20 @@ class TimeAxis:
         """Return each step's value on the axis that `label` names."""
         return self.seconds(steps) if self.even else np.asarray(steps) * (100 / LAST_STEP)
 
-    def say(self, step: float, cautious: bool = False) -> str:
-        """Put a step into words, no finer than a frame. `cautious` rounds to a later time."""
+    def leaves_time(self, seconds: ArrayLike) -> np.ndarray:
+        """Tell whether so many seconds before the event are enough to react."""
+        return np.asarray(seconds) >= self.reaction - 1e-9
+
+    def say(self, step: float) -> str:
+        """Put a step into words, no finer than a frame."""
         if not self.even:
-            fives = step * 20 / LAST_STEP
-            return f"{5 * (math.ceil(fives) if cautious else round(fives))}% of the way through"
+            return f"{5 * round(step * 20 / LAST_STEP)}% of the way through"
         finest = max(1 / self.fps, self.duration / LAST_STEP) * 0.99
         unit = next((time for time in ROUND_TIMES if time >= finest), math.ceil(finest))
-        units = float(self.seconds(step)) / unit
-        seconds = unit * (math.floor(units + 1e-6) if cautious else round(units))
+        exact = float(self.seconds(step))
+        seconds = unit * round(exact / unit)
+        if (is_early := self.leaves_time(exact)) != self.leaves_time(seconds):
+            unit, seconds = 0.01, (math.ceil if is_early else math.floor)(100 * exact) / 100
         if seconds == 0:
             return f"at {self.end}"
         side = "before" if seconds > 0 else "after"

@@ -8,13 +8,14 @@ import numpy as np
 
 from .._base.errors import InputError
 from .._base.parallel import map_clips
+from ..datasets.names import clip_names
 from ..datasets.outcomes import is_measured
 from ..motion.masks import Masker
 from ..motion.summary import Summary, summary_of
 from ..video import Clip, check_clips
 from .copies import group_copies
 from .folds import Folds, make_folds
-from .labels import combine, encode, encode_classes, encode_measurements, has_one_class, per_clip
+from .labels import combine, encode, encode_classes, encode_measurements, per_clip
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Dataset:
             measured = is_measured(per_clip(y, len(clips), "y"))
         classes, labels = (encode_measurements if measured else encode_classes)(y, len(clips))
         if names is None:
-            names = [clip.name if clip.path else f"clip {i}" for i, clip in enumerate(clips)]
+            names = clip_names(clips)
         groups, recordings, order = (
             None if columns.get(name) is None else encode(columns[name], len(clips), name)[1]
             for name in ("groups", "recordings", "order")
@@ -83,20 +84,28 @@ class Dataset:
         """Read the clips, for `distinct`."""
         return map_clips(lambda clip: summary_of(clip, mask), self.clips, n_jobs, "Reading clips")
 
-    def distinct(self, summaries: Sequence[Summary]) -> np.ndarray:
-        """Return the index of the first of each set of copies whose labels agree."""
-        copies, labels = group_copies(summaries), self.labels
-        firsts = np.sort(np.unique(copies, return_index=True)[1])
-        # Nothing says which of two labels is right, and keeping the first would favour one class.
-        kept = firsts[has_one_class(copies, labels)[firsts]]
-        lost = np.flatnonzero(~np.isin(labels, labels[kept]))
-        if lost.size and not (self.measured and len(set(labels[kept])) > 1):
-            twin = np.argmax((copies == copies[lost[0]]) & (labels != labels[lost[0]]))
+    def twins(self, summaries: Sequence[Summary]) -> np.ndarray:
+        """Return each clip's own index if it is to be used, and else that of a clip that it copies.
+
+        Of a set of copies the first is used, or none if their labels differ: nothing says which
+        label is right, and keeping the first would favour one class.
+        """
+        copies, labels = group_copies(self.clips, summaries), self.labels
+        is_twin = copies[:, None] == copies
+        is_rival = is_twin & (labels[:, None] != labels)
+        twins = np.where(is_rival.any(axis=1), is_rival.argmax(axis=1), is_twin.argmax(axis=1))
+        kept = labels[twins == np.arange(len(twins))]
+        lost = np.flatnonzero(~np.isin(labels, kept))
+        if lost.size and not (self.measured and len(set(kept)) > 1):
             raise InputError(
-                f"{self.names[lost[0]]} is a copy of {self.names[twin]} under another label, and "
-                "its class has no clip of its own."
+                f"{self.names[lost[0]]} is a copy of {self.names[twins[lost[0]]]} under another "
+                "label, and its class has no clip of its own."
             )
-        return kept
+        return twins
+
+    def distinct(self, summaries: Sequence[Summary]) -> np.ndarray:
+        """Return the indices of the clips that `twins` says to use."""
+        return np.flatnonzero(self.twins(summaries) == np.arange(len(self.clips)))
 
     def folds(
         self, cv: Any = 5, seed: int = 0, among: np.ndarray | None = None

@@ -56,6 +56,9 @@ class Clip:
     phases : (start, event, end), optional
         The real seconds at which a found motion starts, strikes and ends. With them, a model takes
         the kind of window that it was trained on: the whole motion, or the time before the event.
+    slowdown : float, default=1
+        Seconds in a player per real second. It only makes messages name the time that a player
+        shows, and :func:`load_clips` sets it.
 
     Examples
     --------
@@ -75,6 +78,7 @@ class Clip:
     follow: str | tuple[float, float] | None = None
     confidence: float | None = None
     phases: tuple[float, float, float] | None = None
+    slowdown: float = 1
 
     def __post_init__(self) -> None:
         if isinstance(self.source, np.ndarray):
@@ -151,8 +155,8 @@ class Clip:
         """What messages call the clip."""
         if isinstance(self.source, np.ndarray):
             return f"array of shape {self.source.shape}"
-        has_time = isinstance(self.event, float)
-        return os.fspath(self.source) + (f" at {self.event:.2f} s" if has_time else "")
+        time = f" at {self.event * self.slowdown:.2f} s" if isinstance(self.event, float) else ""
+        return os.fspath(self.source) + time
 
     def identity(self) -> str:
         """Return a text that changes whenever the window's frames, or who is followed, could."""

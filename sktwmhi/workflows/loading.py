@@ -11,7 +11,6 @@ from .._base.caller import caller, spell
 from .._base.errors import BadClipsError, ClipError, InputError, summarise
 from .._base.parallel import try_clips
 from ..body import BodyUse, track_athlete
-from ..classifier.inputs import features_of
 from ..datasets.columns import Columns
 from ..datasets.loading import AnyPath, load_clips, select_clips
 from ..motion.record import motion_of
@@ -73,7 +72,6 @@ def load_usable_clips(
     window: Window | None = None,
     body: bool | str | BodyUse = False,
     needs_pixels: bool = False,
-    classifies: bool = True,
     **options: Unpack[ClipOptions],
 ) -> Bunch:
     """Load clips as `load_clips` does, do `work` on each, and add its ``results`` and ``notes``.
@@ -109,11 +107,9 @@ def load_usable_clips(
 
     def attempt(clip: Clip) -> Any:
         if work is None:
-            if needs_pixels or not (classifies or use):
+            if needs_pixels or not use:
                 motion_of(clip)
-            if not classifies:  # a classifier's features would fill most of the cache
-                return summary_of(clip, None, use.roles)
-            return features_of(clip, roles=use.roles).summary
+            return summary_of(clip, roles=use.roles) if use else None
         return work(within_shot(_in_window(clip, window, options) if window else clip))
 
     results = try_clips(attempt, data.clips, n_jobs, "Reading clips")

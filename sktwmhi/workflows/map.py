@@ -55,7 +55,7 @@ def map(
     earlier = ClassMap.load(out) if (out / MAP_FILE).exists() else None
     work = read_corrections(corrections.expanduser()) if corrections else Corrections()
     table = read_advice(advice, options.get("encoding", "utf-8")) if advice else None
-    data = load_usable_clips(clips, body=body, classifies=False, **options)
+    data = load_usable_clips(clips, body=body, **options)
     ids, notes = clip_ids(data.clips), data.notes
     if is_measured := data.target is not None and data.target.dtype.kind == "f":
         notes.add(f"{data.columns['label']!r} is a measured outcome, so it gives no groups.")

@@ -1,10 +1,13 @@
 import json
+import warnings
 
 import numpy as np
 import pytest
 from tells import swings
 
+from sktwmhi import analyze, make_swings
 from sktwmhi.cli import main
+from sktwmhi.tell import athletes
 from sktwmhi.video import write_video
 from sktwmhi.workflows import demo
 
@@ -29,6 +32,7 @@ def test_results_inside_the_clips_folder_and_a_second_run(tmp_path, capsys):
     assert f"{results['accuracy']:.1%} (chance {results['majority']:.1%})" in printed
     assert (results["settings"]["reaction"], results["settings"]["n_permutations"]) == (0.1, 19)
     assert "broken.mp4" in (out / "report.html").read_text()
+    assert str(tmp_path.parent) not in first + (out / "report.html").read_text()
     assert run(*command, "--skip-bad") == 0
     assert (out / "results.json").read_text() == first
 
@@ -75,3 +79,55 @@ def test_clips_without_labels_are_sent_to_split_or_map(command, tmp_path, capsys
     for clips, advice in ((tmp_path, "`sktwmhi map`"), (tmp_path / "a.mp4", "`sktwmhi split`")):
         assert run(command, clips, "--out", tmp_path / "out") == 1
         assert advice in capsys.readouterr().err
+
+
+def write_practice(folder, data, header="label"):
+    """Write the swings as one slow-motion recording, and their table in a player's times."""
+    write_video(folder / "all.mp4", np.concatenate([clip.source for clip in data.clips]), 30)
+    rows = [f"all.mp4,{y},{(41 * i + 40) / 30:.4f}" for i, y in enumerate(data.target)]
+    (folder / "t.csv").write_text("\n".join([f"file,{header},event_seconds", *rows, ""]))
+    return folder / "t.csv", "--fps", 120, "--permutations", 99
+
+
+def test_an_earlier_tell_is_tested_in_its_own_window(tmp_path, capsys):
+    old, new = (
+        write_practice(
+            tmp_path / str(s), make_swings(20, tell=8, strength=s, size=96, random_state=0)
+        )
+        for s in (45, 0)
+    )
+    first, second = tmp_path / "first", tmp_path / "second"
+    assert run("analyze", *old, "--before", "40/120", "--out", first, "--figures", "pdf") == 0
+    assert (first / "figures" / "when.pdf").read_bytes().startswith(b"%PDF")
+    row = json.loads((first / "results.json").read_text())["clips"][1]
+    assert (row["name"], row["event_seconds"]) == ("all.mp4 at 2.70 s", 2.7)
+    assert row["window"] == pytest.approx([41 / 30, 2.7], abs=1e-3)
+
+    assert run("analyze", *new, "--since", first, "--out", first) == 1
+    assert "would replace the earlier one" in capsys.readouterr().err
+    assert run("analyze", *new, "--since", first / "results.json", "--out", second) == 0
+    since = json.loads((second / "results.json").read_text())["since"]
+    assert since["shrunk"] and since["verdict"] in capsys.readouterr().out
+    assert "may remain" in (second / "report.html").read_text()
+    assert run("analyze", *new, "--since", tmp_path, "--out", second) == 1
+    assert "Give the folder of the earlier report" in capsys.readouterr().err
+
+
+def test_a_column_of_speeds_is_a_measurement(tmp_path, capsys):
+    data = make_swings(20, strength=35, size=96, measured=True, random_state=0)
+    table = write_practice(tmp_path, data, "speed")
+    assert run("analyze", *table, "--before", "40/120", "--out", tmp_path / "out") == 0
+    assert "The motion predicts the speed" in capsys.readouterr().out
+    assert json.loads((tmp_path / "out" / "results.json").read_text())["r2"] > 0.3
+
+
+def test_every_warning_is_on_the_page(tmp_path, capsys, monkeypatch):
+    def warn(data, *_, **settings):
+        warnings.warn(f"{tmp_path}/all.mp4: the camera\nmoves.", stacklevel=1)
+        return analyze(data, **settings)
+
+    monkeypatch.setattr(athletes, "analyze", warn)
+    table = write_practice(tmp_path, make_swings(6, size=64, random_state=0))
+    assert run("analyze", *table, "--before", "40/120", "--out", tmp_path / "out") == 0
+    assert "the camera moves." in capsys.readouterr().err
+    assert "<li>all.mp4: the camera moves.</li>" in (tmp_path / "out" / "report.html").read_text()

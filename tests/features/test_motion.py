@@ -3,7 +3,7 @@ import pytest
 from blocks import figure
 
 from sktwmhi import Clip, MotionFeatures
-from sktwmhi.features.moments import STEPS, moments_of
+from sktwmhi.features.moments import moments_of
 from sktwmhi.features.motion import descriptor_of
 
 
@@ -20,11 +20,6 @@ def square(dx, dy, level, ground):
 def test_a_moment_knows_which_way_things_move(channel, way, level, ground):
     energy = np.square(moments_of(square(*way, level, ground)).maps[10], dtype=float).sum((0, 1))
     assert energy[channel] > 0.7 * energy.sum()
-
-
-def test_a_moment_sees_three_steps_ahead_and_no_more():
-    horizons = moments_of(square(1, 0, 200, 50)).horizons
-    assert horizons == pytest.approx(np.minimum(STEPS + 3, 40))
 
 
 def test_the_descriptor_ignores_place_and_rate_but_not_the_direction_of_time():

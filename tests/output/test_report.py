@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from tells import clear_tell, confounded_tell, no_tell, swings
 
 from sktwmhi import Analysis, Report, load_model
 from sktwmhi.datasets.folders import find_clips
+from sktwmhi.output.tell.privacy import without_folders
 from sktwmhi.output.tell.section import filmed_classes
 from sktwmhi.tell.athletes import Finding
 
@@ -16,11 +18,9 @@ SCRIPT = "</script><img src=x onerror=oops()>"
 
 def relabelled(classes):
     """Return the clear tell with its clips dealt out to other classes, and one misjudged."""
-    tell, classes = clear_tell(), np.array(classes)
+    tell, classes = clear_tell(), np.sort(classes)
     labels = np.arange(2 * len(classes)) % len(classes)
     guesses = np.r_[labels[:-1], len(classes) - 2]
-    confusion = np.zeros((len(classes),) * 2, int)
-    np.add.at(confusion, (labels, guesses), 1)
     return replace(
         tell,
         clips=[tell.clips[index % 20] for index in range(len(labels))],
@@ -29,7 +29,8 @@ def relabelled(classes):
         target=classes[labels],
         predictions=classes[guesses],
         fold=labels,
-        confusion=confusion,
+        probabilities=np.eye(len(classes))[guesses],
+        cue=None,
         typical=list(range(len(classes))),
     )
 
@@ -49,7 +50,7 @@ def test_the_page_its_numbers_and_its_model(page, tmp_path):
     parts = page.locator("section > div").evaluate_all("all => all.map(part => part.className)")
     assert [part.split()[-1] for part in parts] == [
         *("whether", "when", "early", "where", "player", "confounds"),
-        *("templates", "confusion", "misjudged", "settings"),
+        *("templates", "confusion", "misjudged", "analysed", "settings"),
     ]
     assert (results["accuracy"], results["peak"]) == (tell.accuracy, tell.peak)
     assert "Confounded" not in text and "order of filming is unknown" not in text
@@ -63,16 +64,42 @@ def test_the_page_its_numbers_and_its_model(page, tmp_path):
     )
 
     def state():
-        films = page.locator(".films img").evaluate_all("all => all.map(image => image.src)")
+        films = page.locator(".player figure img").evaluate_all(
+            "all => all.map(image => image.src)"
+        )
         return films, page.locator(".cursor").bounding_box()["x"], page.inner_text("output")
 
     films, x, time = state()
     assert time == tell.clock.say(tell.peak)
     page.fill("input[type=range]", "40")
     later_films, later_x, time = state()
-    assert len({*films, *later_films}) == 4 and later_x > x + 100 and time == "at the event"
+    assert len({*films, *later_films}) == 6 and later_x > x + 100 and time == "at the event"
     page.emulate_media(media="print")
     assert page.is_hidden("input[type=range]") and page.is_visible(".heatmap")
+
+
+def test_the_sheet_shows_every_clip_and_doubtful_events_first(page, tmp_path):
+    clips = list(clear_tell().clips)
+    clips[5] = replace(clips[5], found_by="sound", confidence=0.9)
+    clips[7] = replace(clips[7], found_by="limbs", confidence=0.3)
+    _, results = show(page, replace(clear_tell(), clips=clips), tmp_path)
+    captions = page.locator(".sheet figcaption").all_inner_texts()
+    assert len(captions) == 20 and captions[0].startswith("clip 7")
+    assert "found by the limbs, confidence 0.30: doubtful" in captions[0]
+    assert "found by the sound" in captions[6] and "as given" in captions[1]
+    row = results["clips"][0]
+    left, top, width, height = row["crop"]
+    ends = swings().limbs["free arm"][0].reshape(-1, 2)
+    assert np.all((ends > (left, top)) & (ends < (left + width, top + height))) and height < 90
+    assert row["window"] == [0, 0.3333] and row["probability"] == row["probabilities"][row["label"]]
+
+
+@pytest.mark.parametrize("folder", ["/home/some one/clips", "C:\\Users\\someone"])
+def test_a_message_keeps_no_folder(folder):
+    text = f"{folder}/a b.mp4 at 1 s: bad. See /var/cache/x, 1/30 s, a/b.mp4 or https://x.org/y/z."
+    assert without_folders(text, [Path(folder)]) == (
+        "a b.mp4 at 1 s: bad. See x, 1/30 s, a/b.mp4 or https://x.org/y/z."
+    )
 
 
 def test_no_evidence_shows_no_peak(page, tmp_path):
@@ -85,7 +112,8 @@ def test_no_evidence_shows_no_peak(page, tmp_path):
 def test_confounded_pictures_carry_the_warning(page, tmp_path):
     show(page, confounded_tell(), tmp_path)
     assert "confounded" in page.inner_text("#verdict.warning")
-    for part in ("where", "player", "templates", "confusion"):
+    assert page.locator(".heatmap, .description").count() == 0
+    for part in ("player", "templates", "confusion"):
         assert "Confounded" in page.inner_text(f".{part}")
 
 
@@ -95,7 +123,7 @@ def test_a_high_bar_that_may_be_luck_is_explained():
 
 
 def test_athletes_with_hostile_names_and_clips_left_out(page, tmp_path):
-    tell = replace(relabelled([SCRIPT, "w" * 300]), copies=["twin.mp4"])
+    tell = replace(relabelled([SCRIPT, "w" * 300]), twins={"twin.mp4": "first.mp4"})
     findings = [
         Finding("../Ann", 4, tell, tell.classifier, corrected_p_value=0.07),
         Finding("ann", 2, None, tell.classifier, "Too few."),
@@ -107,7 +135,13 @@ def test_athletes_with_hostile_names_and_clips_left_out(page, tmp_path):
         *("Doubtful", "Not scored", "Not scored")
     ]
     assert page.locator(".misjudged td").all_inner_texts() == [f"3{SCRIPT}", "w" * 300, SCRIPT]
-    for words in ("may be a false alarm", "Too few.", "twin.mp4", "Without a label: 3", ": bad"):
+    for words in (
+        "may be a false alarm",
+        "Too few.",
+        "twin.mp4, like first.mp4",
+        "Without a label: 3",
+        ": bad",
+    ):
         assert words in text
     models = ["model-Ann.sktwmhi", "model-ann-2.sktwmhi"]
     assert [athlete["model"] for athlete in results["athletes"]] == [*models, None]

@@ -7,7 +7,7 @@ from tells import clear_tell, confounded_tell, no_tell
 
 from sktwmhi import InputError, plotting
 
-FIGURES = ("whether", "when", "early", "heatmap", "typical", "templates")
+FIGURES = ("whether", "when", "early", "heatmap", "typical", "templates", "confusion")
 
 
 def draw(name, tell):
@@ -53,3 +53,8 @@ def test_any_class_names_can_be_drawn_and_told_apart():
     ax = plotting.plot_confusion(np.eye(4), names, ax=Figure().subplots())
     ax.figure.draw_without_rendering()
     assert len({label.get_text() for label in ax.get_yticklabels()}) == 4
+
+
+@pytest.mark.parametrize("name", ["heatmap", "templates", "confusion"])
+def test_a_colour_scale_has_a_labelled_bar(name):
+    assert draw(name, clear_tell()).figure.axes[1].get_ylabel()

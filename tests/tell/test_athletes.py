@@ -49,7 +49,8 @@ def test_each_athletes_recordings_order_and_names_are_passed_on(monkeypatch):
     analyze(some(("ann", 2, 1), ("bo", 2, 1), **fields), reaction=0.3)
     last = calls[1]
     assert (last["names"], last["recordings"].tolist()) == (list("def"), list("xyz"))
-    assert (last["order"].tolist(), last["reaction"], last["groups"]) == ([1, 2, 0], 0.3, None)
+    assert (last["order"].tolist(), last["reaction"]) == ([1, 2, 0], 0.3)
+    assert set(last["groups"]) == {"bo"}
 
 
 def test_many_athletes_are_corrected_for(monkeypatch):

@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from blocks import FOOT, figure, figures
 
@@ -9,6 +10,7 @@ from sktwmhi import (
     BackgroundSubtraction,
     Clip,
     InputError,
+    Report,
     find_tell,
     load_clips,
     make_swings,
@@ -32,7 +34,8 @@ def test_a_twitch_is_found_at_its_time_and_place_despite_another_player(twitchin
     assert tell.heatmap.shape == clips[0].shape[1:]
     y, x = np.unravel_index(tell.heatmap.argmax(), tell.heatmap.shape)
     assert np.hypot(x - FOOT[0], y - FOOT[1]) < 8
-    assert 6 <= tell.earliest <= 14
+    assert 6 <= tell.earliest <= tell.peak
+    assert tell.body_part is None and tell.description.startswith("Before an a, the part at")
 
 
 def test_the_importance_peaks_at_the_tell_and_makes_templates(twitching):
@@ -66,13 +69,9 @@ def test_two_tells_show_as_two():
 
 
 def test_no_later_frame_reaches_the_early_curve():
-    plain, labels = figures(24, seed=4)
-    changed = [clip.copy() for clip in plain]
-    for clip in changed[1::2]:  # a late difference that also widens the crop
-        clip[31::2, 2:20, 60:94] = 250
+    (plain, labels), changed = figures(24, seed=4), figures(24, seed=4, finish=20)[0]
     one, other = (find_tell(clips, labels, **QUICK) for clips in (plain, changed))
     before = one.early.steps <= 30
-    assert before.sum() > 10
     np.testing.assert_array_equal(one.early.accuracy[before], other.early.accuracy[before])
     assert other.earliest > 30 and other.peak > 30
 
@@ -110,13 +109,13 @@ def test_copies_are_left_out_and_make_no_tell():
     noisy = [clip + np.uint8(2) for clip in clips]
     tell = find_tell(clips + noisy + clips, np.tile(labels, 3), **QUICK)
     assert len(tell.clips) == 16 and tell.copies == [f"clip {i}" for i in range(16, 48)]
-    assert not tell.found
+    assert not tell.found and tell.twins["clip 17"] == tell.twins["clip 33"] == "clip 1"
 
 
 def test_a_clip_under_two_labels_is_left_out_whichever_comes_first():
     clips, labels = figures(8, seed=6)
     tell = find_tell([*clips, clips[0]], [*labels, "b"], **QUICK)
-    assert tell.copies == ["clip 0", "clip 8"] and len(tell.clips) == 7
+    assert tell.twins == {"clip 0": "clip 8", "clip 8": "clip 0"} and len(tell.clips) == 7
 
 
 def confounding(tell):
@@ -182,6 +181,7 @@ def test_more_recordings_of_the_same_four_athletes_are_no_more_evidence():
     tell = find_tell(clips, labels, groups=[0, 1, 2, 3] * 4, recordings=range(16), **QUICK)
     assert tell.accuracy > 0.9
     assert tell.p_value > 0.25 and tell.detectable is None  # two against two: one way in three
+    assert "These 4 athletes" in tell.verdict and "more clips" not in tell.verdict
 
 
 def test_two_clips_of_each_class_are_too_few_but_no_crash():
@@ -217,3 +217,16 @@ def test_real_circles_differ_and_shuffled_ones_do_not(shared):
     clips, labels = [data.clips[i] for i in pair], data.target[pair]
     assert find_tell(clips, labels, **QUICK).found
     assert not find_tell(clips, np.random.default_rng(0).permutation(labels), **QUICK).found
+
+
+def test_a_measured_outcome_is_predicted_and_placed():
+    swings = make_swings(30, tell=20, measured=True, size=64, strength=30, random_state=0)
+    tell = find_tell(swings.clips, pd.Series(swings.target, name="speed"), **QUICK)
+    assert tell.found and tell.measured
+    assert abs(tell.importance(np.arange(41)).argmax() - 20) <= 3 and 18 <= tell.peak <= 26
+    assert tell.majority == 0.5 and tell.accuracy > 0.75 and tell.r2 > 0.5
+    assert tell.verdict.startswith("The motion predicts the speed") and "react" not in tell.verdict
+    assert tell.classifier.score(swings.clips, swings.target) > 0.5
+    assert "higher" in Report(tell).to_html()
+    shuffled = np.random.default_rng(0).permutation(swings.target)
+    assert not find_tell(swings.clips, shuffled, **QUICK).found

@@ -1,7 +1,6 @@
 import numpy as np
-import pytest
 
-from sktwmhi.tell.statistics import detectable, either, shuffle_labels, tail, wilson
+from sktwmhi.tell.statistics import detectable, either, shuffle_labels, tail
 
 
 def test_labels_move_within_mixed_strata_and_between_pure_ones():
@@ -28,10 +27,6 @@ def test_the_tail_counts_ties():
 def test_the_better_of_two_statistics_keeps_its_level():
     draws = np.random.default_rng(0).normal(size=(2000, 2, 100))
     assert 0.03 < np.mean([either(*pair) <= 0.05 for pair in draws]) < 0.06
-
-
-def test_the_interval_is_the_one_in_the_manual():
-    assert wilson(np.arange(20) < 16) == pytest.approx((0.584, 0.919), abs=1e-3)
 
 
 def test_more_clips_show_weaker_tells():

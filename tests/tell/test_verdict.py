@@ -52,6 +52,14 @@ CASES = {
         ["before the event"],
     ),
     "nothing in many": (lambda: replace(no_tell(), detectable=0.8), ["80% of the time"], []),
+    "few athletes": (
+        lambda: replace(
+            no_tell(), settings=no_tell().settings | {"evidence": {"count": 3, "of": "athletes"}}
+        ),
+        ["These 3 athletes", "more athletes"],
+        ["more clips", "film more"],
+    ),
+    "more than a confound": (lambda: confounded_tell(motion_adds=True), ["confounded"], ["likely"]),
     "confounded": (confounded_tell, ["confounded", "still picture (90%", "don't trust"], ["tell"]),
     "drift in an unknown order": (
         lambda: replace(
@@ -84,6 +92,6 @@ def test_only_perfection_is_a_hundred_percent():
 def test_times_are_no_finer_than_a_frame():
     clock = TimeAxis(duration=1, after=0, fps=15, has_event=True, even=True)
     assert clock.say(13) == "0.7 s before the event"
-    assert clock.say(13, cautious=True) == "0.6 s before the event"
+    assert replace(clock, reaction=0.7).say(13) == "0.67 s before the event"
     assert clock.say(40) == "at the event"
     assert replace(clock, after=0.5).say(40) == "0.5 s after the event"

@@ -2,13 +2,14 @@ import cv2
 import numpy as np
 
 from sktwmhi import Clip, check_clips, make_swings
+from sktwmhi.events.synthetic import make_practice
 from sktwmhi.motion.summary import summary_of
 from sktwmhi.validation.copies import group_copies
 from sktwmhi.video import write_video
 
 
 def copy_groups(clips):
-    return group_copies([summary_of(clip) for clip in clips])
+    return group_copies(clips, [summary_of(clip) for clip in clips])
 
 
 def test_repetitions_are_not_copies():
@@ -35,3 +36,10 @@ def test_many_noisy_copies_of_one_clip_are_one_group():
     noisy = [rng.normal(clips[0].source, 3).clip(0, 255) for _ in range(6)]
     groups = copy_groups(clips + [Clip(frames, fps=120) for frames in noisy])
     assert set(groups[28:]) == {groups[0]} and len(set(groups)) == 28
+
+
+def test_two_like_strokes_of_one_recording_are_not_copies(tmp_path):
+    path = tmp_path / "practice.mp4"
+    times = make_practice(path, n_strokes=14, fps=30, delay=0.06, random_state=0)
+    groups = copy_groups([Clip(path, time) for time in [*times, times[3] + 0.1]])
+    assert groups.tolist() == [*range(14), 3]

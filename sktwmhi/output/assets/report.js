@@ -1,13 +1,13 @@
 // Each slider steps its typical clips through time, together with the cursor on its curve.
 for (const player of document.querySelectorAll("[data-player]")) {
-  const { films, times, sides } = JSON.parse(player.querySelector("script").textContent);
+  const { films, overlay, times, sides } = JSON.parse(player.querySelector("script").textContent);
   const slider = player.querySelector("input");
-  const pictures = player.querySelectorAll(".films img");
+  const pictures = player.querySelectorAll(".films img, .overlay img");
   const cursor = player.querySelector(".cursor");
 
   const show = () => {
     const step = slider.valueAsNumber;
-    films.forEach((film, index) => { pictures[index].src = film.frames[film.frame_at[step]]; });
+    [...films, overlay].forEach((film, index) => { pictures[index].src = film.frames[film.frame_at[step]]; });
     player.querySelector("output").textContent = times[step];
     slider.setAttribute("aria-valuetext", times[step]);
     if (cursor) cursor.style.left = `${100 * (sides[0] + (sides[1] - sides[0]) * step / slider.max)}%`;

@@ -2,6 +2,9 @@
 
 import html
 import json
+import os
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,16 +15,20 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ... import __version__
+from ..._base.checks import check_choice
 from ..._base.errors import InputError
 from ..._base.files import OutputFolder, file_names
 from ...plotting.confusion import plot_confusion
 from ...plotting.tell import warn_if_confounded
 from ...tell.athletes import Analysis
+from ...tell.methods import methods, references
 from ...tell.pictures import mean_templates, n_averaged
 from ...tell.result import Tell
 from ...tell.verdict import name_clue, percent
 from ..model_file import save_model
 from ..page import render_page
+from .figures import FORMATS, save_figures
+from .privacy import without_folders
 from .section import describe_windows, section_of
 
 PAGE, RESULTS, CONFUSION, MODEL = "report.html", "results.json", "confusion.png", "model.sktwmhi"
@@ -50,6 +57,8 @@ class Report:
         A line to show under the title.
     n_jobs : int, optional
         How many clips are read at once for the mean templates.
+    warnings : sequence of str, optional
+        What a reader should know about the run. Folders are taken out of any paths in them.
 
     Examples
     --------
@@ -66,6 +75,7 @@ class Report:
         title: str = "Motion analysis",
         note: str | None = None,
         n_jobs: int | None = None,
+        warnings: Sequence[str] = (),
     ) -> None:
         if not isinstance(result, Tell | Analysis):
             raise InputError(
@@ -75,6 +85,25 @@ class Report:
         self.title = title
         self.note = note
         self.n_jobs = n_jobs
+        self.warnings = warnings
+
+    def _private(self, texts: Sequence[str]) -> list[str]:
+        """Return distinct texts without absolute paths, since the report is passed on."""
+        clips = [clip for tell in self.analysis.tells for clip in tell.clips]
+        folders = {clip.path.absolute().parent for clip in clips if clip.path}
+        with suppress(ValueError):  # there are none, or they are on several drives
+            folders = {Path(os.path.commonpath(folders))}
+        folders = {
+            above for folder in {*folders, Path.home()} for above in (folder, *folder.parents)
+        }
+        return list(dict.fromkeys(without_folders(text, folders) for text in texts))
+
+    @property
+    def _warnings(self) -> list[str]:
+        models = [finding.classifier for finding in self.analysis.findings if finding.classifier]
+        return self._private(
+            [*filter(None, (model.body_.note for model in models)), *self.warnings]
+        )
 
     @cached_property
     def _athletes(self) -> list[str]:
@@ -102,11 +131,13 @@ class Report:
         """Return every number and name on the page, as JSON values."""
         results = {"version": __version__, "title": self.title, "note": self.note}
         whole: dict[str, Any] = results | self.analysis.to_dict()
+        whole.update(skipped=self._private(self.analysis.skipped), warnings=self._warnings)
         parts = zip(whole.get("athletes", [whole]), self.analysis.findings, strict=True)
         for (part, finding), model in zip(parts, self.model_names, strict=True):
             part["model"] = model
             if finding.tell is not None:
                 part.update(describe_windows(finding.tell), n_averaged=n_averaged(finding.tell))
+                part.update(methods=methods(finding.tell), references=references(finding.tell))
         return whole
 
     def to_html(self) -> str:
@@ -123,6 +154,8 @@ class Report:
             note=self.note,
             analysis=self.analysis,
             sections=sections,
+            skipped=self._private(self.analysis.skipped),
+            warnings=self._warnings,
             models=self.model_names,
             version=__version__,
             name_clue=name_clue,
@@ -147,7 +180,7 @@ class Report:
             counts[np.ix_(places, places)] += tell.confusion
         margin = 0.075 * min(32, max(len(str(name)) for name in classes))
         side = max(3.8, 1 + 0.24 * len(classes)) + margin
-        figure = Figure(figsize=(side, side), layout="constrained")
+        figure = Figure(figsize=(side + 0.9, side), layout="constrained")
         ax = figure.subplots()
         plot_confusion(counts, classes.tolist(), normalize=False, ax=ax)
         for tell in tells:
@@ -162,7 +195,7 @@ class Report:
             for kind, picture in zip(("mhi", "twmhi"), pair, strict=True):
                 Image.fromarray(picture).save(folder / f"{athlete}{name}.{kind}.png")
 
-    def save(self, folder: str | PathLike[str]) -> Path:
+    def save(self, folder: str | PathLike[str], figures: str | None = None) -> Path:
         """Write the page, ``results.json``, ``confusion.png``, the mean templates and the models.
 
         The files of an earlier report in the folder are removed. No other file is touched, nor
@@ -172,6 +205,8 @@ class Report:
         ----------
         folder : path
             It is created if need be.
+        figures : {"svg", "pdf"}, optional
+            Also write each figure in this format, into ``figures``.
 
         Returns
         -------
@@ -183,16 +218,20 @@ class Report:
         InputError
             If the folder can't be written, or a file that is not a report's is in the way.
         """
+        check_choice(figures, "figures", (None, *FORMATS))
         with report_folder(folder).writing() as stage:
             for number, finding in enumerate(self.analysis.findings):
                 if finding.classifier is not None:
                     save_model(finding.classifier, stage / str(self.model_names[number]))
                 if finding.tell is not None:
                     self._save_templates(number, finding.tell, stage / "templates")
+                if finding.tell is not None and figures:
+                    prefix = self._athletes[number] and f"{self._athletes[number]}."
+                    save_figures(finding.tell, stage / "figures", prefix, figures)
             if self.analysis.tells:
                 self._confusion().savefig(stage / CONFUSION, dpi=120, bbox_inches="tight")
-            (stage / RESULTS).write_text(json.dumps(self.to_dict(), indent=1, allow_nan=False))
             (stage / PAGE).write_text(self.to_html(), "utf-8")
+            (stage / RESULTS).write_text(json.dumps(self.to_dict(), indent=1, allow_nan=False))
         return Path(folder) / PAGE
 
     def __repr__(self) -> str:

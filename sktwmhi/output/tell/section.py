@@ -11,22 +11,38 @@ from ..._base.parallel import map_clips
 from ...motion.record import LAST_STEP
 from ...plotting.tell import (
     has_bar,
-    heat_overlay,
     plot_confounds,
+    plot_cue,
     plot_early,
+    plot_predictions,
     plot_when,
     plot_whether,
 )
+from ...plotting.tell_pictures import heat_overlay
 from ...tell.confounds import MATERIAL, Confound
-from ...tell.pictures import film_of, n_averaged
+from ...tell.methods import methods, references
+from ...tell.overlay import COLOURS, overlay_of
+from ...tell.pictures import Film, film_of, n_averaged
 from ...tell.result import Tell
-from ...tell.verdict import differs_throughout, is_about_a_tell, rivals, stance
+from ...tell.sheet import clip_rows, looks_in
+from ...tell.verdict import (
+    differs_throughout,
+    is_about_a_tell,
+    one_class_to_a_recording,
+    rightly,
+    rivals,
+    say_elsewhere,
+    speaks_of_reacting,
+    stance,
+)
+from ...video.clip import BY_END
 from ..page import data_uri, figure_uri, image_uri
 
 MOST_FILMED = 4  # with more classes, only the two most alike are filmed
 STRIKING = 0.2  # a reader wonders about a bar this far above guessing
 WIDTH = 4.0  # inches; 10 pt text is then 12 px high on a phone
-CURVE_SIDES = (0.14, 0.96)  # where a curve's time axis starts and ends, for the slider's cursor
+CURVE_SIDES = (0.18, 0.96)  # where a curve's time axis starts and ends, for the slider's cursor
+FOUND_HOW = {None: "as given", BY_END: "the end of the motion"}
 
 
 def _chart(
@@ -49,24 +65,45 @@ def filmed_classes(tell: Tell) -> list[int]:
     if len(tell.classes) <= MOST_FILMED:
         return list(range(len(tell.classes)))
     mixed = np.triu(tell.confusion + tell.confusion.T + 1, 1)
+    if tell.found and tell.cue:  # the class that the sentence is about is one of the two
+        mixed *= np.logical_or.outer(*[np.arange(len(mixed)) == tell.cue.label] * 2)
     return [int(label) for label in np.unravel_index(mixed.argmax(), mixed.shape)]
 
 
 def _player(tell: Tell, n_jobs: int | None) -> dict[str, Any]:
     start = LAST_STEP // 2 if tell.peak is None else round(tell.peak)
 
-    def film(label: int) -> dict[str, Any]:
-        read = film_of(tell, tell.typical[label])
+    labels = filmed_classes(tell)
+
+    def packed(film: Film) -> dict[str, Any]:
         return {
-            "label": str(tell.classes[label]),
-            "name": tell.names[tell.typical[label]],
-            "frames": [data_uri("jpeg", jpeg) for jpeg in read.jpegs],
-            "frame_at": read.frame_at,
+            "frames": [data_uri("jpeg", jpeg) for jpeg in film.jpegs],
+            "frame_at": film.frame_at,
         }
 
-    films = map_clips(film, filmed_classes(tell), n_jobs, "Filming")
-    times = [tell.clock.say(step) for step in range(LAST_STEP + 1)]
-    return {"films": films, "start": start, "times": times, "sides": CURVE_SIDES}
+    def typical(label: int) -> dict[str, Any]:
+        return packed(film_of(tell, tell.typical[label])) | {
+            "label": str(tell.classes[label]),
+            "name": tell.names[tell.typical[label]],
+            "colour": "#{:02x}{:02x}{:02x}".format(*COLOURS[labels.index(label)]),
+        }
+
+    return {
+        "films": map_clips(typical, labels, n_jobs, "Filming"),
+        "overlay": packed(overlay_of(tell, labels)),
+        "start": start,
+        "times": [tell.clock.say(step) for step in range(LAST_STEP + 1)],
+        "sides": CURVE_SIDES,
+    }
+
+
+def _sheet(tell: Tell) -> list[dict[str, Any]]:
+    """Return every clip's facts and picture, the least sure of the doubtful events first."""
+    rows = clip_rows(tell)
+    for index, row in enumerate(rows):
+        row["picture"] = image_uri(looks_in(tell, index).portrait, 65)
+        row["how"] = FOUND_HOW.get(row["found_by"], "found by the {}").format(row["found_by"])
+    return sorted(rows, key=lambda row: row["confidence"] if row["doubtful"] else 1)
 
 
 def _unsettled(tell: Tell) -> list[Confound]:
@@ -86,25 +123,40 @@ def describe_windows(tell: Tell) -> dict[str, Any]:
 
 def section_of(tell: Tell, templates: np.ndarray, n_jobs: int | None) -> dict[str, Any]:
     """Return what the page's template needs, given the uint8 mean templates (C, 2, H, W)."""
-    n_bars = 1 + sum(has_bar(tell, clue) for clue in tell.confounds)
+    n_bars = 1 + bool(tell.elsewhere) + sum(has_bar(tell, clue) for clue in tell.confounds)
     charts = {
         "whether": _chart(plot_whether, tell, 0.65, (0.2, 0.87), 0.5),
-        "confounds": _chart(plot_confounds, tell, 0.27 * n_bars, (0.29, 0.87), 0.5),
+        "confounds": _chart(plot_confounds, tell, 0.27 * n_bars, (0.31, 0.87), 0.5),
     }
     # Without evidence the curves show only luck, and any bump in them would be read as a peak.
     if tell.significant:
         charts["when"] = _chart(plot_when, tell, 1.9, CURVE_SIDES, 0.82)
         charts["early"] = _chart(plot_early, tell, 1.9, CURVE_SIDES, 0.82)
+    if tell.body_part:
+        charts["cue"] = _chart(
+            plot_cue, tell, 1.9, CURVE_SIDES, 0.82 + 0.22 * (len(filmed_classes(tell)) > 2)
+        )
+    if tell.measured:
+        charts["predictions"] = _chart(plot_predictions, tell, 2.6, CURVE_SIDES, 0.5)
     labels, guesses = (list(map(str, array.tolist())) for array in (tell.target, tell.predictions))
     return describe_windows(tell) | {
         "about_a_tell": is_about_a_tell(tell),
+        "reacting": speaks_of_reacting(tell),
         "throughout": differs_throughout(tell),
         "rivals": rivals(tell),
         "stance": stance(tell),
+        "elsewhere": say_elsewhere(tell),
+        "pure_recordings": tell.found and one_class_to_a_recording(tell),
+        "rightly": rightly(tell),
+        "sheet": _sheet(tell),
+        "methods": methods(tell),
+        "references": references(tell),
         "unsettled": _unsettled(tell),
         "charts": charts,
         "player": _player(tell, n_jobs),
-        "heatmap": None if tell.heatmap is None else image_uri(heat_overlay(tell), 88),
+        "heatmap": image_uri(heat_overlay(tell), 88)
+        if tell.heatmap is not None and tell.found
+        else None,
         "classes": list(map(str, tell.classes.tolist())),
         "templates": [[image_uri(picture, 85) for picture in pair] for pair in templates],
         "n_averaged": n_averaged(tell),

@@ -1,0 +1,126 @@
+"""One clue, such as the still picture, tried alone on the motion's own folds and shuffles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter, gaussian_gradient_magnitude
+from scipy.spatial.distance import pdist, squareform
+
+from ..classifier.outcome import Outcome
+from ..classifier.ridge import Ridges
+from ..motion.summary import Summary
+from ..validation.folds import Folds
+from .looks import FIRST, Looks
+from .permutation import shuffled_targets
+from .statistics import either
+
+N_CHECKS = 5  # the level of the test is shared between this many clues, as some go together
+BACKGROUND = 0.15  # the least share of the picture that can stand for the scene
+
+
+class Clue(NamedTuple):
+    """Each clip's values, and how they are compared."""
+
+    values: np.ndarray  #: (n, ...)
+    #: A difference too small to matter. Without it a real tell, which nudges everything, would be
+    #: taken for its own confound wherever the filming is very exact.
+    slight: Any = 0
+    width: float = 0.6  #: of the kernel, as a share of the usual distance between clips
+    penalty: float = 0.5
+
+
+class Tried(NamedTuple):
+    """What a clue gave."""
+
+    predictions: np.ndarray  #: (n,) on held-out clips
+    p_value: float
+    stands_out: bool
+
+
+def _aside(first: np.ndarray, stirs: np.ndarray) -> np.ndarray:
+    """Return how far right the athlete stands, (n,), by the edges in the first frames alone."""
+    edges = np.array([gaussian_gradient_magnitude(picture, 1) for picture in first]) * stirs
+    columns, x = edges.sum(axis=1), (np.arange(FIRST) + 0.5) / FIRST
+    return columns @ x / (columns.sum(axis=1) + 1e-9)
+
+
+def clues_of(
+    summaries: Sequence[Summary], looks: Sequence[Looks], tracked: bool
+) -> dict[str, Clue]:
+    """Return the clues that each clip holds apart from its motion."""
+    place, length, rate, is_steady = (
+        np.array([getattr(summary, field) for summary in summaries], float)
+        for field in ("place", "duration", "rate", "is_steady")
+    )
+    first, grain, quantiser, stirred, clothes = (
+        np.array([getattr(one, field) for one in looks], float)
+        for field in ("first", "grain", "quantiser", "stirred", "clothes")
+    )
+    # The same tiles are taken in every clip, so that the choice says nothing of a clip's motion.
+    stirs = stirred.mean(axis=0)
+    quiet = stirs <= max(0.05, np.quantile(stirs, BACKGROUND))
+    around = np.kron(quiet, np.ones((FIRST // len(quiet),) * 2))
+    grain = np.log(grain[..., quiet].mean(axis=-1) + 0.02)
+    grain[is_steady == 0] = np.median(grain[is_steady > 0], axis=0) if is_steady.any() else 0
+    slight = np.median(place[:, 2]) * np.array([0.03, 0.03, 0.1])
+    # Without a body the summary's place comes from the motion, which a clue must owe nothing to.
+    clues = {
+        "scene": Clue(first * around, 3, 1),
+        "still": Clue(first, 3, 1),
+        "place": Clue(place, slight) if tracked else Clue(_aside(first, 1 - around), slight[0] / 2),
+        "clothes": Clue(clothes, 4, 0.4),
+        "grain": Clue(np.c_[grain, quantiser / 30], 0.05),
+        "length": Clue(np.log(length), 0.02),
+        "rate": Clue(np.log(rate), 0.01),
+    }
+    return {name: clue for name, clue in clues.items() if tracked or name != "clothes"}
+
+
+def build_of(looks: Sequence[Looks]) -> Clue:
+    """Return the first frames as a clue in which the athlete's place counts for little.
+
+    In a blurred picture a small step aside is a linear change, which a light penalty sees past.
+    """
+    first = np.array([one.first for one in looks], float)
+    return Clue(gaussian_filter(first, 3, axes=(1, 2))[:, ::2, ::2], 0.2, 3, 0.003)
+
+
+def _smooth_ridge(values: np.ndarray, width: float, penalty: float) -> Ridges:
+    """Return a ridge regression with a Gaussian kernel, `width` times the usual distance wide."""
+    distances = pdist(values.reshape(len(values), -1), "sqeuclidean")
+    kernel = np.exp(-squareform(distances) / (2 * width**2 * max(np.median(distances), 1e-12)))
+    kernel -= kernel.mean(axis=0)
+    kernel -= kernel.mean(axis=1, keepdims=True)
+    variance, axes = np.linalg.eigh(kernel)
+    return Ridges.of((axes * np.sqrt(variance.clip(0)))[None].astype(np.float32), penalty)
+
+
+@dataclass(frozen=True)
+class Trials:
+    """The folds and the shuffled values (1 + B, n) of the clips. The first row is the true one."""
+
+    outcome: Outcome
+    shuffles: np.ndarray
+    folds: Folds
+    alpha: float
+    rng: np.random.RandomState
+
+    @property
+    def targets(self) -> np.ndarray:
+        """The true targets, shape (n, C)."""
+        return self.outcome.targets(self.shuffles[0])
+
+    def run(self, clue: Clue) -> Tried | None:
+        """Try a clue, unless it is the same in all clips."""
+        values, slight, *kernel = clue
+        if np.all(np.ptp(values, axis=0) <= slight):
+            return None
+        # The noise hides what is slight, and must not itself make a clue stand out.
+        ridges = [_smooth_ridge(v, *kernel) for v in (self.rng.normal(values, slight), values)]
+        scores = ridges[0].held_out(self.targets, [test for _, test in self.folds])
+        targets, freedom = shuffled_targets(self.outcome, self.shuffles), self.outcome.freedom
+        p_value = max(either(ridge.log_bayes_factor(targets, freedom)[0]) for ridge in ridges)
+        level = max(self.alpha / N_CHECKS, 1 / len(self.shuffles))
+        return Tried(self.outcome.predict(scores), p_value, p_value <= level)

@@ -1,0 +1,195 @@
+"""What to look at on the athlete: a part of the body, a direction and, if it is known, a size."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import t as student
+
+from ..body import PARTS, Track
+from ..body.skeleton import joints
+from ..features.body_moments import from_the_hips
+from ..motion.posture import bones, facing, mended, resample, smooth, turn
+from ..motion.record import LAST_STEP
+from ..validation.labels import has_one_class
+
+#: What each of the `PARTS` is called, by the joint that is measured.
+NAMES = [name.replace("hand", "wrist").replace("foot", "ankle") for name in PARTS]
+OWN_JOINTS = [joints({"head": "nose", "hips": "hip"}.get(name, name)) for name in NAMES]
+#: The athlete's own axes, and then the picture's.
+AXES = ("left", "up", "forward", "right in the picture", "up in the picture")
+ALL_STEPS = np.arange(LAST_STEP + 1)
+TURNING = 0.1  # seconds over which the way that the body faces is smoothed
+BRIEF = 5  # steps to either side, from which a brief difference is measured
+SEEN = 0.5  # the tracker's confidence under which a joint's place is a guess
+# The p-values that support a size: of the part that the scan chose, and of any other.
+SUPPORTED, ALONE = 0.002, 0.0001
+
+
+@dataclass(frozen=True, eq=False)
+class Cue:
+    """How one class differs from the rest, at the tell's place and moment.
+
+    Attributes
+    ----------
+    label : int
+        That class's index.
+    part : str or None
+        Such as "left wrist", on the body as it was analysed, so after any mirroring.
+    person : int
+        Which of the tracked people.
+    axis : str or None
+        "left", "up", "forward", "right in the picture" or "up in the picture".
+    sign : int
+        1 if the class lies, or moves, further along the axis than the rest, and else -1.
+    step : float or None
+        None for the whole window.
+    brief : bool
+        Whether it is measured against the part's own place shortly before and after.
+    size, error : float or None
+        The difference along the axis in metres, and its standard error, if the track supports it.
+    interval : (float, float) or None
+        The 95% interval of `size`.
+    mean, spread : ndarray of shape (n_classes, 41), or None
+        The part's place along the axis in each class at each step, and its standard deviation.
+    """
+
+    label: int
+    part: str | None = None
+    person: int = 0
+    axis: str | None = None
+    sign: int = 1
+    step: float | None = None
+    brief: bool = False
+    size: float | None = None
+    error: float | None = None
+    interval: tuple[float, float] | None = None
+    mean: np.ndarray | None = None
+    spread: np.ndarray | None = None
+
+
+class Gap(NamedTuple):
+    """Differences between some clips and the rest, with their standard errors."""
+
+    size: np.ndarray
+    error: np.ndarray
+    freedom: int
+
+    @property
+    def p_value(self) -> np.ndarray:
+        """Two-sided, by Student's t."""
+        return 2 * student.sf(np.abs(self.size) / self.error, self.freedom)
+
+    @property
+    def margin(self) -> np.ndarray:
+        """Half of the 95% interval."""
+        return student.isf(0.025, self.freedom) * self.error
+
+
+def gap(values: np.ndarray, inside: np.ndarray, strata: np.ndarray) -> Gap:
+    """Return how much greater values (n, ...) are in the clips `inside` (n,) than in the rest.
+
+    Clips are compared within their athlete and recording. If none of those holds both kinds, each
+    counts as one piece of evidence.
+    """
+    flat, x = values.reshape(len(values), -1), inside.astype(float)
+    members = np.unique(strata)[:, None] == strata
+    means = members / members.sum(axis=1, keepdims=True)
+    if has_one_class(strata, inside.astype(int)).all():
+        flat, x, freedom = means @ flat, means @ x, len(means) - 2
+        flat, x = flat - flat.mean(axis=0), x - x.mean()
+    else:
+        flat, x = (v - members.T @ (means @ v) for v in (flat, x))
+        freedom = len(x) - len(means) - 1
+    size = x @ flat / max(x @ x, 1e-12)
+    variance = (
+        np.square(flat - np.outer(x, size)).sum(axis=0) / max(freedom, 1e-9) / max(x @ x, 1e-12)
+    )
+    error = np.sqrt(variance) + 1e-9 if freedom > 0 else np.full_like(size, np.inf)
+    return Gap(size.reshape(values.shape[1:]), error.reshape(values.shape[1:]), max(freedom, 1))
+
+
+def courses_of(track: Track) -> np.ndarray:
+    """Return (41, 12, 6): each part's metres along the `AXES`, and the confidence in them."""
+    world, pixels, confidence = mended(track)
+    in_space, in_picture, seen = (
+        np.stack([values[:, own].mean(axis=1) for own in OWN_JOINTS], axis=1)
+        for values in (world, pixels, confidence[..., None])
+    )
+    faces = smooth(track.times, facing(world)[:, None].view(float), TURNING) @ [1, 1j]
+    metres, lengths = (
+        np.linalg.norm(bones(v), axis=-1).sum(axis=1) for v in (world[..., :2], pixels)
+    )
+    flat = from_the_hips(in_picture, pixels) * np.median(metres / lengths) * (1, -1)
+    table = np.dstack([turn(from_the_hips(in_space, world), faces), flat, seen])
+    return resample(track.times, table, ALL_STEPS * (track.times[-1] / LAST_STEP))
+
+
+def readings(courses: np.ndarray, step: float | None, brief: bool) -> np.ndarray:
+    """Return the values (n, ...) of courses (n, 41, ...) at a step, or their means without one."""
+    if step is None:
+        return courses.mean(axis=1)
+    before, at, after = (
+        courses[:, np.clip(round(step) + i * BRIEF, 0, LAST_STEP)] for i in (-1, 0, 1)
+    )
+    return at - brief * (before + after) / 2
+
+
+def contrasts(labels: np.ndarray) -> Sequence[int]:
+    """Return the classes to set against the rest. Of two, the second would say the same."""
+    return range(labels.max() + 1 if labels.max() > 1 else 1)
+
+
+def measured_cue(
+    courses: np.ndarray,
+    labels: np.ndarray,
+    strata: np.ndarray,
+    step: float | None,
+    part: int | None,
+) -> Cue | None:
+    """Return the surest difference in courses (n, 41, p, 6) that the tracks support, if any.
+
+    `part` is the one that the scan chose, which is preferred.
+    """
+    is_seen = readings(courses[..., -1], step, False).mean(axis=0) >= SEEN
+    is_chosen = np.arange(len(is_seen)) == part
+    found = []
+    for label in contrasts(labels):
+        for brief in (False, True)[: 1 + (step is not None)]:
+            gaps = gap(readings(courses[..., :-1], step, brief), labels == label, strata)
+            supported = gaps.p_value <= np.where(is_chosen, SUPPORTED, ALONE)[:, None]
+            for at in map(tuple, np.argwhere(supported & is_seen[:, None])):
+                # A plain difference is easier to coach than a brief one, and so are the athlete's
+                # own axes than the picture's.
+                strength = abs(gaps.size[at]) / gaps.error[at] * (0.7 if brief else 1)
+                rank = is_chosen[at[0]], strength * (1 if at[1] < 3 else 0.5)
+                found.append((rank, label, brief, at, gaps))
+    if not found:
+        return None
+    _, label, brief, (index, axis), gaps = max(found, key=lambda one: one[0])
+    size, error, margin = (float(v[index, axis]) for v in (gaps.size, gaps.error, gaps.margin))
+    return Cue(
+        label,
+        **about(courses, labels, index, axis),
+        sign=1 if size > 0 else -1,
+        step=step,
+        brief=brief,
+        size=size,
+        error=error,
+        interval=(size - margin, size + margin),
+    )
+
+
+def about(courses: np.ndarray, labels: np.ndarray, index: int, axis: int | None) -> dict:
+    """Return the fields of a `Cue` for a part and one of the `AXES`, or else its height."""
+    own = [
+        courses[labels == c, :, index, 1 if axis is None else axis] for c in range(labels.max() + 1)
+    ]
+    return {
+        "part": NAMES[index % len(NAMES)],
+        "person": int(index // len(NAMES)),
+        "axis": None if axis is None else AXES[axis],
+        "mean": np.array([one.mean(axis=0) for one in own]),
+        "spread": np.array([one.std(axis=0) for one in own]),
+    }

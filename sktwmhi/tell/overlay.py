@@ -1,0 +1,95 @@
+"""The classes drawn over each other, step by step."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ..body import BONES, track_athletes
+from ..body.skeleton import joints
+from ..features.pose import body_by_step
+from ..motion.posture import facing, turn
+from ..motion.record import LAST_STEP, motion_of
+from .cue import NAMES, OWN_JOINTS
+from .pictures import FILM_SIDE, Film, as_jpeg, film_of
+from .result import Tell
+
+#: Okabe and Ito's blue, vermilion, green and purple, as RGB.
+COLOURS = np.array([(0, 114, 178), (213, 94, 0), (0, 158, 115), (204, 121, 167)])
+SUBPIXEL = 4  # bits
+AVERAGED = 30  # clips in a mean figure, at most
+
+
+def _figures(tell: Tell, labels: Sequence[int]) -> list[np.ndarray]:
+    """Return, for each step, the classes' mean bodies from the front and from the side."""
+    person, means = tell.cue.person if tell.cue else 0, []
+    for label in labels:
+        members = np.flatnonzero(tell.labels == label)
+        members = members[:: -(-len(members) // AVERAGED)]
+        tracks = [
+            track_athletes(tell.clips[i], tell.classifier.body_.roles)[person] for i in members
+        ]
+        means.append(np.mean([turn(w := body_by_step(t), facing(w)) for t in tracks], axis=0))
+    bodies = np.array(means) * (1, -1, 1)
+    low, high = bodies.min(axis=(0, 1, 2)), bodies.max(axis=(0, 1, 2))
+    bodies = (bodies - (low + high) / 2) * 0.85 * FILM_SIDE / (high - low).max() + FILM_SIDE / 2
+    views = np.stack([bodies[..., :2], bodies[..., :0:-1] + (FILM_SIDE, 0)], axis=2)
+    points = np.rint(views * 2**SUBPIXEL).astype(np.int32)  # class, step, view, joint, x and y
+    named = tell.found and tell.cue and tell.cue.part and OWN_JOINTS[NAMES.index(tell.cue.part)]
+    pictures = []
+    for step in range(LAST_STEP + 1):
+        picture = np.full((FILM_SIDE, 2 * FILM_SIDE, 3), 250, np.uint8)
+        for own, colour in zip(points[:, step], COLOURS.tolist(), strict=False):
+            for view in own:
+                lines = list(view[np.array([*BONES.values()])])
+                cv2.polylines(picture, lines, False, colour, 3, cv2.LINE_AA, SUBPIXEL)
+                for marked, radius, width in ((joints("ear"), 18, 2), (named, 7, cv2.FILLED)):
+                    if marked:
+                        centre = view[marked].mean(axis=0).astype(int).tolist()
+                        cv2.circle(
+                            picture,
+                            centre,
+                            radius << SUBPIXEL,
+                            colour,
+                            width,
+                            cv2.LINE_AA,
+                            SUBPIXEL,
+                        )
+        pictures.append(picture)
+    return pictures
+
+
+def _edges(tell: Tell, labels: Sequence[int]) -> list[np.ndarray]:
+    """Return, for each step, what moves in each typical clip, lined up over the first one."""
+    clips = [tell.typical[label] for label in labels]
+    film, layers = film_of(tell, clips[0]), []
+    height, width = film.picture(0).shape[:2]
+    for number, index in enumerate(clips):
+        motion = motion_of(tell.clips[index], tell.classifier.mask)
+        middle = (
+            np.mean(np.divmod(motion.pixel, motion.shape[1]), axis=1)[::-1] / motion.shape[::-1]
+        )
+        if not number:
+            anchor = middle
+        corner, far = np.reshape(film.part, (2, 2)) + middle - anchor
+        scale = (width, height) / (far - corner)
+        to_film = np.c_[np.diag(scale / motion.shape[::-1]), -corner * scale]
+        nearest = np.abs(motion.steps - np.arange(LAST_STEP + 1)[:, None]).argmin(axis=1)
+        layers.append(
+            [cv2.warpAffine(np.float32(m), to_film, (width, height)) for m in motion.masks[nearest]]
+        )
+    pictures = []
+    for step, masks in enumerate(zip(*layers, strict=True)):
+        picture = 190 + 0.25 * cv2.cvtColor(film.picture(step), cv2.COLOR_RGB2GRAY)[..., None]
+        for mask, colour in zip(masks, COLOURS, strict=False):  # inks multiply, so both show
+            picture = picture * (1 - 0.85 * mask[..., None] * (1 - colour / 255))
+        pictures.append(picture.astype(np.uint8))
+    return pictures
+
+
+def overlay_of(tell: Tell, labels: Sequence[int]) -> Film:
+    """Return a film of up to four classes in one picture, each in one of the `COLOURS`."""
+    pictures = (_figures if tell.classifier.body_ else _edges)(tell, labels)
+    return Film(
+        [as_jpeg(one).tobytes() for one in pictures], list(range(len(pictures))), (0, 0, 1, 1)
+    )

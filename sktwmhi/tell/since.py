@@ -1,0 +1,228 @@
+"""Did coaching work? An earlier tell, measured again at its place and moment in new clips."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import norm
+
+from .._base.caller import spell
+from .._base.errors import InputError
+from .._base.parallel import map_clips
+from ..classifier.held_out import span_of
+from ..classifier.inputs import ClipFeatures, read_features
+from ..classifier.registration import register
+from ..features.moments import STEPS
+from ..validation.dataset import Dataset
+from .cue import AXES, NAMES, gap, readings
+from .locate import tracked_courses
+from .result import Tell
+from .statistics import halves, response
+from .time_axis import UNEVEN, TimeAxis
+from .verdict import percent
+
+ALIKE = 0.9  # the correlation between two sets' mean motion, if they were filmed alike
+
+
+class Earlier(NamedTuple):
+    """What is needed of an earlier result: its ``to_dict()`` and its model."""
+
+    results: dict[str, Any]
+    model: Any
+
+
+@dataclass(frozen=True)
+class Change:
+    """How an earlier tell shows in new clips. :func:`compare_since` makes it.
+
+    Attributes
+    ----------
+    verdict : str
+    remaining : float or None
+        Its size now, as a share of its earlier size. None if the two can't be compared.
+    interval : (float, float) or None
+        The 95% interval of `remaining`, which allows for the errors of both sets.
+    shrunk : bool
+        Whether that interval lies below 1.
+    centimetres : (float, float) or None
+        The earlier and the present size, where the body's track gave one.
+
+    Examples
+    --------
+    >>> from sktwmhi import Change
+    >>> Change("It has halved.", 0.5, (0.3, 0.7)).shrunk
+    True
+    """
+
+    verdict: str
+    remaining: float | None = None
+    interval: tuple[float, float] | None = None
+    centimetres: tuple[float, float] | None = None
+
+    @property
+    def shrunk(self) -> bool:  # noqa: D102
+        return self.interval is not None and self.interval[1] < 1
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every number, as JSON values."""
+        return asdict(self) | {"shrunk": self.shrunk}
+
+
+def ratio_interval(
+    now: tuple[float, float], then: tuple[float, float]
+) -> tuple[float, float] | None:
+    """Return Fieller's 95% interval for the ratio of two independent (estimate, error) pairs."""
+    z2 = norm.isf(0.025) ** 2
+    if (a := then[0] ** 2 - z2 * then[1] ** 2) <= 0:
+        return None
+    b, c = now[0] * then[0], now[0] ** 2 - z2 * now[1] ** 2
+    half = float(np.sqrt(max(b**2 - a * c, 0)))
+    return float((b - half) / a), float((b + half) / a)
+
+
+def _in_words(what: str, share: float, low: float, high: float) -> str:
+    size = f"{share:.0%} of its earlier size (95% interval {low:.0%} to {high:.0%})"
+    if high < 0:
+        return f"The earlier tell, {what}, has turned round: it is now {size}."
+    if high < 1 and low <= 0:
+        return (
+            f"The earlier tell, {what}, has shrunk to {size}. That doesn't show that it is gone: "
+            f"up to {percent(high)} of it may remain."
+        )
+    if high < 1:
+        return f"The earlier tell, {what}, has shrunk but is still there, at {size}."
+    if low > 0:
+        how = "has grown" if low > 1 else "is still there, and was not shown to have shrunk"
+        return f"The earlier tell, {what}, {how}: it is at {size}."
+    return f"These clips can't say whether the earlier tell, {what}, has shrunk: it is at {size}."
+
+
+def _values(results: dict[str, Any], data: Dataset) -> np.ndarray:
+    """Return the new clips' measurements, or their indices among the earlier classes."""
+    if results["measured"]:
+        return data.values
+    known = list(map(str, results["classes"]))
+    if unknown := [name for name in map(str, data.classes) if name not in known]:
+        raise InputError(
+            f"The earlier results have no class {unknown[0]!r}. Label the new clips as those were: "
+            f"{', '.join(known)}."
+        )
+    return np.array([known.index(str(name)) for name in data.target])
+
+
+def _is_filmed_alike(model: Any, features: list[ClipFeatures], moment: int) -> bool:
+    """Tell whether the earlier filters fit these pixels, wherever in the picture the athlete is."""
+    ensemble, steady = model.ensemble_, [one.pixels.moments for one in features if one.pixels]
+    if ensemble.pixels is None or ensemble.body_share > 0.8:
+        return True
+    if 2 * len(steady) <= len(features):
+        return False
+    then, now = ensemble.pixels.scan.references[moment], list(register(steady))[moment][0].reference
+    then, now = (cv2.GaussianBlur(picture, (0, 0), 1.5) for picture in (then, now))
+    matches = cv2.matchTemplate(np.pad(now, len(now) // 2), then, cv2.TM_CCOEFF_NORMED)
+    return bool(matches.max() >= ALIKE)
+
+
+def measure_again(earlier: Earlier, data: Dataset, n_jobs: int | None) -> Change:
+    """Return how the earlier tell shows in the new clips."""
+    results, model = earlier
+    if not results.get("found") or results["peak"] is None:
+        return Change("The earlier results have no tell at any one moment, so none can be tested.")
+    roles, cue, clock = model.body_.roles, results["cue"], TimeAxis(**results["clock"])
+    features = read_features(data.clips, model.mask, roles, n_jobs)
+    kept = data.distinct([one.summary for one in features])
+    data, features = data.take(kept), [features[index] for index in kept]
+    values, now = _values(results, data), TimeAxis.of(data.clips, [f.summary for f in features])
+    slack = UNEVEN * clock.duration + 1 / now.fps
+    if clock.even and max(abs(now.duration - clock.duration), abs(now.after - clock.after)) > slack:
+        raise InputError(
+            f"The earlier windows lasted {clock.duration:.2f} s and the new ones last "
+            f"{now.duration:.2f} s, so their moments don't match. Give the earlier "
+            f"{spell('before')} and {spell('after')}."
+        )
+    what, centimetres = clock.say(results["peak"]), None
+    what = f"of the {results['body_part']} {what}" if results["body_part"] else what
+    if cue and cue["size"] is not None:  # the body's own measure holds from any side
+        labels = halves(values, values) if data.measured else values
+        part = cue["person"] * len(NAMES) + NAMES.index(cue["part"])
+        courses = np.array(
+            map_clips(lambda c: tracked_courses(c, roles), data.clips, n_jobs, "Measuring")
+        )
+        places = readings(courses[:, :, part, AXES.index(cue["axis"])], cue["step"], cue["brief"])
+        if cue["label"] not in labels:
+            return Change("The new clips lack the class that had the tell, so it can't be tested.")
+        found = gap(places, labels == cue["label"], data.strata)
+        then, present = (
+            (cue["size"], cue["error"]),
+            (float(found.size), float(found.margin) / norm.isf(0.025)),
+        )
+        centimetres = 100 * abs(then[0]), float(100 * present[0] * np.sign(then[0]))
+    else:
+        moment = int(np.searchsorted(STEPS, results["peak"]))
+        if not _is_filmed_alike(model, features, moment):
+            return Change(
+                "The new clips can't be compared with the earlier ones, because the "
+                "athlete's motion looks too different in the picture. Film from the same "
+                "place, at the same zoom."
+            )
+        scores = model.ensemble_.scores(features, [span_of(moment)])[1]
+        then, present = (
+            results["response"],
+            response(scores, model.ensemble_.outcome.targets(values)),
+        )
+    if not np.isfinite(present[1]) or (interval := ratio_interval(present, then)) is None:
+        return Change(f"The tell {what} is measured too roughly to say how it has changed.")
+    words = _in_words(what, present[0] / then[0], *interval)
+    if centimetres:
+        words += " It was about {:.0f} cm, and is now about {:.0f} cm.".format(*centimetres)
+    return Change(words, present[0] / then[0], interval, centimetres)
+
+
+def compare_since(
+    earlier: Tell,
+    X: Any,
+    y: ArrayLike,
+    *,
+    recordings: ArrayLike | None = None,
+    n_jobs: int | None = None,
+) -> Change:
+    """Test an earlier tell, at its own place and moment, on new clips of the same athlete.
+
+    Nothing is searched for or fitted, so this shows a remainder that :func:`find_tell` would miss.
+    Where the earlier tell had a size on the body, that is measured again. Otherwise the earlier
+    model's filter for that moment is applied, and the new clips must be filmed alike. The interval
+    is Fieller's [1]_.
+
+    Parameters
+    ----------
+    earlier : Tell
+    X : sequence of n clips
+        With the same window as the earlier ones.
+    y : array-like of shape (n,)
+        The same classes, or the same measurement.
+    recordings : array-like of shape (n,), optional
+    n_jobs : int, optional
+
+    Returns
+    -------
+    Change
+
+    References
+    ----------
+    .. [1] E. C. Fieller, "Some problems in interval estimation", Journal of the Royal Statistical
+       Society B 16(2), 1954.
+
+    Examples
+    --------
+    >>> from sktwmhi import compare_since, find_tell, make_swings
+    >>> before, after = (make_swings(20, strength=s, size=64, random_state=0) for s in (40, 10))
+    >>> tell = find_tell(before.clips, before.target, n_permutations=99)  # synthetic
+    >>> compare_since(tell, after.clips, after.target).shrunk
+    True
+    """
+    if not isinstance(earlier, Tell):
+        raise InputError(f"Expected the result of find_tell, got {type(earlier).__name__}.")
+    data = Dataset.of(X, y, None, earlier.measured, recordings=recordings)
+    return measure_again(Earlier(earlier.to_dict(), earlier.classifier), data, n_jobs)

@@ -1,0 +1,58 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from tells import clear_tell, no_tell
+
+from sktwmhi import InputError, compare_since, make_swings
+from sktwmhi.tell.since import ratio_interval
+
+
+def later(strength):
+    """Return new swings of the athlete in `clear_tell`."""
+    data = make_swings(20, tell=8, strength=strength, size=96, timing=0.75, random_state=0)
+    return data.clips, data.target
+
+
+@pytest.mark.parametrize(
+    ("strength", "shrunk", "words"),
+    [
+        (45, False, "still there"),
+        (15, True, "has shrunk but is still there"),
+        (0, True, "may remain"),
+    ],
+)
+def test_the_earlier_tell_is_measured_again(strength, shrunk, words):
+    change = compare_since(clear_tell(), *later(strength))
+    assert change.shrunk == shrunk and words in change.verdict
+    assert change.interval[0] < change.remaining < change.interval[1]
+    assert change.remaining == pytest.approx(strength / 45, abs=0.25)
+
+
+def test_another_zoom_is_not_taken_for_a_cure():
+    clips, labels = later(45)
+    small = [
+        np.array([cv2.resize(np.pad(f, 24, mode="edge"), (96, 96)) for f in c.source])
+        for c in clips
+    ]
+    change = compare_since(
+        clear_tell(), [replace(c, source=s) for c, s in zip(clips, small, strict=True)], labels
+    )
+    assert change.remaining is None and not change.shrunk and "same zoom" in change.verdict
+
+
+def test_what_cannot_be_compared_is_said():
+    clips, labels = later(45)
+    assert "no tell" in compare_since(no_tell(), clips, labels).verdict
+    with pytest.raises(InputError, match="no class 'x'"):
+        compare_since(clear_tell(), clips, np.where(labels == "cross", "x", labels))
+    with pytest.raises(InputError, match=r"lasted 0\.33 s and the new ones last 0\.20 s"):
+        compare_since(clear_tell(), [replace(clip, before=0.2) for clip in clips], labels)
+
+
+def test_the_interval_of_a_ratio_covers_it_95_times_in_100():
+    draws = np.random.default_rng(0).normal((1, 2), (0.3, 0.25), (2000, 2))
+    low, high = np.transpose([ratio_interval((a, 0.3), (b, 0.25)) for a, b in draws])
+    assert np.mean((low < 0.5) & (high > 0.5)) == pytest.approx(0.95, abs=0.015)
+    assert ratio_interval((1, 0.1), (1, 1)) is None
