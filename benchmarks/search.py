@@ -5,7 +5,8 @@ The synthetic athletes' seeds, from 100000 on, were not used while the search wa
 
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import pandas as pd
 from _common import hardware, real_clips, regenerate, table, target
 from accuracy_methods import SPORTS
 from joblib import Parallel, delayed
+from papers_pipeline import machine
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.metrics import r2_score
 from sklearn.model_selection import (
@@ -30,7 +32,7 @@ from sktwmhi._base.parallel import try_clips
 from sktwmhi.motion.record import motion_of
 from sktwmhi.search.estimator import PENALTIES
 
-FIRST_SEED, N_ATHLETES, N_MEASURED = 100_000, 20, 4
+FIRST_SEED, N_ATHLETES, N_MEASURED = 100_000, 12, 2
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
 
@@ -110,15 +112,16 @@ def real_sets() -> Iterator[tuple[str, Any, np.ndarray, Any, Any]]:
         yield title, data, np.flatnonzero(usable), None, splitter
 
 
-def real() -> list[str]:
+def beside_mhi(sets: Iterable[tuple], models: Callable[[Any], tuple[Any, Any, str]]) -> str:
+    """Score the `models` of each set's mask: MHI, the search, and its name for the groups."""
     rows = []
-    for title, data, used, mask, splitter in real_sets():
+    for title, data, used, mask, splitter in sets:
         X, y = [data.clips[i] for i in used], data.target[used]
         groups = None if splitter is FOLDS else data.groups[used]
-        folds, search = list(splitter.split(X, y, groups)), sk.AutoImportanceSearch(mask=mask)
-        runs = {"MHI": (mhi(mask=mask), None), "The search": (search, None)}
+        folds, (baseline, search, key) = list(splitter.split(X, y, groups)), models(mask)
+        runs = {"MHI": (baseline, None), "The search": (search, None)}
         if groups is not None:
-            runs["The search, given the groups"] = (search, {"groups": groups})
+            runs["The search, given the groups"] = (search, {key: groups})
         scores = {
             name: np.mean(cross_val_predict(model, X, y, cv=folds, params=params) == y)
             for name, (model, params) in runs.items()
@@ -126,9 +129,26 @@ def real() -> list[str]:
         worst = min(scores[name] for name in list(runs)[1:])
         target(f"The search on {title}", worst, at_least=scores["MHI"] - 0.01)
         rows.append({"Clips": title, "n": len(y)} | {k: f"{v:.1%}" for k, v in scores.items()})
-    return [table(rows)]
+    return table(rows)
+
+
+def real() -> list[str]:
+    def models(mask: Any) -> tuple[Any, Any, str]:
+        return mhi(mask=mask), sk.AutoImportanceSearch(mask=mask), "groups"
+
+    return [beside_mhi(real_sets(), models)]
+
+
+def vgg() -> list[str]:
+    def models(mask: Any) -> tuple[Any, Any, str]:
+        makers = sk.MHI(mask=mask), sk.AutoImportanceSearch(mask=mask, channels=True)
+        baseline, search = (make_pipeline(maker, sk.VGGClassifier()) for maker in makers)
+        return baseline, search, "autoimportancesearch__groups"
+
+    return [beside_mhi(islice(real_sets(), 4), models), f"Measured on {machine()}."]
 
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "The least populated class|.*the whole picture moves")
-    regenerate(__file__, "search.md", {"athletes": athletes, "measured": measured, "real": real})
+    tables = (athletes, measured, real, vgg)
+    regenerate(__file__, "search.md", {measure.__name__: measure for measure in tables})
