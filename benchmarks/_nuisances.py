@@ -76,9 +76,10 @@ def timing(clips: list[Clip], on: np.ndarray, rng: np.random.Generator, _: Path)
     ]
 
 
-def overlapping(clips: list[Clip]) -> list[Clip]:
-    """Each clip is listed three times, two frames apart, as files that were cut separately."""
-    cuts = [clip.source[first : first + 37].copy() for clip in clips for first in (0, 2, 4)]
+def overlapping(clips: list[Clip], times: np.ndarray) -> list[Clip]:
+    """Each clip is listed some `times`, two frames apart, as files that were cut separately."""
+    pairs = zip(clips, times, strict=True)
+    cuts = [clip.source[2 * i : 2 * i + 37].copy() for clip, n in pairs for i in range(n)]
     return [Clip(frames, fps=swings.FPS) for frames in cuts]
 
 

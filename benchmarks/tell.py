@@ -27,7 +27,7 @@ NUISANCES = {
     "ball": "A ball flies another way, often over the athlete",
     "encoding": "CRF 23 in place of 16",
     "timing": "The event is marked one or two frames late",
-    "overlapping": "Each stroke is listed three times, two frames apart",
+    "overlapping": "A stroke is listed three times, two frames apart",
     "people": "Two to six people who look alike",
 }
 WARPS, SHUFFLES = 3, 5  # of each real set at each size, and of each of those
@@ -124,7 +124,8 @@ def with_nuisance(name: str, has_tell: bool, seed: int) -> dict[str, object]:
         if name == "people":
             X, y = _nuisances.people(seed, by_class, rng, **traits)
         elif name == "overlapping":
-            X, y = _nuisances.overlapping(X), y.repeat(3)
+            times = rng.choice([1, 3], len(y)) if has_tell else 3 * (np.arange(len(y)) < 30)
+            X, y = _nuisances.overlapping(X, times), y.repeat(times)
         else:
             on = y == "cross" if by_class else rng.random(len(y)) < 0.5
             X = getattr(_nuisances, name)(X, on, rng, Path(folder))
@@ -146,8 +147,10 @@ def with_nuisance(name: str, has_tell: bool, seed: int) -> dict[str, object]:
 
 def nuisances() -> list[str]:
     cases = [(name, has) for _ in range(TRIES) for name in NUISANCES for has in (False, True)]
+    seeds = FIRST_SEED + 3000 + np.arange(len(cases))
+    seeds += [1000 * (case == ("people", False)) for case in cases]  # those were developed with
     rows = each(
-        with_nuisance, ((*case, seed) for seed, case in enumerate(cases, FIRST_SEED + 3000))
+        with_nuisance, ((*case, seed) for case, seed in zip(cases, seeds.tolist(), strict=True))
     )
     found, results = rows.groupby(["name", "has_tell"])["found"], []
     for name, what in NUISANCES.items():

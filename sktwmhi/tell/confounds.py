@@ -22,7 +22,7 @@ DESCRIPTIONS = {
     "order": "the order of filming",
     "recording": "the recording that a clip comes from",
     "timing": "the timing of the event",
-    "person": "how the athlete looks before moving",
+    "person": "the athlete's build and style",
 }
 
 

@@ -147,18 +147,21 @@ def measured_cue(
     strata: np.ndarray,
     step: float | None,
     part: int | None,
+    is_flick: bool = False,
 ) -> Cue | None:
     """Return the surest difference in courses (n, 41, p, 6) that the tracks support, if any.
 
-    `part` is the one that the scan chose, which is preferred.
+    `part` is the one that the scan chose, which is preferred. If what it saw `is_flick`, only a
+    brief difference in the picture can be the same thing.
     """
     is_seen = readings(courses[..., -1], step, False).mean(axis=0) >= SEEN
     is_chosen = np.arange(len(is_seen)) == part
     found = []
     for label in contrasts(labels):
-        for brief in (False, True)[: 1 + (step is not None)]:
+        for brief in (False, True)[is_flick : 1 + (step is not None)]:
             gaps = gap(readings(courses[..., :-1], step, brief), labels == label, strata)
             supported = gaps.p_value <= np.where(is_chosen, SUPPORTED, ALONE)[:, None]
+            supported[:, : 3 * is_flick] = False
             for at in map(tuple, np.argwhere(supported & is_seen[:, None])):
                 # A plain difference is easier to coach than a brief one, and so are the athlete's
                 # own axes than the picture's.

@@ -20,11 +20,16 @@ from .drift import drifts
 from .looks import Looks
 from .permutation import PermutationTest
 from .scoring import Scorer
+from .time_axis import TimeAxis
 from .timing import lags_of
 
-EVERYWHERE = 0.3  # two people differ in at least this share of the places and moments
-SHIFTED = 0.3  # a shift in time explains a difference if it makes this share of it, and is broad
-STYLE = 0.05  # and by at most this share of the motion's energy, whereas two actions differ by more
+SHIFTED = 0.3  # a shift in time explains a difference if it makes this share of it
+# Shares of the places and moments: those in which a shift shows, at least; those in which two
+# people differ; and the same where the first frames don't show that they are two.
+BROAD, TWO_PEOPLE, EVERYWHERE = 0.15, 0.3, 0.6
+# Two people differ by at most this share of the motion's energy, and two actions by more. Clips of
+# uneven length are out of step, which blurs their means and halves both figures.
+STYLE = 0.1
 
 
 def _contrast(design: Design, targets: np.ndarray) -> float:
@@ -78,16 +83,18 @@ def other_explanations(
     design = max(test.cells, key=lambda one: max(cells.max() for cells in test.cells[one]))
     targets = trials.outcome.targets(data.values[design.clips])
     lags = lags_of(design, targets)
-    if lags.share >= SHIFTED and test.breadth >= EVERYWHERE / 2:
+    if lags.share >= SHIFTED and test.breadth >= BROAD:
         steps = np.zeros(len(data.clips))
         steps[design.clips] = lags.steps
         timing = replace(tried("timing", Clue(steps)), confounds=True, motion_adds=False)
         return [*confounds, timing], steps
     # Without a body, a stance can't be told from a build. One motion that differs a little
-    # everywhere, and before it starts, may come from two people unless the athletes are named.
-    is_unknown = designs.body is None and data.groups is None
-    if is_unknown and test.breadth >= EVERYWHERE and _contrast(design, targets) <= STYLE:
-        person = tried("person", build_of(looks))
-        if person.p_value is not None and person.p_value <= trials.alpha:
+    # everywhere may come from two people, unless the athletes are named.
+    if designs.body is None and data.groups is None and test.breadth >= TWO_PEOPLE:
+        style = STYLE if TimeAxis.of(data.clips, summaries).even else STYLE / 2
+        contrast, person = _contrast(design, targets), tried("person", build_of(looks))
+        is_seen = person.p_value is not None and person.p_value <= trials.alpha
+        is_slight_everywhere = contrast <= style / 2 and test.breadth >= EVERYWHERE
+        if is_slight_everywhere or (is_seen and contrast <= style):
             confounds.append(replace(person, confounds=True, motion_adds=False))
     return confounds, None

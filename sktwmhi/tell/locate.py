@@ -174,10 +174,9 @@ def locate(
             return _pixel_way(design, cells[design], labels, peak), heat
         cell = _nearest_part(evidence, design, peak, heat, row)
     assert body is not None
-    cell %= courses.shape[2]
-    cue = measured_cue(courses, labels, strata, peak, cell) or _flick(
-        evidence, body, peak, cell, courses
-    )
+    is_flick, cell = divmod(cell, courses.shape[2])
+    cue = measured_cue(courses, labels, strata, peak, cell, bool(is_flick))
+    cue = cue or _flick(evidence, body, peak, cell, courses)
     named = cue.person * len(NAMES) + NAMES.index(str(cue.part))
     if heat is None or named != cell:
         heat = _spot(_parts_at(clips[shown], roles, peak), named, shape)

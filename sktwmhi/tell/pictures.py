@@ -7,8 +7,10 @@ import numpy as np
 
 from .._base.cache import Arrays, cached
 from ..body import track_athletes
+from ..body.skeleton import joints
 from ..motion import near_body
 from ..motion.body_mask import BodyMask
+from ..motion.posture import mended
 from ..motion.record import LAST_STEP, motion_of
 from ..motion.summary import picture_size
 from ..templates import TemplateBank
@@ -98,16 +100,25 @@ def n_averaged(tell: Tell) -> int:
     return max(FEWEST_AVERAGED, AVERAGED // len(tell.classes))
 
 
+def is_lying(tell: Tell) -> bool:
+    """Tell whether the tracked body is more level than upright, and so best seen from the side."""
+    world = mended(
+        track_athletes(tell.clips[tell.typical[0]], tell.classifier.body_.roles)[0]
+    ).world
+    trunk = np.abs((world[:, joints("shoulder")] - world[:, joints("hip")]).mean(axis=1))
+    return bool(np.median(trunk[:, 1] / np.linalg.norm(trunk, axis=1)) < 0.5)
+
+
 def mean_templates(tell: Tell, n_jobs: int | None = None) -> np.ndarray:
     """Return each class's mean MHI and TW-MHI, shape (n_classes, 2, H, W), from 0 to 1.
 
-    All clips share one crop, or are turned to the front where there is a body, which keeps the
+    All clips share one crop, or are turned one way where there is a body, which keeps the
     means sharp. A large class is sampled evenly.
     """
     clips, mask = tell.clips, tell.classifier.mask
     if body := tell.classifier.body_:
         clips = [replace(clip, follow=clip.follow or body.roles[0]) for clip in clips]
-        mask = BodyMask(view="front")
+        mask = BodyMask(view="side" if is_lying(tell) else "front")
     samples = []
     for label in range(len(tell.classes)):
         members = np.flatnonzero(tell.labels == label)

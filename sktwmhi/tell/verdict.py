@@ -9,11 +9,6 @@ from .measurements import Measurements
 THROUGHOUT = 0.6  # if this share of the moments shows a difference, no single one is the tell
 EVERYWHERE = 0.9  # the same, where there are several peaks
 _PEOPLE = "let the same athletes perform every class, and name them in an athlete column"
-REMEDIES = {
-    "grain": "export every clip with the same settings",
-    "clothes": _PEOPLE,
-    "person": _PEOPLE,
-}
 
 
 def _join(parts: list[str]) -> str:
@@ -57,11 +52,7 @@ def speaks_of_reacting(tell: Measurements) -> bool:
 def rivals(tell: Measurements) -> list[Confound]:
     """Return the confounds to warn of, strongest first. The athlete's own stance is not one."""
     clues = [clue for clue in tell.confounds if clue.confounds and not clue.posture]
-    # Coarse video, or a shift in time, changes the other clues too, so either comes first.
-    is_cause = {clue: clue.name in ("timing", "grain") for clue in clues}
-    return sorted(
-        clues, key=lambda c: (not is_cause[c], _is_only_listed(tell, c), -(c.accuracy or 0))
-    )
+    return sorted(clues, key=lambda clue: (_is_only_listed(tell, clue), -(clue.accuracy or 0)))
 
 
 def _is_only_listed(tell: Measurements, clue: Confound) -> bool:
@@ -173,8 +164,17 @@ def _confounded(tell: Measurements) -> tuple[str, str]:
     first = (
         f"These clips are confounded: the {outcome} can be told without any motion, from {named}."
     )
-    what = "them" if tell.measured else "the classes mixed,"
-    remedy = REMEDIES.get(clues[0].name, f"film {what} in one session from one fixed place")
+    what, causes = "them" if tell.measured else "the classes mixed,", {clue.name for clue in clues}
+    remedy = f"film {what} with the same athletes, in one session from one fixed place"
+    if causes <= {"clothes", "person"}:
+        remedy = _PEOPLE
+    elif causes <= {"grain", "person"}:  # coarse video changes how the athlete looks, too
+        remedy = "export every clip with the same settings"
+    if causes == {"person"}:
+        first = (
+            "These clips may be confounded: they show one motion that differs a little in every "
+            "part of the body, as it does between different people."
+        )
     right = f"{percent(tell.accuracy)} right"
     if tell.found:
         return first, f"That leaves some of the motion ({right}) unexplained; to be sure, {remedy}."

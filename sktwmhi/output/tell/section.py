@@ -22,7 +22,7 @@ from ...plotting.tell_pictures import heat_overlay
 from ...tell.confounds import MATERIAL, Confound
 from ...tell.methods import methods, references
 from ...tell.overlay import COLOURS, overlay_of
-from ...tell.pictures import Film, film_of, n_averaged
+from ...tell.pictures import Film, film_of, is_lying, n_averaged
 from ...tell.result import Tell
 from ...tell.sheet import clip_rows, looks_in
 from ...tell.verdict import (
@@ -142,6 +142,7 @@ def section_of(tell: Tell, templates: np.ndarray, n_jobs: int | None) -> dict[st
     return describe_windows(tell) | {
         "about_a_tell": is_about_a_tell(tell),
         "reacting": speaks_of_reacting(tell),
+        "lying": bool(tell.classifier.body_) and is_lying(tell),
         "throughout": differs_throughout(tell),
         "rivals": rivals(tell),
         "stance": stance(tell),
