@@ -23,6 +23,7 @@ HIDDEN = 0.2  # seconds for which the athlete may hide the ball around the impac
 REACH = 1.0  # metres from a wrist or an ankle within which a ball can be struck
 RACKET = 0.7  # and within which what moves may be a racket
 MIN_TRAVEL = 0.4  # metres by which a flight must near or leave that limb
+LIKELY = 0.9  # seconds from the likeliest time over which a corner's weight fades
 MIN_CHANGE = 0.7  # share of the ball's speed by which an impact changes its velocity
 
 
@@ -164,7 +165,7 @@ def ball_contact(signals: Signals, likeliest: float, reach: float) -> Contact | 
     found = find_spots(replace(signals.clip, follow=None), start - HIDDEN, stop + HIDDEN)
     flights = [one for one in link(found["spots"], *found["frame"]) if not _is_worn(one, signals)]
     turns = [
-        (weight * np.exp(-(((time - likeliest) / reach) ** 2)), time)
+        (weight * np.exp(-(((time - likeliest) / LIKELY) ** 2)), time)
         for time, weight in _turns(flights, signals, *found["frame"])
         if start < time < stop
     ]
