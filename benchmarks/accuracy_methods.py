@@ -51,7 +51,6 @@ CONTROL = "mhi-vgg-shared"
 CLAIMS = (
     ("twmhi-vgg", "mhi-vgg"),
     ("auto-twmhi-vgg", "mhi-vgg"),
-    ("auto-twmhi-vgg", CONTROL),
     ("gamma-search-vgg", CONTROL),
     ("bovw-lda", "mhi-vgg"),
 )

@@ -302,9 +302,6 @@ class AutoImportanceSearch(ClassifierMixin, TemplateMixin, ClipEstimator):
         check_is_fitted(self, "best_estimator_")
         return self.best_estimator_
 
-    def _template(self) -> Template:
-        return getattr(self, "template_", self._fitted()[0])  # which a stored search may lack
-
     def transform(self, X: Any) -> np.ndarray:
         """Return the templates of a sequence of n clips.
 
@@ -312,13 +309,15 @@ class AutoImportanceSearch(ClassifierMixin, TemplateMixin, ClipEstimator):
         -------
         ndarray of shape (n, size, size), or with `channels` (n, C, size, size)
         """
-        templates = self._template().transform(X)
+        check_is_fitted(self, "template_")
+        templates = self.template_.transform(X)
         needs_axis = self.channels and templates.ndim == 3
         return self._as_output(templates[:, None] if needs_axis else templates)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the part, moment and channel of each pixel that `transform` gives."""
-        return self._template().get_feature_names_out()
+        check_is_fitted(self, "template_")
+        return self.template_.get_feature_names_out()
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the classes or measurements, shape (n,), of a sequence of n clips."""
