@@ -191,7 +191,7 @@ def test_the_still_is_the_frame_that_is_analysed_in_an_uneven_video(server, tabs
     stamps = np.cumsum([0, *np.tile([1, 3, 2], 33)])
     encode(server.project.folder / "uneven.mkv", numbered(100), fps=60, pts=stamps)
     loaded(tab := tabs(server.address + "review"))
-    press(tab, "a" + " Shift+>" * 9 + " .")
+    press(tab, "Shift+J " * 10 + "a" + " Shift+>" * 7 + " .")
     saved(tab, server.project)
     loaded(tab)
     shown = tab.evaluate(
@@ -203,7 +203,7 @@ def test_the_still_is_the_frame_that_is_analysed_in_an_uneven_video(server, tabs
     )
     (clip,) = load_clips(server.project.table, keep_unlabelled=True).clips
     assert indices(np.reshape(shown, (1, 48, 64))) == indices(read_clip(clip).frames[-1:])
-    assert clip.event > 3
+    assert clip.event == pytest.approx(stamps[72] / 60, abs=1e-3)
 
 
 def test_each_cut_clip_shows_its_own_film_however_fast_one_goes(server, tabs):

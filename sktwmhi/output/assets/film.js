@@ -88,7 +88,7 @@ class Film {
     this.isFeeding = true;
     const { source, buffer, faults } = this;
     const updated = () => new Promise(done => buffer.addEventListener("updateend", done, { once: true }));
-    for (;;) {
+    while (this.media.readyState !== "closed") {
       const now = Math.floor(this.frame / (data.part * source.clock.rate));
       const hasFailed = part => performance.now() - faults.get(part)?.time < 4000;
       const part = [now, now + 1, now + 2].find(part => part < this.nParts && !this.holds(part) && !hasFailed(part));
