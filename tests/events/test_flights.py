@@ -40,6 +40,12 @@ def test_without_sound_or_a_body_the_balls_turn_is_the_event(tmp_path):
     assert {clip.found_by for clip in found} == {"ball"}
 
 
+def test_the_racket_that_runs_into_the_ball_is_not_its_flight_in(tmp_path):
+    video = tmp_path / "a.mp4"
+    impacts = make_practice(video, 3, fps=60, delay=0, peak_offset=-0.05, random_state=4)
+    assert find_repetitions(video).events == pytest.approx(impacts, abs=0.005)
+
+
 @pytest.mark.parametrize(
     ("impact", "roi"), [(1.21, None), (1.88, None), (1.21, (60, 20, 300, 160))]
 )
