@@ -19,6 +19,7 @@ from .near_body import extent, joints_at
 from .ownership import CELLS, around_joints, around_main_mover
 
 LAST_STEP = 40  # time runs from step 0 to this one in every window
+ALL_STEPS = np.arange(LAST_STEP + 1)
 WORKING_SIDE = 480  # larger pictures are scaled down to this longer side
 MAX_RATE = 120  # frames a second; more add nothing to differences over 1/30 s
 THUMBNAIL = 32

@@ -1,12 +1,11 @@
 """Charts of a tell: whether, when, how early, which part, and what else it could be."""
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from .._base.docs import fill_doc
 from .._base.errors import InputError
-from ..motion.record import LAST_STEP
+from ..motion.record import ALL_STEPS, LAST_STEP
 from ..tell.confounds import Confound
 from ..tell.description import as_filmed
 from ..tell.measurements import Curve
@@ -85,7 +84,7 @@ def plot_when(tell: Tell, ax: Axes | None = None) -> Axes:
     ax = axes(ax)
     _draw_curve(tell, tell.when, ax)
     if tell.peaks:
-        steps = np.arange(LAST_STEP + 1)
+        steps = ALL_STEPS
         height = 0.25 * tell.importance(steps)  # it has no unit, so it stays below the accuracy
         ax.fill_between(
             tell.clock.axis(steps), height, color=ORANGE, alpha=0.4, linewidth=0, label="Importance"
@@ -190,7 +189,7 @@ def plot_cue(tell: Tell, ax: Axes | None = None) -> Axes:
     cue = as_filmed(tell)
     if cue is None or cue.mean is None or cue.spread is None:
         raise InputError("No part of the body is named: that takes a tracked body that differs.")
-    ax, x = axes(ax), tell.clock.axis(np.arange(LAST_STEP + 1))
+    ax, x = axes(ax), tell.clock.axis(ALL_STEPS)
     names, is_few = drawable(tell.classes.tolist()), len(tell.classes) <= len(COLOURS)
     for label, (mean, spread) in enumerate(zip(100 * cue.mean, 100 * cue.spread, strict=True)):
         if not (is_few or label == cue.label):

@@ -11,7 +11,7 @@ from ..body import PARTS, Track
 from ..body.skeleton import joints
 from ..features.body_moments import from_the_hips
 from ..motion.posture import bones, facing, mended, resample, smooth, turn
-from ..motion.record import LAST_STEP
+from ..motion.record import ALL_STEPS, LAST_STEP
 from ..validation.labels import has_one_class
 
 #: What each of the `PARTS` is called, by the joint that is measured.
@@ -19,7 +19,6 @@ NAMES = [name.replace("hand", "wrist").replace("foot", "ankle") for name in PART
 OWN_JOINTS = [joints({"head": "nose", "hips": "hip"}.get(name, name)) for name in NAMES]
 #: The athlete's own axes, and then the picture's.
 AXES = ("left", "up", "forward", "right in the picture", "up in the picture")
-ALL_STEPS = np.arange(LAST_STEP + 1)
 TURNING = 0.1  # seconds over which the way that the body faces is smoothed
 BRIEF = 5  # steps to either side, from which a brief difference is measured
 SEEN = 0.5  # the tracker's confidence under which a joint's place is a guess

@@ -32,6 +32,7 @@ from .looks import looks_of
 from .permutation import permutation_test
 from .result import Tell
 from .scoring import Scorer
+from .sheet import extents
 from .statistics import (
     detectable,
     exchangeable,
@@ -227,6 +228,7 @@ def find_tell(
         p_value=test.p_value,
         **_how_accurate(data, model, held, alpha),
         **times._asdict(),
+        **extents(data.clips, looks),
         heatmap=heatmap,
         cue=cue,
         response=strength,

@@ -67,6 +67,9 @@ class Measurements:
     predictions: np.ndarray
     probabilities: np.ndarray | None
     fold: np.ndarray
+    events: np.ndarray
+    windows: np.ndarray
+    crops: np.ndarray
     twins: dict[str, str]
     classifier: Any
     settings: dict[str, Any]

@@ -9,7 +9,7 @@ from ..body import BONES, track_athletes
 from ..body.skeleton import joints
 from ..features.pose import body_by_step
 from ..motion.posture import facing, turn
-from ..motion.record import LAST_STEP, motion_of
+from ..motion.record import ALL_STEPS, LAST_STEP, motion_of
 from .cue import NAMES, OWN_JOINTS
 from .pictures import FILM_SIDE, Film, as_jpeg, film_of
 from .result import Tell
@@ -74,7 +74,7 @@ def _edges(tell: Tell, labels: Sequence[int]) -> list[np.ndarray]:
         corner, far = np.reshape(film.part, (2, 2)) + middle - anchor
         scale = (width, height) / (far - corner)
         to_film = np.c_[np.diag(scale / motion.shape[::-1]), -corner * scale]
-        nearest = np.abs(motion.steps - np.arange(LAST_STEP + 1)[:, None]).argmin(axis=1)
+        nearest = np.abs(motion.steps - ALL_STEPS[:, None]).argmin(axis=1)
         layers.append(
             [cv2.warpAffine(np.float32(m), to_film, (width, height)) for m in motion.masks[nearest]]
         )

@@ -89,6 +89,9 @@ class Tell(Measurements):
     classes : ndarray of shape (n_classes,)
     clips, names, target, predictions, fold : sequences of length n
         The clips analysed, with their held-out predictions and the fold that tested each.
+    events, windows, crops : ndarray of shape (n,), (n, 2) and (n, 4)
+        As a player shows them: the seconds of the event, or NaN; those of the window's first and
+        last frame; and the left, top, width and height of the athlete's motion.
     labels : ndarray of shape (n,)
         Each clip's index in `classes`.
     probabilities : ndarray of shape (n, n_classes), or None

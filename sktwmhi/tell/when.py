@@ -14,7 +14,7 @@ from scipy.signal import find_peaks
 from ..classifier.held_out import HeldOut, span_of
 from ..features.moments import STEPS
 from ..importance import InterpolatedImportance
-from ..motion.record import LAST_STEP
+from ..motion.record import ALL_STEPS, LAST_STEP
 from .measurements import Curve
 from .permutation import PermutationTest
 from .scoring import Scorer
@@ -23,7 +23,6 @@ SMOOTHING = 2.5  # steps
 DIP = 0.15  # two tells are separate if the evidence between them falls by this share of the lower
 APART = 9  # and if they lie this many steps apart
 AS_CLEAR = 0.05  # an accuracy this near to the highest is as good
-ALL_STEPS = np.arange(LAST_STEP + 1)
 
 
 class Times(NamedTuple):

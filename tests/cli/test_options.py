@@ -63,7 +63,9 @@ def test_a_table_of_one_video(load, tmp_path, capsys):
 
 def test_printed_csv_is_utf_8_whatever_the_code_page(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
-    printing.print_predict(Predicted([Prediction("é.mp4", None, "順", 1, {}, True)], []), "csv")
+    printing.print_predict(
+        Predicted([Prediction("é.mp4", None, "順", 1, {}, True, False)], []), "csv"
+    )
     sys.stdout.flush()
     assert "é.mp4,順" in sys.stdout.buffer.getvalue().decode()
 

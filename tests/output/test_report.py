@@ -29,6 +29,7 @@ def relabelled(classes):
         target=classes[labels],
         predictions=classes[guesses],
         fold=labels,
+        **{name: getattr(tell, name)[labels % 20] for name in ("events", "windows", "crops")},
         probabilities=np.eye(len(classes))[guesses],
         cue=None,
         typical=list(range(len(classes))),

@@ -24,7 +24,7 @@ from ...tell.methods import methods, references
 from ...tell.overlay import COLOURS, overlay_of
 from ...tell.pictures import Film, film_of, is_lying, n_averaged
 from ...tell.result import Tell
-from ...tell.sheet import clip_rows, looks_in
+from ...tell.sheet import clip_rows, portrait_of
 from ...tell.verdict import (
     differs_throughout,
     is_about_a_tell,
@@ -101,7 +101,7 @@ def _sheet(tell: Tell) -> list[dict[str, Any]]:
     """Return every clip's facts and picture, the least sure of the doubtful events first."""
     rows = clip_rows(tell)
     for index, row in enumerate(rows):
-        row["picture"] = image_uri(looks_in(tell, index).portrait, 65)
+        row["picture"] = image_uri(portrait_of(tell, index), 65)
         row["how"] = FOUND_HOW.get(row["found_by"], "found by the {}").format(row["found_by"])
     return sorted(rows, key=lambda row: row["confidence"] if row["doubtful"] else 1)
 
