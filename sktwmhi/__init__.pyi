@@ -50,6 +50,8 @@ from .tell.athletes import Analysis as Analysis
 from .tell.athletes import Finding as Finding
 from .tell.athletes import analyze as analyze
 from .tell.confounds import Confound as Confound
+from .tell.cue import Cue as Cue
+from .tell.elsewhere import Elsewhere as Elsewhere
 from .tell.find import find_tell as find_tell
 from .tell.measurements import Curve as Curve
 from .tell.result import Tell as Tell

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.font_manager import FontProperties, findfont, get_font
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
@@ -17,6 +18,11 @@ def axes(ax: Axes | None) -> Axes:
     import matplotlib.pyplot as plt  # pages draw on plain figures, and need no backend
 
     return plt.subplots(layout="constrained")[1]
+
+
+def colour_bar(ax: Axes, scale: ScalarMappable, label: str) -> None:
+    """Put a labelled bar beside the axes, as a part of them, so that it takes no other's place."""
+    ax.figure.colorbar(scale, ax.inset_axes((1.04, 0.1, 0.04, 0.8)), label=label)
 
 
 def plain(text: Any, longest: int = 32) -> str:

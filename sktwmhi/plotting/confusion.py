@@ -12,7 +12,7 @@ from sklearn.metrics import ConfusionMatrixDisplay
 
 from .._base.errors import InputError
 from ..tell.result import Tell
-from ._style import axes, drawable
+from ._style import axes, colour_bar, drawable
 from .tell import warn_if_confounded
 
 PALE_BLUES = ListedColormap(colormaps["Blues"](np.linspace(0, 0.62, 256)))  # under black figures
@@ -69,7 +69,7 @@ def plot_confusion(
         text_kw={"color": "black", "size": size},
     )
     display.im_.set_data(shares)  # or a small class would look pale however well it is judged
-    ax.figure.colorbar(display.im_, ax=ax, shrink=0.7, label="Share of the row")
+    colour_bar(ax, display.im_, "Share of the row")
     for text in display.text_[counts == 0]:
         text.set_visible(n <= 8)
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}

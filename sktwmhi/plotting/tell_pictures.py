@@ -13,7 +13,7 @@ from .._base.errors import InputError
 from ..motion.record import LAST_STEP
 from ..tell.pictures import FILM_SIDE, film_of, heat_picture, mean_templates
 from ..tell.result import Tell
-from ._style import axes, drawable
+from ._style import axes, colour_bar, drawable
 from .tell import warn_if_confounded
 
 HEAT = ListedColormap(colormaps["inferno"](np.linspace(0.4, 0.95, 256)))
@@ -68,7 +68,7 @@ def plot_heatmap(tell: Tell, ax: Axes | None = None) -> Axes:
     ax.imshow(picture)
     ax.set(xticks=[], yticks=[], xlabel=tell.clock.say(tell.peaks[0]))
     scale = ScalarMappable(Normalize(0, 1), HEAT)
-    ax.figure.colorbar(scale, ax=ax, label="Difference, as a share of the largest")
+    colour_bar(ax, scale, "Relative difference")
     return _as_picture(tell, ax)
 
 
@@ -120,7 +120,7 @@ def plot_templates(tell: Tell, ax: Axes | None = None, *, n_jobs: int | None = N
     image = ax.imshow(
         sheet, cmap="gray", vmin=0, vmax=1, extent=(-0.5, 1.5, len(means) - 0.5, -0.5)
     )
-    ax.figure.colorbar(image, ax=ax, label="Mean time weight")
+    colour_bar(ax, image, "Mean time weight")
     ax.set_xticks([0, 1], ["MHI", "TW-MHI"])
     ax.set_yticks(range(len(means)), drawable(tell.classes.tolist()))
     return _as_picture(tell, ax)

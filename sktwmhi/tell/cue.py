@@ -52,6 +52,12 @@ class Cue:
         The 95% interval of `size`.
     mean, spread : ndarray of shape (n_classes, 41), or None
         The part's place along the axis in each class at each step, and its standard deviation.
+
+    Examples
+    --------
+    >>> from sktwmhi import Cue
+    >>> Cue(0, "left wrist", axis="up", size=0.09).part
+    'left wrist'
     """
 
     label: int

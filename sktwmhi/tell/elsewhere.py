@@ -29,6 +29,12 @@ class Elsewhere:
         When it differs most.
     x, y : float
         Where, as shares of the picture's width and height.
+
+    Examples
+    --------
+    >>> from sktwmhi import Elsewhere
+    >>> Elsewhere(accuracy=0.9, p_value=0.001, step=20, x=0.9, y=0.1).place
+    'top right'
     """
 
     accuracy: float

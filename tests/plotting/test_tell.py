@@ -57,4 +57,4 @@ def test_any_class_names_can_be_drawn_and_told_apart():
 
 @pytest.mark.parametrize("name", ["heatmap", "templates", "confusion"])
 def test_a_colour_scale_has_a_labelled_bar(name):
-    assert draw(name, clear_tell()).figure.axes[1].get_ylabel()
+    assert draw(name, clear_tell()).child_axes[0].get_ylabel()
