@@ -34,4 +34,4 @@ def save_figures(tell: Tell, folder: Path, prefix: str, suffix: str) -> None:
             getattr(plotting, f"plot_{name}")(tell, ax=figure.subplots())
             # Journals ask for text that can be edited, and for fonts that are not Type 3.
             with rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
-                figure.savefig(folder / f"{prefix}{name}.{suffix}", dpi=200)
+                figure.savefig(folder / f"{prefix}{name}.{suffix}", dpi=200, bbox_inches="tight")
