@@ -11,6 +11,7 @@ import numpy as np
 import xxhash
 
 from .._base.errors import ClipError, InputError
+from .identity import source_identity
 
 DEFAULT_FPS = 30.0
 DEFAULT_BEFORE = 1.0
@@ -166,15 +167,11 @@ class Clip:
             source = (digest, self.source.shape, self.source.dtype.str)
         else:
             try:
-                path = Path(self.source).resolve()
-                files = sorted(path.iterdir()) if path.is_dir() else [path]
-                stats = [(str(file), file.stat()) for file in files]
+                source = source_identity(Path(self.source).resolve())
             except FileNotFoundError as error:
                 raise ClipError(f"{self.name}: no such file.") from error
             except OSError as error:
                 raise ClipError(f"{self.name}: {error.strerror}.") from error
-            # The change time catches an edit that keeps the size and restores the write time.
-            source = [(f, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for f, s in stats]
         frames = source, self.event, self.before, self.after, self.roi, self.fps, self.mirror
         return repr(frames if self.follow is None else (*frames, self.follow))
 

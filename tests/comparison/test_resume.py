@@ -90,6 +90,12 @@ def test_a_video_replaced_during_the_run_leaves_no_result(files, tmp_path, monke
     assert not (tmp_path / "folds").exists()
 
 
+def test_a_video_that_is_only_played_during_the_run_is_the_same(trials, files, monkeypatch):
+    run_trial = comparison.run_trial
+    monkeypatch.setattr(comparison, "run_trial", lambda *a: files[0].chmod(0o600) or run_trial(*a))
+    assert (trials(X=files), trials(X=files)) == (2, 0)
+
+
 def test_replaced_weights_are_noticed(trials, tmp_path):
     state, path = vgg_trunk("random", "pool1", 32).network.state_dict(), tmp_path / "vgg.pth"
     vgg = VGGClassifier(weights=str(path), layer="pool1", size=32, max_epochs=1)

@@ -1,3 +1,6 @@
+import os
+import time
+
 import numpy as np
 import pytest
 
@@ -30,6 +33,22 @@ def test_identity_follows_the_content_and_the_window(tmp_path):
     path.write_text("other")
     assert Clip(path).identity() != first
     assert Clip(FILM).identity() == Clip(FILM.copy()).identity() != Clip(FILM + 1).identity()
+
+
+@pytest.mark.parametrize("size", [10, 300_000, 9_000_000])
+@pytest.mark.parametrize("is_folder", [False, True])
+def test_identity_ignores_attributes_but_notices_a_like_replacement(size, is_folder, tmp_path):
+    (path := tmp_path / "1.png").write_bytes(bytes(size))
+    clip, before = Clip(tmp_path if is_folder else path), path.stat()
+    first = clip.identity()
+    time.sleep(0.02)  # for the file system's clock to tick
+    path.chmod(0o600)  # which moves the change time alone, as an extended attribute does
+    assert clip.identity() == first
+    time.sleep(0.02)
+    path.write_bytes(bytes(size // 2) + b"x" * (size // 10) + bytes(size * 4 // 10))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert (path.stat().st_size, path.stat().st_ino) == (before.st_size, before.st_ino)
+    assert clip.identity() != first
 
 
 def test_every_form_of_x_becomes_clips():
