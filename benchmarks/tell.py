@@ -1,6 +1,6 @@
 """How often find_tell is right: about synthetic athletes, and about tells added to real clips.
 
-The seeds, from 100000 on, were not used while the method was developed.
+The seeds were not used while the method was developed. Their offsets skip those that were.
 """
 
 from collections.abc import Callable, Iterable
@@ -95,7 +95,8 @@ def run(kind: str, seed: int) -> dict[str, object]:
 
 def athletes() -> list[str]:
     cases = [kind for kind, count in COUNTS.items() for _ in range(count)]
-    rows = each(run, ((kind, seed) for seed, kind in enumerate(cases, FIRST_SEED)))
+    seeds = [FIRST_SEED + i + 500 * (kind == "tell") for i, kind in enumerate(cases)]
+    rows = each(run, zip(cases, seeds, strict=True))
     tell, none, drift = (rows[rows["kind"] == kind] for kind in COUNTS)
     none = none.explode(["accuracy", "significant", "confounded"])
     results = {
@@ -148,7 +149,7 @@ def with_nuisance(name: str, has_tell: bool, seed: int) -> dict[str, object]:
 def nuisances() -> list[str]:
     cases = [(name, has) for _ in range(TRIES) for name in NUISANCES for has in (False, True)]
     seeds = FIRST_SEED + 3000 + np.arange(len(cases))
-    seeds += [1000 * (case == ("people", False)) for case in cases]  # those were developed with
+    seeds += [1000 * (case == ("people", False)) for case in cases]
     rows = each(
         with_nuisance, ((*case, seed) for case, seed in zip(cases, seeds.tolist(), strict=True))
     )

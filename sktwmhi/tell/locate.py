@@ -117,9 +117,11 @@ def _surest_way(
     gaps = {label: gap(ways, labels == label, strata) for label in contrasts(labels)}
     label = min(gaps, key=lambda label: gaps[label].p_value.min())
     p_values, sizes = gaps[label].p_value, gaps[label].size
-    best = np.unravel_index(p_values.argmin(), p_values.shape)
-    axis = ("right in the picture", "up in the picture")[best[1]]
-    return label, None, 0, axis if p_values[best] <= SUPPORTED else None, int(np.sign(sizes[best]))
+    way = int(p_values.min(axis=0).argmin())
+    axis = ("right in the picture", "up in the picture")[way]
+    # Just before and after a flick its measure has the other sign, surely but at half the size.
+    sign = int(np.sign(max(sizes[:, way], key=abs)))
+    return label, None, 0, axis if p_values.min() <= SUPPORTED else None, sign
 
 
 def _nearest_part(

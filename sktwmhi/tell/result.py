@@ -55,7 +55,7 @@ class Tell(Measurements):
     detectable : float or None
         The accuracy of the weakest tell that this many clips show four times in five.
     peak : float or None
-        The step of the strongest tell, where `when` is within 5 points of its highest, and never
+        The step of the strongest tell, where `when` is within 8 points of its highest, and never
         before `earliest`. None unless `significant` and some moment stands out.
     peaks : list of float
         The step of each separate tell, strongest first.

@@ -11,7 +11,7 @@ from .looks import Looks, looks_of
 from .measurements import Measurements
 
 
-def extents(clips: Sequence[Clip], looks: Sequence[Looks]) -> dict[str, np.ndarray]:
+def extents(clips: Sequence[Clip], looks: Sequence[Looks]) -> dict[str, Any]:
     """Return the `events`, `windows` and `crops` of a `Tell`."""
     slowdowns = np.array([one.slowdown for one in looks])
     return {

@@ -22,7 +22,7 @@ from .scoring import Scorer
 SMOOTHING = 2.5  # steps
 DIP = 0.15  # two tells are separate if the evidence between them falls by this share of the lower
 APART = 9  # and if they lie this many steps apart
-AS_CLEAR = 0.05  # an accuracy this near to the highest is as good
+AS_CLEAR = 0.08  # an accuracy this near to the highest is as good, within a few dozen clips' luck
 
 
 class Times(NamedTuple):

@@ -54,7 +54,7 @@ def test_times_and_words_agree_with_the_curves():
             continue
         n_peaks += 1
         assert min(peaks) >= earliest
-        assert np.interp(peaks[0], when.steps, when.accuracy) >= when.accuracy.max() - 0.05
+        assert np.interp(peaks[0], when.steps, when.accuracy) >= when.accuracy.max() - 0.08
         said = [
             float(time)
             for time in re.findall(
