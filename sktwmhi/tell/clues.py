@@ -17,6 +17,8 @@ from .permutation import shuffled_targets
 from .statistics import either
 
 N_CHECKS = 5  # the level of the test is shared between this many clues, as some go together
+# The weights of the trunk's colour, and of the limbs', whose shade changes with their pose.
+CLOTHES = np.repeat([1, 1 / 3], [3, 9])
 BACKGROUND = 0.15  # the least share of the picture that can stand for the scene
 
 
@@ -29,6 +31,9 @@ class Clue(NamedTuple):
     slight: Any = 0
     width: float = 0.6  #: of the kernel, as a share of the usual distance between clips
     penalty: float = 0.5
+    #: Whether it measures the thing itself. Other clues only hint at a day, a file or a person,
+    #: which the motion may show more clearly than they do.
+    exact: bool = False
 
 
 class Tried(NamedTuple):
@@ -69,11 +74,13 @@ def clues_of(
     clues = {
         "scene": Clue(first * around, 3, 1),
         "still": Clue(first, 3, 1),
-        "place": Clue(place, slight) if tracked else Clue(_aside(first, 1 - around), slight[0] / 2),
-        "clothes": Clue(clothes, 4, 0.4),
+        "place": Clue(place, slight, exact=True)
+        if tracked
+        else Clue(_aside(first, 1 - around), slight[0] / 2),
+        "clothes": Clue(clothes * np.resize(CLOTHES, clothes.shape[1]), 6, 0.4),
         "grain": Clue(np.c_[grain, quantiser / 30], 0.05),
-        "length": Clue(np.log(length), 0.02),
-        "rate": Clue(np.log(rate), 0.01),
+        "length": Clue(np.log(length), 0.02, exact=True),
+        "rate": Clue(np.log(rate), 0.01, exact=True),
     }
     return {name: clue for name, clue in clues.items() if tracked or name != "clothes"}
 
@@ -114,7 +121,7 @@ class Trials:
 
     def run(self, clue: Clue) -> Tried | None:
         """Try a clue, unless it is the same in all clips."""
-        values, slight, *kernel = clue
+        values, slight, *kernel, _ = clue
         if np.all(np.ptp(values, axis=0) <= slight):
             return None
         # The noise hides what is slight, and must not itself make a clue stand out.

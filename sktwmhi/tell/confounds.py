@@ -9,9 +9,6 @@ from .clues import Clue, Trials
 from .scoring import Scorer
 
 MATERIAL = 0.5  # a confound matters if it gets this share of the motion's lead over chance
-# These are measured exactly. The others only hint at a day, a file or a person, which the motion
-# may show more clearly than they do.
-EXACT = ("length", "rate", "order")
 DESCRIPTIONS = {
     "still": "the still picture",
     "place": "where the athlete stands",
@@ -84,7 +81,7 @@ def judge(name: str, clue: Clue, trials: Trials, scorer: Scorer, motion: np.ndar
     # Clothes name few people with certainty, so they count for twice what they get.
     confounds = tried.stands_out and own * (1 + (name == "clothes")) >= MATERIAL * max(lead, 0.1)
     adds = not confounds or (
-        name in EXACT
+        clue.exact
         and not scorer.measured
         and _rescues(motion, tried.predictions, scorer.values, trials.alpha)
     )

@@ -67,7 +67,7 @@ def other_explanations(
 
     is_known = data.order is not None
     listed = np.arange(len(data.clips)) if data.order is None else data.order
-    order, drift = tried("order", Clue(rankdata(listed), width=0.2)), is_known
+    order, drift = tried("order", Clue(rankdata(listed), width=0.2, exact=True)), is_known
     if not data.measured:
         blocks, n_shuffles = combine(data.labels, data.strata), len(trials.shuffles) - 1
         drift = drifts(listed, blocks, held.scores, designs.main, n_shuffles, trials.rng)
