@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -114,20 +115,24 @@ class Trials:
     alpha: float
     rng: np.random.RandomState
 
-    @property
+    @cached_property
     def targets(self) -> np.ndarray:
         """The true targets, shape (n, C)."""
         return self.outcome.targets(self.shuffles[0])
 
+    @cached_property
+    def _shuffled(self) -> np.ndarray:
+        return shuffled_targets(self.outcome, self.shuffles)
+
     def run(self, clue: Clue) -> Tried | None:
         """Try a clue, unless it is the same in all clips."""
-        values, slight, *kernel, _ = clue
-        if np.all(np.ptp(values, axis=0) <= slight):
+        if np.all(np.ptp(clue.values, axis=0) <= clue.slight):
             return None
         # The noise hides what is slight, and must not itself make a clue stand out.
-        ridges = [_smooth_ridge(v, *kernel) for v in (self.rng.normal(values, slight), values)]
+        noisy = self.rng.normal(clue.values, clue.slight)
+        ridges = [_smooth_ridge(v, clue.width, clue.penalty) for v in (noisy, clue.values)]
         scores = ridges[0].held_out(self.targets, [test for _, test in self.folds])
-        targets, freedom = shuffled_targets(self.outcome, self.shuffles), self.outcome.freedom
-        p_value = max(either(ridge.log_bayes_factor(targets, freedom)[0]) for ridge in ridges)
+        factors = (ridge.log_bayes_factor(self._shuffled, self.outcome.freedom) for ridge in ridges)
+        p_value = max(either(each[0]) for each in factors)
         level = max(self.alpha / N_CHECKS, 1 / len(self.shuffles))
         return Tried(self.outcome.predict(scores), p_value, p_value <= level)
