@@ -157,7 +157,8 @@ _SECONDS = partial(parse_seconds, what="it")
 DETAILS: dict[str, dict[str, Any]] = {
     **{flag: {"type": _SECONDS} for flag in ("--before", "--after", "--reaction")},
     **{flag: {"type": float} for flag in ("--fps", "--alpha", "--theta")},
-    "FOLDER": {"type": Path, "nargs": "?"},
+    # Left out, an optional word is not suppressed: argparse would read its marker as a path.
+    "FOLDER": {"type": Path, "nargs": "?", "default": "sktwmhi-project"},
     "--port": {"type": partial(values.whole_number, 0, 65_535)},
     "--no-browser": {"dest": "browser", "action": "store_false"},
     "--roi": {"type": parse_box},

@@ -95,3 +95,9 @@ def test_each_option_is_a_parameter_of_its_workflow(command):
     taken |= set(ClipOptions.__annotations__) if "options" in taken else set()
     parser = build_parser()._subparsers._group_actions[0].choices[command]
     assert {action.dest for action in parser._actions} - {"help", "format"} <= taken
+
+
+def test_the_app_without_a_folder_takes_the_default_one():
+    default = inspect.signature(workflow_of("app")).parameters["folder"].default
+    assert build_parser().parse_args(["app"]).folder == default
+    assert str(default) == "sktwmhi-project"
