@@ -1,13 +1,10 @@
 """The form-similarity paper's experiment, and FormMap's groups, corrections and memory."""
 
-import os
 import resource
 import subprocess
 import sys
-import tempfile
 import time
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from _common import hardware, real_clips, regenerate, table, target
@@ -19,8 +16,8 @@ from sklearn.utils import Bunch
 
 from sktwmhi import FormMap, load_clips, make_hip_circles
 from sktwmhi.forms.experiment import compare_form_features
+from sktwmhi.motion.summary import summary_of
 from sktwmhi.validation.scenes import distinct_scenes
-from sktwmhi.video import write_video
 from sktwmhi.workflows.loading import load_usable_clips
 
 SEED = 2015  # no default was chosen on clips of this seed
@@ -230,30 +227,6 @@ def cost() -> str:
     )
 
 
-def large() -> str:
-    """Run ``sktwmhi map`` on 600 files in a fresh process, with an empty cache."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for seed in range(30):  # a few at a time, because a child's peak starts from our size
-            drawn = make_hip_circles(20, n_frames=(50, 70), random_state=seed)
-            for number, frames in enumerate(drawn.clips):
-                write_video(folder / "class" / f"{seed}-{number}.mp4", frames, 30)
-        words = sys.executable, "-m", "sktwmhi", "map", "class", "--out", "map", "--jobs", "2"
-        settings = os.environ | {"SKTWMHI_CACHE": str(folder / "cache")}
-        child = subprocess.Popen(words, cwd=folder, env=settings, stdout=subprocess.DEVNULL)
-        peak = os.wait4(child.pid, 0)[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-        page, saved = (
-            (folder / "map" / f).stat().st_size / 1e6 for f in ("map.html", "map.sktwmhi")
-        )
-    target("The page's megabytes", page, at_most=25)
-    target("The saved map's megabytes", saved, at_most=25)
-    target("The peak in gigabytes", peak, at_most=1)
-    return (
-        f"`sktwmhi map` on 600 files of 50 to 70 such frames writes a page of {page:.0f} MB and a "
-        f"saved map of {saved:.0f} MB, and peaks at {peak:.2f} GB ({hardware()})."
-    )
-
-
 def groups() -> Rows:
     real, drawn = utd(), circles()
     causes = {"form": drawn.form, "outcome": drawn.success, "build": drawn.build}
@@ -267,7 +240,8 @@ def filmed() -> Rows:
     for name, counts in (("tennis", [7]), ("push-ups", [2, None]), ("gestures", [3])):
         for body in (True, False):
             data = load_usable_clips(real_clips(name), body=body, skip_bad=True)
-            scenes = distinct_scenes(data.results) if name == "push-ups" else data.groups
+            seen = [summary_of(clip, roles=data.body.roles) for clip in data.clips]
+            scenes = distinct_scenes(seen) if name == "push-ups" else data.groups
             scenes = data.recordings if name == "tennis" else scenes
             for n_groups in counts:
                 forms = FormMap(n_groups, body=body).fit(data.clips)
@@ -289,7 +263,6 @@ def filmed() -> Rows:
 
 TABLES = {
     "cost": lambda: [cost()],  # first, because a child's peak starts from its parent's size
-    "large": lambda: [large()],
     "experiment": lambda: [table(experiment(utd(), circles()))],
     "groups": lambda: [table(groups())],
     "real": lambda: [table(filmed())],

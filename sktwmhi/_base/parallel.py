@@ -26,6 +26,11 @@ def progress(items: Iterable[T], title: str, total: int | None = None) -> Iterat
         yield item
 
 
+def free_cores() -> int:
+    """Return how many threads the work on one clip may use: 1 while clips run side by side."""
+    return max(1, cv2.getNumThreads())
+
+
 @contextmanager
 def _one_thread_each(n_workers: int) -> Iterator[None]:
     if n_workers == 1:

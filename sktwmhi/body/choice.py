@@ -8,6 +8,7 @@ import numpy as np
 from .._base.errors import ClipError
 from .._base.parallel import try_clips
 from ..video import Clip, as_clip, check_clips
+from ..video.locating import decoding_once
 from .frames import Extent
 from .people import NoAthleteError, Person, find_people
 
@@ -37,6 +38,11 @@ def pick(clip: Clip, extent: Extent, people: Sequence[Person]) -> int:
         x, y = clip.follow
         raise NoAthleteError(f"{clip.name}: nobody is found at ({x:g}, {y:g}) to follow.")
     return int(np.argmin(misses))
+
+
+def _people(clip: Clip) -> list[Person]:
+    with decoding_once(clip):
+        return find_people(clip, Extent.of(clip))[1]
 
 
 def _roles(pairs: Sequence[Sequence[Person]]) -> Roles:
@@ -84,7 +90,7 @@ def choose_athletes(X: Any, n_jobs: int | None = None) -> Roles:
     if any(clip.follow is not None for clip in clips):
         return (None,)
     sample = clips[:: -(-len(clips) // MOST_CLIPS)]
-    found = try_clips(lambda c: find_people(c, Extent.of(c))[1], sample, n_jobs, "Finding people")
+    found = try_clips(_people, sample, n_jobs, "Finding people")
     return _roles([people[:2] for people in found if not isinstance(people, ClipError)])
 
 
@@ -113,5 +119,5 @@ def likely_athletes(clip: Any) -> Roles:
     clip = as_clip(clip)
     if clip.follow is not None:
         return (None,)
-    roles = _roles([find_people(clip, Extent.of(clip))[1][:2]])
+    roles = _roles([_people(clip)[:2]])
     return roles if len(roles) == 2 else (None,)

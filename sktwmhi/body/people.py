@@ -13,7 +13,7 @@ from .network import Circle, Pose
 from .skeleton import SWAP, joints
 
 SECONDS = 5  # how much of a long clip is looked at
-RATE, FEWEST = 5, 6  # frames a second, and in all
+RATE, FEWEST = 5, 3  # frames a second, and steps between frames in all
 MOST_PEOPLE = 6
 JITTER = 0.04  # radii by which the limbs of someone who stands still seem to move
 MINOR = 2  # someone this many times smaller than another is not searched for a second time

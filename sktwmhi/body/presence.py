@@ -14,6 +14,7 @@ import numpy as np
 from .._base.cache import Arrays, cached
 from .._base.errors import ClipError
 from ..video import Clip, check_clips
+from ..video.locating import decoding_once
 from .following import SMALLEST, search, settle
 from .frames import Extent, as_filmed, frames_at
 
@@ -56,7 +57,7 @@ def shows_person(X: Any) -> bool:
     sample = clips[:: math.ceil(len(clips) / N_CLIPS)]
     lead = 0
     for done, clip in enumerate(sample, 1):
-        with suppress(ClipError):
+        with suppress(ClipError), decoding_once(clip):
             lead += 1 if _verdict(as_filmed(clip))["person"].all() else -1
         if abs(lead) > len(sample) - done:
             break

@@ -10,6 +10,7 @@ from .._base.cache import Arrays, cached
 from .._base.caller import spell
 from ..video import Clip, as_clip
 from ..video.limits import check_window_length
+from ..video.locating import decoding_once
 from .choice import pick
 from .following import follow
 from .frames import Extent, as_filmed, frames_at
@@ -18,7 +19,7 @@ from .people import NoAthleteError, as_pairs, find_people, people_from
 from .skeleton import SWAP
 
 RATE, LOWEST_RATE = 30, 10  # frames a second
-FEWEST, MOST = 24, 150  # frames in a clip, as far as its own rate and the lowest allow
+FEWEST, MOST = 14, 150  # frames in a clip, as far as its own rate and the lowest allow
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +124,7 @@ def track_athlete(clip: Any) -> Track:
     or picture, and left and right joints change places.
 
     About 30 frames a second are tracked, the first and last among them: more in a clip shorter
-    than 0.8 s, and fewer, down to about 10, in one longer than 5 s. Tracks are cached.
+    than 0.5 s, and fewer, down to about 10, in one longer than 5 s. Tracks are cached.
 
     Parameters
     ----------
@@ -154,11 +155,12 @@ def track_athlete(clip: Any) -> Track:
     (31, 33, 3)
     """
     clip = as_clip(clip)
-    extent = Extent.of(clip)
-    check_window_length(clip.name, extent.duration)
-    start, people = find_people(clip, extent)
-    rate = max(min(RATE, MOST / extent.duration), LOWEST_RATE, FEWEST / extent.duration)
-    arrays = _tracked(as_filmed(clip), extent, start, pick(clip, extent, people), rate)
+    with decoding_once(clip):
+        extent = Extent.of(clip)
+        check_window_length(clip.name, extent.duration)
+        start, people = find_people(clip, extent)
+        rate = max(min(RATE, MOST / extent.duration), LOWEST_RATE, FEWEST / extent.duration)
+        arrays = _tracked(as_filmed(clip), extent, start, pick(clip, extent, people), rate)
     track = _as_track(arrays, float(arrays["times"][0]), clip, extent)
     if track.found.mean() < 0.5:
         raise NoAthleteError(

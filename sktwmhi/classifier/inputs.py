@@ -1,6 +1,7 @@
 """All that the ensemble takes from each clip."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from ..motion.masks import Masker, check_mask
 from ..motion.record import SOURCES
 from ..motion.summary import Summary, summary_of
 from ..video import Clip
+from ..video.locating import decoding_once
 
 CROWDED = 0.1  # share of the motion outside the crop, from which the whole picture is tried too
 
@@ -58,10 +60,16 @@ def _body(clip: Clip, roles: Roles, with_flicks: bool) -> Arrays:
     }
 
 
+def body_features(clip: Clip, roles: Roles, with_flicks: bool) -> BodyFeatures:
+    """Return the features of the people whom `roles` name."""
+    return BodyFeatures(**_body(clip, roles, with_flicks))
+
+
 def features_of(clip: Clip, mask: Masker | None = None, roles: Roles = ()) -> ClipFeatures:
     """Return one clip's features: of the people whom `roles` name, or of pixels alone."""
-    body = BodyFeatures(**_body(clip, roles, check_mask(mask)._is_for_tells)) if roles else None
-    summary = summary_of(clip, mask, roles)
+    with decoding_once(clip) if roles else nullcontext():
+        body = body_features(clip, roles, check_mask(mask)._is_for_tells) if roles else None
+        summary = summary_of(clip, mask, roles)
     if body and not summary.is_steady:
         return ClipFeatures(summary, None, body)
     descriptor, moments = descriptor_of(clip, mask, roles=roles), moments_of(clip, mask, roles)

@@ -1,17 +1,12 @@
 """From a row's cells and the settings common to all rows, to a `Clip`."""
 
 import copy
-import json
-from dataclasses import asdict, replace
-from datetime import datetime
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
-from .._base.cache import Arrays, cached
 from .._base.errors import InputError
-from ..video import Clip, VideoInfo, frame_times, probe
+from ..video import Clip, frame_times, probe
 from ..video.clip import BY_END
 from ..video.container import open_video
 from ..video.window import within_source
@@ -21,21 +16,12 @@ from .rows import CONFIDENCE, PHASES, Row
 from .times import EXCEL_HOURS, TYPED_AS_HOURS
 
 
-@cached("video", "datasets/windows.py")
-def _probed(clip: Clip) -> Arrays:
-    """Return `probe` as JSON. It decodes two frames, which adds up over a table of files."""
-    text = json.dumps(asdict(probe(clip)), default=datetime.isoformat)
-    return {"facts": np.frombuffer(text.encode(), np.uint8)}
-
-
 class Footage:
     """A file or a folder of frames, opened once however many rows name it."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        facts = json.loads(_probed(Clip(path))["facts"].tobytes())
-        created = facts["created"] and datetime.fromisoformat(facts["created"])
-        self.info = VideoInfo(**facts | {"created": created})
+        self.info = probe(path)
         self.played_fps = self.info.fps / self.info.slowdown
         self._zero = 0.0  # the real seconds from which a table counts
 

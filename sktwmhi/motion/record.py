@@ -10,7 +10,8 @@ import numpy as np
 from .._base.cache import Arrays, cached
 from .._base.errors import NoMotionError
 from ..body import Roles, track_athletes
-from ..video import Clip, as_clip, read_shot
+from ..video import Clip, Frames, as_clip, read_shot
+from ..video.locating import decoding_once
 from ..video.view import shrink
 from .crop import find_box
 from .faults import MovingCameraError, check_motion
@@ -125,10 +126,27 @@ def _describe(frame: np.ndarray, reference: np.ndarray, mask: np.ndarray) -> tup
     return pixel, (change / 2).astype(np.int8), (heading % 256).astype(np.uint8)
 
 
+@cached("video", "motion/record.py")
+def _thumbnails(clip: Clip) -> Arrays:
+    video = read_shot(clip, max_side=256, max_rate=MAX_RATE)
+    frames = np.array([thumbnail(frame) for frame in video.frames])
+    return {"frames": frames, "times": video.times, "clock": np.array([video.start, video.fps])}
+
+
+def read_thumbnails(clip: Clip) -> Frames:
+    """Return a shot's frames at 32 by 32 pixels, for those who follow a body instead."""
+    found = _thumbnails(replace(clip, follow=None))
+    start, fps = found["clock"].tolist()
+    return Frames(found["frames"], found["times"], start, fps, np.nan)
+
+
 @cached(*SOURCES)
 def _record(clip: Clip, mask: Masker) -> Arrays:
-    filmed = read_shot(clip, max_side=round(WORKING_SIDE * 1.99), max_rate=MAX_RATE)
-    video = mask._pictures(clip, filmed)
+    if mask._follows_body:
+        with decoding_once(clip):
+            video = mask._pictures(clip, filmed := read_thumbnails(clip))
+    else:
+        video = read_shot(clip, max_side=round(WORKING_SIDE * 1.99), max_rate=MAX_RATE)
     frames = shrink(video.frames, WORKING_SIDE)
     scale = video.scale * min(1, WORKING_SIDE / max(video.frames.shape[1:]))
     shape = frames.shape[1:]

@@ -1,16 +1,18 @@
 """A few facts about a clip that are not its motion."""
 
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
 
 from .._base.cache import Arrays, cached
 from ..body import Roles, track_athletes
-from ..video import Clip, probe, read_shot
+from ..video import Clip, probe
+from ..video.locating import decoding_once
 from .faults import MovingCameraError
 from .masks import Masker, check_mask, median_picture
 from .near_body import joints_at
-from .record import MAX_RATE, SOURCES, Motion, motion_of, thumbnail
+from .record import SOURCES, Motion, motion_of, read_thumbnails
 
 
 class Summary(NamedTuple):
@@ -59,8 +61,8 @@ def _summary(clip: Clip, mask: Masker, roles: Roles) -> Arrays:
         if not roles:
             place, elsewhere = _place_of_motion(motion)
     except MovingCameraError:  # whatever needs the pixels says so, and the rest goes on
-        video, is_steady = read_shot(clip, max_side=256, max_rate=MAX_RATE), False
-        times, rate, thumbnails = video.times, video.fps, np.array([*map(thumbnail, video.frames)])
+        video, is_steady = read_thumbnails(clip), False
+        times, rate, thumbnails = video.times, video.fps, video.frames
     return {
         "still": median_picture(thumbnails),
         "place": _place_of_body(clip, roles) if roles else place,
@@ -75,4 +77,5 @@ def _summary(clip: Clip, mask: Masker, roles: Roles) -> Arrays:
 def summary_of(clip: Clip, mask: Masker | None = None, roles: Roles = ()) -> Summary:
     """Return a clip's summary. With `roles`, the athlete is the tracked one."""
     mask = check_mask(mask)
-    return Summary(**_summary(clip, mask._whole() if roles else mask, roles))
+    with decoding_once(clip) if roles else nullcontext():
+        return Summary(**_summary(clip, mask._whole() if roles else mask, roles))

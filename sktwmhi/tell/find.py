@@ -12,23 +12,25 @@ from .._base.checks import check_number
 from .._base.docs import fill_doc
 from .._base.errors import InputError
 from .._base.parallel import map_clips
-from ..body import BodyUse
+from ..body import BodyUse, Roles
 from ..classifier.calibration import log_probabilities
 from ..classifier.estimator import MotionClassifier, MotionRegressor
 from ..classifier.held_out import HeldOut
-from ..classifier.inputs import read_features
+from ..classifier.inputs import body_features, read_features
 from ..classifier.outcome import outcome_of
 from ..features.moments import LAG, STEPS
 from ..motion.athlete_mask import AthleteDifference
 from ..motion.masks import FrameDifference, check_mask
-from ..motion.record import LAST_STEP
-from ..motion.summary import summary_of
+from ..motion.record import LAST_STEP, read_thumbnails
+from ..motion.summary import Summary, summary_of
 from ..validation.dataset import Dataset
+from ..video import Clip
+from ..video.locating import decoding_once
 from .clues import Trials
 from .elsewhere import find_elsewhere, to_avoid
 from .explanations import other_explanations
 from .locate import Evidence, locate, typical_clips
-from .looks import looks_of
+from .looks import Looks, looks_of
 from .permutation import permutation_test
 from .result import Tell
 from .scoring import Scorer
@@ -64,6 +66,14 @@ def _athlete_mask(mask: FrameDifference | None) -> AthleteDifference:
             "would make a tell seem earlier than it is."
         )
     return AthleteDifference(**checked.get_params())
+
+
+def read_ahead(clip: Clip, roles: Roles, mask: AthleteDifference | None = None) -> None:
+    """Cache all that needs a clip's frames in `find_tell` and in a report."""
+    looks_of(clip, _athlete_mask(mask), roles)
+    if roles:
+        body_features(clip, roles, with_flicks=True)
+        read_thumbnails(clip)
 
 
 def _how_accurate(data: Dataset, model: Any, held: HeldOut, alpha: float) -> dict[str, Any]:
@@ -171,12 +181,13 @@ def find_tell(
     own, rng = _athlete_mask(mask), check_random_state(random_state)
     given = Dataset.of(X, y, names, None, groups=groups, recordings=recordings, order=order)
     use = BodyUse.of(given.clips, body, n_jobs)
-    seen = map_clips(
-        lambda clip: (summary_of(clip, own, use.roles), looks_of(clip, own, use.roles)),
-        given.clips,
-        n_jobs,
-        "Reading clips",
-    )
+
+    def look(clip: Clip) -> tuple[Summary, Looks]:
+        with decoding_once(clip):
+            read_ahead(clip, use.roles, own)
+            return summary_of(clip, own, use.roles), looks_of(clip, own, use.roles)
+
+    seen = map_clips(look, given.clips, n_jobs, "Reading clips")
     twins = given.twins([summary for summary, _ in seen])
     kept = np.flatnonzero(twins == np.arange(len(twins)))
     data, (summaries, looks) = given.take(kept), zip(*(seen[i] for i in kept), strict=True)

@@ -13,6 +13,7 @@ from ..motion.near_body import extent, joints_at
 from ..motion.record import GRAIN, SNAPSHOT, SOURCES, Motion, divide, key_frame
 from ..motion.summary import picture_size, summary_of
 from ..video import Clip, Frames, probe, read_clip
+from ..video.film import table_slowdown
 from ..video.quantiser import quantiser
 from ..video.view import shrink
 
@@ -136,7 +137,7 @@ def _looks(clip: Clip, mask: Masker, roles: Roles) -> Arrays:
     found["first"] = cv2.resize(found["first"], (FIRST, FIRST), interpolation=cv2.INTER_AREA)
     found |= {
         "quantiser": np.array(quantiser(clip)),
-        "slowdown": np.array(probe(clip).slowdown if clip.path and clip.path.is_file() else 1.0),
+        "slowdown": np.array(table_slowdown(clip, probe(clip).slowdown)),
     }
     found["box"] = _in_whole_picture(found["box"], clip)
     return found | {"grain": grain, "stirred": stirred, "moving": moving.astype(np.float16)}

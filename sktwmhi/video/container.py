@@ -53,12 +53,18 @@ def open_video(path: Path, name: str) -> Iterator[tuple[InputContainer, av.Video
             if file.read(8)[4:] == b"ftyp":
                 raise cut_short(name, "its index of frames is missing or damaged") from error
         raise ClipError(f"{name}: not a video in a format that can be read.") from error
-    with container:
-        try:
-            check_complete(path, name, container)
-            yield container, _footage(container, name)
-        except av.FFmpegError as error:
-            raise ClipError(f"{name}: the video is damaged ({error.strerror}).") from error
+    with container, naming_damage(name):
+        check_complete(path, name, container)
+        yield container, _footage(container, name)
+
+
+@contextmanager
+def naming_damage(name: str) -> Iterator[None]:
+    """Turn FFmpeg's errors into `ClipError`."""
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise ClipError(f"{name}: the video is damaged ({error.strerror}).") from error
 
 
 def _footage(container: InputContainer, name: str) -> av.VideoStream:

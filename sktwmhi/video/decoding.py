@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cached_property
 
 import av
 import numpy as np
@@ -11,8 +12,9 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from .._base.errors import ClipError
+from .._base.parallel import free_cores
 from .clip import Clip
-from .container import from_key, is_interlaced, packets_of, seek_key
+from .container import from_key, is_interlaced, open_video, packets_of, seek_key
 from .joins import across_joins
 from .limits import check_frame_size
 from .pixels import to_picture
@@ -21,6 +23,9 @@ from .view import Layout, Resize
 
 _HIDE_LOSSES = ("asf", "flv", "mxf", "ogg")  # a gap in time is all that shows of damage
 _MATROSKA_OVERHEAD = 128  # bytes of headers between two packets, at most
+_THREADED = ("h264", "hevc")  # what cameras write; other decoders' threads may hide damage
+MOST_THREADS = 4
+KEPT_BYTES = 2**28  # of decoded frames: 2 s of 1080p at 30 frames a second, and a little more
 Timed = tuple[float, av.VideoFrame]
 
 
@@ -28,9 +33,9 @@ class VideoFile:
     """An open file. Its times are those that a player shows, in real seconds."""
 
     def __init__(self, clip: Clip, container: InputContainer, stream: av.VideoStream) -> None:
-        self._name, self._container, self._stream = clip.name, container, stream
+        self._clip, self._name, self._container, self._stream = clip, clip.name, container, stream
         codec = stream.codec_context
-        codec.thread_count = 1  # callers run clips side by side, and threads can hide errors
+        codec.thread_count = 1
         # H.264 marks the frames that it had to repair, and would raise at harmless faults, such
         # as the references that a seek leaves behind.
         if codec.name != "h264":
@@ -46,6 +51,7 @@ class VideoFile:
         self.has_audio = bool(container.streams.audio)
         self.created = _creation_time(container)
         self._resumed: list[float] = []
+        self._kept_span = math.inf, -math.inf
 
     def _time(self, timestamp: float) -> float:
         return (timestamp - self._timeline.origin) * self._tick
@@ -127,8 +133,44 @@ class VideoFile:
         if time < self.last - 0.75 / self.fps and start <= self.last:
             raise self._damaged(time)
 
+    def keep(self, start: float, stop: float) -> None:
+        """Decode the frames between two times only once from now on, if they are few enough."""
+        if 1.5 * math.prod(self._stored_size) * (stop - start) * self.fps <= KEPT_BYTES:
+            self._kept_span = start, stop
+
+    def keeps(self, start: float, stop: float) -> bool:
+        """Tell whether the frames between two times are among those that are kept."""
+        return self._kept_span[0] <= start and stop <= self._kept_span[1]
+
+    @cached_property
+    def _kept(self) -> list[Timed]:
+        return list(self._on_free_cores(*self._kept_span))
+
     def between(self, start: float, stop: float) -> Iterator[Timed]:
         """Yield the time and the stored picture of each frame from `start` to `stop`."""
+        if self.keeps(start, stop):
+            return (timed for timed in self._kept if start <= timed[0] <= stop)
+        return self._on_free_cores(start, stop)
+
+    def _on_free_cores(self, start: float, stop: float) -> Iterator[Timed]:
+        codec, n_threads = self._stream.codec_context, min(free_cores(), MOST_THREADS)
+        if n_threads > 1 and codec.name in _THREADED and not codec.is_open:
+            codec.thread_type, codec.thread_count = "FRAME", n_threads  # slice threads hide damage
+            # H.264 would give out a frame before the thread that decodes it has marked it damaged.
+            codec.reorder_depth += n_threads
+        try:
+            for time, frame in self._between(start, stop):
+                yield time, frame
+                start = time + 1e-9
+        except ClipError:
+            if codec.thread_count == 1:
+                raise
+            assert self._clip.path
+            # Threads read ahead, so the damage may lie past the window. One thread decides.
+            with open_video(self._clip.path, self._name) as opened:
+                yield from VideoFile(self._clip, *opened)._between(start, stop)
+
+    def _between(self, start: float, stop: float) -> Iterator[Timed]:
         if self._interlaced:  # the filter needs the frame before
             frames = _deinterlace(self._decode(start - 1.5 / self.fps), self._stream)
         else:
@@ -143,6 +185,8 @@ class VideoFile:
 
     def sample(self, time: float) -> av.VideoFrame | None:
         """Return a frame of the shape that shows at `time`, at the cost of one key frame."""
+        if self.keeps(time, time) and self._kept:
+            return self._kept[0][1]
         start = self.first
         if time > start + 1 / self.fps and not self._timeline.is_counted:
             for packet in self._packets_from(time):  # a seek may land several key frames early

@@ -1,7 +1,9 @@
 """Where a clip's window lies in its source."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from .._base.caller import spell
 from .._base.errors import ClipError
 from .clip import DEFAULT_BEFORE, Clip
-from .container import open_video
+from .container import naming_damage, open_video
 from .decoding import VideoFile
 from .shots import END, is_blank, n_left_out, thumbnail
 from .stills import Stills
@@ -20,12 +22,45 @@ Thumbnails = dict[float, np.ndarray]  # by time
 EVENT_SLACK = 0.11  # seconds by which an event on a frame that is left out may be moved
 
 
+_shared: ContextVar[tuple[tuple, Callable[[], VideoFile]] | None] = ContextVar("file", default=None)
+
+
+def _window_key(clip: Clip) -> tuple:
+    return clip.path, clip.event, clip.before, clip.after, clip.fps
+
+
+@contextmanager
+def decoding_once(clip: Clip) -> Iterator[None]:
+    """Let all who read a clip's window meanwhile share one decoding of it, if it is short.
+
+    The file is opened only once somebody reads it. The readers must take turns.
+    """
+    if (outer := _shared.get()) and outer[0] == _window_key(clip):
+        yield
+        return
+    with ExitStack() as stack:
+
+        @functools.cache
+        def opened() -> VideoFile:
+            assert clip.path
+            file = VideoFile(clip, *stack.enter_context(open_video(clip.path, clip.name)))
+            start, stop = locate(clip, file)
+            file.keep(start - lead(file, stop) - rounding(file), stop + rounding(file))
+            return file
+
+        stack.callback(_shared.reset, _shared.set((_window_key(clip), opened)))
+        yield
+
+
 @contextmanager
 def open_source(clip: Clip) -> Iterator[Source]:
     """Yield a clip's file, folder or array."""
     try:
         if clip.path is None or clip.path.is_dir():
             yield Stills(clip)
+        elif (shared := _shared.get()) and shared[0] == _window_key(clip):
+            with naming_damage(clip.name):
+                yield shared[1]()
         else:
             with open_video(clip.path, clip.name) as (container, stream):
                 yield VideoFile(clip, container, stream)
@@ -36,6 +71,11 @@ def open_source(clip: Clip) -> Iterator[Source]:
 def rounding(source: Source) -> float:
     """Return how far a time may be off because a file or a table keeps whole milliseconds."""
     return min(1.01e-3, 0.25 / source.fps)
+
+
+def lead(source: Source, stop: float) -> float:
+    """Return how far a window may move back, keeping its length, to end on a frame."""
+    return 0 if stop == source.last else 1 / source.fps - 2 * rounding(source)
 
 
 def locate(clip: Clip, source: Source) -> tuple[float, float]:

@@ -1,13 +1,15 @@
 """What a source is like, without reading its window."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 
+from .._base.cache import Arrays, cached
 from .._base.errors import ClipError
-from .clip import as_clip
+from .clip import Clip, as_clip
 from .container import open_video
 from .locating import locate, open_source, rounding
 from .timeline import timeline_of
@@ -61,7 +63,21 @@ def probe(clip: Any) -> VideoInfo:
 
     It refuses all that :func:`read_clip` does, except the window's size and damage or edits in it.
     """
-    clip = as_clip(clip)
+    clip = replace(as_clip(clip), mirror=False, follow=None)
+    if clip.path is None:  # which is quicker to look at than to hash
+        return _measure(clip)
+    facts = json.loads(_measured(clip)["facts"].tobytes())
+    created = facts["created"] and datetime.fromisoformat(facts["created"])
+    return VideoInfo(**facts | {"created": created})
+
+
+@cached("video")
+def _measured(clip: Clip) -> Arrays:
+    text = json.dumps(asdict(_measure(clip)), default=datetime.isoformat)
+    return {"facts": np.frombuffer(text.encode(), np.uint8)}
+
+
+def _measure(clip: Clip) -> VideoInfo:
     with open_source(clip) as source:
         start, _ = locate(clip, source)
         stored: Any = source.sample(start + rounding(source))

@@ -1,7 +1,8 @@
 """Reading a clip's window."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ from .locating import (
     Thumbnails,
     between,
     end_thumbnails,
+    lead,
     locate,
     open_source,
     rounding,
@@ -60,6 +62,10 @@ class Frames:
     cut: float | None = None
 
 
+#: Is handed each stored frame that `iter_frames` decodes of a whole source, to save a second pass.
+listener: ContextVar[Callable[[Source, float, Any], None] | None] = ContextVar("to", default=None)
+
+
 def _check_positive(**options: float | None) -> None:
     for option, value in options.items():
         if value is not None and not value >= 1:
@@ -93,10 +99,8 @@ def _decode(
     clip: Clip, source: Source, start: float, stop: float, color: bool, max_side: int | None
 ) -> tuple[dict[float, np.ndarray], Thumbnails, dict[float, View]]:
     """Return a window's pictures, thumbnails and views by their times."""
-    # An event between two frames moves the whole window back, so that its length stays.
-    lead = 0 if stop == source.last else 1 / source.fps - 2 * rounding(source)
     pictures, seen, views = {}, {}, {}
-    for time, stored, view in _viewed(clip, source, start - lead, stop, max_side):
+    for time, stored, view in _viewed(clip, source, start - lead(source, stop), stop, max_side):
         pictures[time], views[time] = source.picture(stored, view, color), view
         expected = max((stop - start) * source.fps, len(pictures))
         check_window_bytes(clip.name, expected * pictures[time].nbytes)
@@ -226,10 +230,13 @@ def iter_frames(
         wanted = locate(clip, source)
         first, start, stop = trim(clip, source, *wanted, end_thumbnails(source, *wanted))
         first_view, index = None, 0
+        listen = listener.get() if clip.event is None and clip.before is None else None
         frames = _viewed(clip, source, max(first, start), stop, max_side)
         for index, (time, stored, view) in enumerate(frames):
             if view is not (first_view := first_view or view):
                 raise _reshaped(clip, source, time)
+            if listen:
+                listen(source, time, stored)
             if not index % stride:
                 yield time, source.picture(stored, view, color)
         if index % stride:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._base.cache import Arrays, cached
 from .._base.caller import spell
 from .._base.errors import ClipError
 from .clip import BY_END, DEFAULT_BEFORE, Clip, as_clip
@@ -138,12 +139,18 @@ def within_source(clip: Clip) -> Clip:
     return replace(clip, before=before, after=min(clip.after, max(0, info.duration - clip.event)))
 
 
+@cached("video")
+def _first_cut(clip: Clip) -> Arrays:
+    return {"time": np.array(read_clip(clip, max_side=64).cut or 0.0)}
+
+
 def within_shot(clip: Clip) -> Clip:
     """Cut a found event's window short at the last cut before the event."""
     clip = within_source(clip)
-    while clip.found_by and clip.event and (cut := (seen := read_clip(clip, max_side=64)).cut):
-        left = clip.event - cut / probe(clip).slowdown - 1 / seen.fps
-        if left < 2 / seen.fps:
+    while clip.found_by and clip.event and (cut := float(_first_cut(clip)["time"])):
+        info = probe(clip)
+        left = clip.event - cut / info.slowdown - 1 / info.fps
+        if left < 2 / info.fps:
             break
         clip = replace(clip, before=left)
     return clip

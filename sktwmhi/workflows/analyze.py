@@ -18,6 +18,7 @@ from ..datasets.loading import select_clips
 from ..output.tell.earlier import read_earlier, results_file
 from ..output.tell.report import Report, report_folder
 from ..tell import athletes
+from ..tell.find import read_ahead
 from ..tell.since import Change, Earlier, measure_again
 from ..validation.dataset import Dataset
 from .loading import AnyPath, ClipOptions, load_usable_clips, title_of
@@ -102,7 +103,7 @@ def analyze(
             options = {"before": window.before, "after": window.after, **options}
     n_jobs, warned = options.get("n_jobs"), list[str]()
     with _keeping_warnings(warned):
-        data = load_usable_clips(clips, labelled=True, body=body, **options)
+        data = load_usable_clips(clips, labelled=True, body=body, ahead=read_ahead, **options)
         caller().announce(f"{len(data.clips)} clips: {_outcomes(data)}")
         analysis = athletes.analyze(
             data,

@@ -10,12 +10,13 @@ from sklearn.utils import Bunch
 from .._base.caller import caller, spell
 from .._base.errors import BadClipsError, ClipError, InputError, summarise
 from .._base.parallel import try_clips
-from ..body import BodyUse, track_athlete
+from ..body import BodyUse, Roles, track_athlete
 from ..datasets.columns import Columns
 from ..datasets.loading import AnyPath, load_clips, select_clips
 from ..motion.record import motion_of
 from ..motion.summary import summary_of
 from ..video import Clip, Window, probe
+from ..video.locating import decoding_once
 from ..video.window import within_shot, within_source
 
 
@@ -72,13 +73,15 @@ def load_usable_clips(
     window: Window | None = None,
     body: bool | str | BodyUse = False,
     needs_pixels: bool = False,
+    ahead: Callable[[Clip, Roles], object] | None = None,
     **options: Unpack[ClipOptions],
 ) -> Bunch:
     """Load clips as `load_clips` does, do `work` on each, and add its ``results`` and ``notes``.
 
     Bad rows, bad files and clips that `work` refuses come in one `BadClipsError`, or with
     `skip_bad` in ``skipped``. The default work finds the motion and, as `body` says, the athlete,
-    which stay in the cache; ``body`` is then what was decided. With `labelled`,
+    which stay in the cache; ``body`` is then what was decided. `ahead` caches more of a clip while
+    its frames are at hand. With `labelled`,
     only clips that have labels are taken. With a fitted model's `window`, `work` gets
     each clip as that model judges it, except where the options say otherwise. A row that
     `split` wrote is no fault of the user's: its window is cut short to fit, or it is skipped.
@@ -94,10 +97,6 @@ def load_usable_clips(
         raise InputError(f"{path}: {_how_to_label(data)}")
     if after is not None:
         data = _aligned(data, after, "auto" if needs_pixels else body, n_jobs)
-    if work is None:
-        fitted = try_clips(within_shot, data.clips, n_jobs, "Opening")
-        pairs = zip(fitted, data.clips, strict=True)
-        data.clips = [old if isinstance(new, ClipError) else new for new, old in pairs]
     if window and data.whole is not None:  # a table of the wrong kind is refused once, not by row
         _in_window(data.clips[0], window, options)
 
@@ -106,11 +105,17 @@ def load_usable_clips(
     data.body = use = BodyUse.of(data.clips, body, n_jobs) if work is None else BodyUse()
 
     def attempt(clip: Clip) -> Any:
-        if work is None:
+        if work is not None:
+            with decoding_once(clip := _in_window(clip, window, options) if window else clip):
+                return work(within_shot(clip))
+        with decoding_once(clip := within_source(clip)), decoding_once(clip := within_shot(clip)):
             if needs_pixels or not use:
                 motion_of(clip)
-            return summary_of(clip, roles=use.roles) if use else None
-        return work(within_shot(_in_window(clip, window, options) if window else clip))
+            if use:
+                summary_of(clip, roles=use.roles)
+            if ahead:
+                ahead(clip, use.roles)
+        return clip
 
     results = try_clips(attempt, data.clips, n_jobs, "Reading clips")
     data = _without(data, [result for result in results if isinstance(result, ClipError)])
@@ -118,6 +123,8 @@ def load_usable_clips(
     if not all(is_own) and not options.get("skip_bad"):
         raise BadClipsError(data.errors, parameter="skip_bad")
     data.results = [result for result in results if not isinstance(result, ClipError)]
+    if work is None:
+        data.clips = data.results
     if labelled and data.n_unlabelled:
         data.notes.add(f"Left out {_clips(data.n_unlabelled)} without a label.")
     advice = f"Check their times, and correct them in {caller().names.get('table', 'a table')}."
@@ -186,8 +193,13 @@ def _aligned(data: Bunch, after: float, body: Any, n_jobs: int | None) -> Bunch:
 def _mirrored(data: Bunch, n_jobs: int | None) -> Bunch:
     from ..features.handedness import mirror_left_handers
 
-    tracks = try_clips(track_athlete, data.clips, n_jobs, "Tracking")
-    data = _without(data, [track for track in tracks if isinstance(track, ClipError)])
+    def tracked(clip: Clip) -> Clip:
+        track_athlete(clip := within_shot(clip))
+        return clip
+
+    fitted = try_clips(tracked, data.clips, n_jobs, "Tracking")
+    data = _without(data, [clip for clip in fitted if isinstance(clip, ClipError)])
+    data.clips = [clip for clip in fitted if not isinstance(clip, ClipError)]
     clips = mirror_left_handers(data.clips, data.groups, n_jobs)
     pairs = zip(data.names, clips, data.clips, strict=True)
     changed = [name for name, new, old in pairs if new.mirror != old.mirror]

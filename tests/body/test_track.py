@@ -65,7 +65,7 @@ def test_follow_and_mirror_reuse_the_networks_work(networks):
 
 
 @pytest.mark.parametrize(
-    ("n_frames", "fps", "n_tracked"), [(123, 120, 32), (41, 120, 21), (241, 15, 121)]
+    ("n_frames", "fps", "n_tracked"), [(123, 120, 32), (41, 120, 15), (241, 15, 121)]
 )
 def test_the_rate_is_bounded_and_the_last_frame_is_kept(n_frames, fps, n_tracked):
     track = track_athlete(Clip(film(person(100), n_frames=n_frames), fps=fps))
