@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 from scipy import stats
 
+from .._base.parallel import free_cores, map_clips
 from .ball import ball_departure
 from .flights import ball_contact
 from .impacts import MAX_DELAY, Impact
@@ -20,10 +21,15 @@ GUESS = 0.05  # seconds, which sound takes for 17 m
 Seen = TypeVar("Seen")
 
 
+def look_at(look: Callable[[int], Seen], indices: Sequence[int]) -> list[Seen]:
+    """Return what `look` sees at each index, using the free cores."""
+    return map_clips(look, indices, free_cores(), "Looking for the ball")
+
+
 def tried(look: Callable[[int], Seen | None], count: int, share: float = 1 / 2) -> list[Seen]:
     """Return what `look` sees at a few evenly spread indices, if it sees a `share` of them."""
     trials = np.unique(np.linspace(0, count - 1, min(count, BALL_TRIALS)).astype(int))
-    seen = [value for index in trials if (value := look(int(index))) is not None]
+    seen = [value for value in look_at(look, trials.tolist()) if value is not None]
     return seen if len(seen) >= share * len(trials) else []
 
 
@@ -75,7 +81,8 @@ def estimate_delays(
         delays = np.full(len(impacts), usual := np.median(seen))
         is_usual = abs(np.subtract(seen, usual)) < STEADY
         if is_usual.mean() <= 0.8:  # the distance from the camera varies
-            own = np.array([delay(index, at_rest=False) for index in range(len(impacts))], float)
+            in_flight = functools.partial(delay, at_rest=False)
+            own = np.array(look_at(in_flight, range(len(impacts))), float)
             delays = np.where(np.isfinite(own), own, np.nanmedian(own))
         return delays.clip(0), "ball"
     if recordings[0].limbs and len(impacts) < 3:  # one stroke's tracked speed says too little

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..video.clip import BY_BALL, BY_LIMBS, BY_MOTION, BY_SOUND
 from .ball import REST, Contact, ball_departure
-from .delay import estimate_delays, tried
+from .delay import estimate_delays, look_at, tried
 from .flights import ball_contact
 from .impacts import MAX_DELAY, MIN_SPACING, find_impacts
 from .limbs import HANDS
@@ -80,7 +80,8 @@ def _seen(
     if not tried(look, (len(keys) + 1) // 2, 1 / 4 if flying else 1 / 2):
         return {}
     # A ball that two motions show belongs to the nearer.
-    found = [(key, one) for index, key in enumerate(keys) if (one := look(index))]
+    contacts = look_at(look, range(len(keys)))
+    found = [(key, one) for key, one in zip(keys, contacts, strict=True) if one]
     result: dict[Key, Contact] = {}
     for key, one in sorted(found, key=lambda pair: abs(pair[1].time - moments[pair[0]][0])):
         others = (old.time for (recording, _), old in result.items() if recording == key[0])

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
+from pathlib import Path
 from typing import Any, Self
 
 import cv2
@@ -12,9 +14,10 @@ import numpy as np
 from .._base.caller import stop_if_cancelled
 from .._base.errors import ClipError
 from .clip import Clip
-from .locating import between, open_source, rounding
+from .locating import Source, between, open_source, rounding
 from .probing import frame_times, probe
-from .view import View
+from .reading import listener
+from .view import Layout, View
 from .writing import encode_preview
 
 PART = 2  # seconds of the film
@@ -79,19 +82,21 @@ class Film:
             "times": None if is_even else times.round(4).tolist(),
         }
 
+    def picture(self, source: Source, stored: Any, max_side: int) -> np.ndarray:
+        """Return a stored frame of the source in RGB, at the film's one size."""
+        scale = View(Layout(*self.size), self.clip, max_side).scale
+        picture = source.picture(stored, View(source.layout(stored), self.clip, max_side), True)
+        return _letterboxed(picture, *(max(1, int(side * scale)) for side in self.size))
+
     def frames(self, first: int, count: int, max_side: int) -> Iterator[np.ndarray]:
         """Yield RGB frames of one size by their numbers, which may run past the last."""
         times = self.times[np.arange(first, first + count).clip(0, len(self.times) - 1)]
-        n_done, shown, size = 0, None, None
+        n_done, shown = 0, None
         with open_source(self.clip) as source:
             for time, stored in between(source, times[0], times[-1]):
                 stop_if_cancelled()
-                if size != (size := source.size(stored)):
-                    view = View(source.layout(stored), self.clip, max_side)
-                if shown is None:
-                    width, height = (max(1, int(side * view.scale)) for side in self.size)
-                picture = _letterboxed(source.picture(stored, view, True), width, height)
                 n_earlier = int(np.searchsorted(times, time - rounding(source)))
+                picture = self.picture(source, stored, max_side)
                 yield from [picture if shown is None else shown] * (n_earlier - n_done)
                 n_done, shown = n_earlier, picture.copy()
         if shown is None:
@@ -103,3 +108,47 @@ class Film:
         length = PART * self.rate
         frames = self.frames(first * length, count * length, max_side)
         return [encode_preview(islice(frames, length), self.rate) for _ in range(count)]
+
+
+class PartStore:
+    """A film's parts in a scratch `folder`, made from frames that are decoded for other work."""
+
+    def __init__(self, film: Film, max_side: int, folder: Path) -> None:
+        self.film, self._max_side, self._folder = film, max_side, folder
+        self._pictures: dict[int, np.ndarray] = {}  # of the part under way, by frame
+
+    def _has(self, number: int) -> bool:
+        return (self._folder / str(number)).exists()
+
+    def _take(self, source: Source, time: float, stored: Any) -> None:
+        film, length = self.film, PART * self.film.rate
+        frame = int(film.times.searchsorted(time - rounding(source)))
+        number, place = divmod(frame, length)
+        if not place or frame - 1 not in self._pictures:
+            self._pictures.clear()
+        if place == len(self._pictures) and not self._has(number):
+            self._pictures[frame] = film.picture(source, stored, self._max_side)
+        if len(self._pictures) == length:
+            part = encode_preview(self._pictures.values(), film.rate)
+            (self._folder / str(number)).write_bytes(part)
+
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        """Make parts meanwhile, whenever this thread reads a whole source, which is the film's."""
+        token = listener.set(self._take)
+        try:
+            yield
+        finally:
+            listener.reset(token)
+            self._pictures.clear()
+
+    def parts(self, first: int, count: int) -> list[bytes]:
+        """Return some parts in a row as `Film.parts` does. Only the missing ones are decoded."""
+        found = []
+        for is_made, run in groupby(range(first, first + count), self._has):
+            numbers = list(run)
+            if is_made:
+                found += [(self._folder / str(number)).read_bytes() for number in numbers]
+            else:
+                found += self.film.parts(numbers[0], len(numbers), self._max_side)
+        return found

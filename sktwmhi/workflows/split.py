@@ -1,7 +1,7 @@
 """From long recordings to a table of repetitions and a page for labelling them."""
 
+import tempfile
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,10 +13,11 @@ from ..datasets.folders import expand
 from ..datasets.loading import AnyPath
 from ..datasets.rows import rows_of_paths
 from ..events.repetitions import Repetitions, find_repetitions
-from ..output.review.page import PAGE, write_split
+from ..output.review.page import PAGE, film_store, write_split
 from ..output.review.table import TABLE, Windows
 from ..video import Clip, probe
 from ..video.clip import BY_BALL, BY_SOUND
+from ..video.film import PartStore
 from .loading import doubtful_events
 
 _CUES = {
@@ -54,22 +55,28 @@ def split(
     videos = list({path.resolve(): str(path) for path in paths}.values())
     clips = [Clip(path, roi=roi, fps=fps, follow=follow) for path in videos]
     map_clips(probe, clips, n_jobs, "Opening")
-    find = partial(find_repetitions, before=before, whole=whole, body=body)
-    found = map_clips(find, clips, n_jobs, "Recordings")
-    if not any(found):
-        raise InputError(
-            f"{', '.join(videos)}: found no repetition: nothing moves, or the motion never rests. "
-            f"If others are in the picture, choose the athlete with {spell('follow')} or "
-            f"{spell('roi')}."
-        )
+
+    def find(clip: Clip) -> tuple[Repetitions, PartStore]:
+        with (store := film_store(clip, Path(scratch))).listening():
+            return find_repetitions(clip, before=before, whole=whole, body=body), store
+
+    with tempfile.TemporaryDirectory() as scratch:
+        pairs = map_clips(find, clips, n_jobs, "Recordings")
+        found = [one for one, _ in pairs]
+        if not any(found):
+            raise InputError(
+                f"{', '.join(videos)}: found no repetition: nothing moves, or the motion never "
+                f"rests. If others are in the picture, choose the athlete with {spell('follow')} "
+                f"or {spell('roi')}."
+            )
+        with folder.writing() as stage:
+            write_split(pairs, stage, out, labels, Windows(whole, before), n_jobs)
     recordings = dict(zip(videos, found, strict=True))
     notes = [line for pair in recordings.items() for line in _describe(*pair)]
     if not whole and not any(clip.found_by in (BY_SOUND, BY_BALL) for one in found for clip in one):
         option = spell("whole", True)
         notes.append(f"Each window ends at the fastest moment; {option} takes the whole motion.")
     notes += doubtful_events([clip for one in found for clip in one], "Check them on the page.")
-    with folder.writing() as stage:
-        write_split(found, stage, out, labels, Windows(whole, before), n_jobs)
     return Split(recordings, out / TABLE, out / PAGE, notes)
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -15,8 +16,8 @@ from ..._base.parallel import progress, try_clips
 from ...datasets.rows import FULL_PATH
 from ...datasets.tables import write_table
 from ...events.repetitions import Repetitions
-from ...video.clip import DOUBTFUL
-from ...video.film import PART, Film
+from ...video.clip import DOUBTFUL, Clip
+from ...video.film import PART, Film, PartStore
 from ..page import render_page
 from .marks import marks_of
 from .table import SAME_PLACE, SAME_TIME, TABLE, Repetition, Span, Windows, new_id, table_of
@@ -62,8 +63,13 @@ def _runs(film: Film, found: Repetitions) -> Iterator[tuple[int, int]]:
         yield numbers[0], len(numbers)
 
 
+def film_store(recording: Clip, scratch: Path) -> PartStore:
+    """Return an empty store, in a new folder within `scratch`, for the page's film."""
+    return PartStore(Film.of(recording), SIDE, Path(tempfile.mkdtemp(dir=scratch)))
+
+
 def write_split(
-    recordings: Sequence[Repetitions],
+    recordings: Sequence[tuple[Repetitions, PartStore]],
     stage: Path,
     folder: Path,
     labels: Sequence[str],
@@ -76,8 +82,8 @@ def write_split(
     """
     records: dict[str, Any] = {}
     repetitions, spans, runs = {}, {}, []
-    for found in filter(len, recordings):
-        film, path = Film.of(found[0]), found[0].path
+    for found, store in (pair for pair in recordings if len(pair[0])):
+        film, path = store.film, found[0].path
         file = _relative(path, folder)
         span = spans[file] = span_of(film)
         cells = {"fps": f"{found[0].fps:g}"} if found[0].fps else {}
@@ -94,7 +100,7 @@ def write_split(
         for clip in found:
             one = replace(Repetition.of(clip, file, span), cells=cells)
             repetitions[new_id(file, one.event, one.follow, one.crop)] = one
-        runs += [(file, film, *run) for run in _runs(film, found)]
+        runs += [(file, store, *run) for run in _runs(film, found)]
     write_table(table_of(repetitions, spans, windows), stage / TABLE)
     records |= {f"event:{id_}": one.record() for id_, one in repetitions.items()}
     records["settings"] = {"labels": list(dict.fromkeys(labels)), **windows._asdict()}
@@ -104,7 +110,7 @@ def write_split(
         page.write(head)
         for start in progress(range(0, len(runs), BATCH), "Previews"):
             batch = runs[start : start + BATCH]
-            made = try_clips(lambda run: run[1].parts(*run[2:], SIDE), batch, n_jobs, "Films")
+            made = try_clips(lambda run: run[1].parts(*run[2:]), batch, n_jobs, "Films")
             for (file, _, first, _), parts in zip(batch, made, strict=True):
                 # The page says where it lacks the film, as it will where that is damaged.
                 for number, part in enumerate(() if isinstance(parts, ClipError) else parts, first):
