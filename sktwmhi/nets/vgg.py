@@ -50,16 +50,15 @@ LAYERS = {
 class ToGrid(nn.Module):
     """`AdaptiveAvgPool2d` to 7 by 7, as two products. Apple's GPU refuses it for most sides."""
 
-    shares: torch.Tensor
-
     def __init__(self, side: int) -> None:
         super().__init__()
-        shares = functional.adaptive_avg_pool1d(torch.eye(side), GRID)
-        self.register_buffer("shares", shares, persistent=False)
+        # Not a buffer, which would be left empty when random weights are drawn.
+        self.shares = functional.adaptive_avg_pool1d(torch.eye(side), GRID)
 
     def forward(self, maps: torch.Tensor) -> torch.Tensor:
         """Return maps (..., side, side) as (..., 7, 7)."""
-        return self.shares.T @ maps @ self.shares
+        shares = self.shares.to(maps)
+        return shares.T @ maps @ shares
 
 
 class VGG16(nn.Module):

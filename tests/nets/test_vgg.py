@@ -121,6 +121,13 @@ def test_a_file_that_lacks_a_layer_is_refused(bars, tmp_path):
         vgg_features(bars[0], tmp_path / "vgg.pth", layer="pool2")
 
 
+def test_random_weights_leave_the_pooling_as_it_is():
+    network = torch.nn.Sequential(vgg.ToGrid(3), torch.nn.Linear(7, 2, device="meta"))
+    vgg.draw_weights(network)
+    maps = torch.arange(9.0).reshape(1, 3, 3)
+    torch.testing.assert_close(network[0](maps), torch.nn.AdaptiveAvgPool2d(7)(maps))
+
+
 @pytest.mark.parametrize("side", [1, 3, 7, 10])
 def test_the_pooling_before_the_dense_layers_is_torchvisions(side):
     maps = torch.arange(2.0 * side**2).reshape(1, 2, side, side).sin()
