@@ -13,7 +13,7 @@ import glob, pathlib, zipfile; wheel = zipfile.ZipFile(glob.glob("$(MODELS)/*.wh
 if (name := member.split("/")[-1]) in ("pose_detection.tflite", "pose_landmark_full.tflite")]
 endef
 
-.PHONY: app demo test test-newest docs dist screenshot
+.PHONY: app demo test test-newest docs dist screenshot accuracy speed
 
 demo: .venv/installed
 	$(MAKE) --no-print-directory $(MODELS)/unpacked || echo "The demo goes on without the body model."
@@ -42,6 +42,13 @@ test-newest:
 
 docs: .venv/installed-dev
 	$(BIN)/sphinx-build -W --keep-going -b html docs docs/_build/html
+
+accuracy: .venv/installed-dev $(MODELS)/unpacked
+	for script in real_video accuracy unlike accuracy_methods; do \
+		$(WITH_MODELS) $(BIN)/python benchmarks/$$script.py || exit; done
+
+speed: .venv/installed-dev $(MODELS)/unpacked
+	$(WITH_MODELS) $(BIN)/python benchmarks/performance.py
 
 dist: .venv/installed-dev
 	$(BIN)/python -m build

@@ -1,73 +1,151 @@
-"""Synthetic clips of the TW-MHI paper's size: 1920x1080, 120 fps, 2 s of H.264.
+"""Video as a phone saves it: H.264 of 1920x1080, at a phone's bit rate.
 
-The bit rate is a phone's, with a key frame every 60. The first 1.5 s, which no window reaches,
-are encoded once and shared by all files.
+A clip has the TW-MHI paper's size: 2 s at 120 fps, with a key frame every 60. The first 1.5 s,
+which no window reaches, are encoded once and shared by all files.
 """
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
 import pandas as pd
+from _common import real_clips
 
-from sktwmhi import make_swings
+from sktwmhi import load_clips, make_swings, read_clip
+from sktwmhi.video import iter_frames
+from sktwmhi.video.sound import SOUND_RATE, iter_sound
 
+SIZE = 1920, 1080
 FPS, GOP, N_FRAMES, BIT_RATE = 120, 60, 240, 30_000_000
 EVENT, BEFORE = (N_FRAMES - 1) / FPS, 40 / FPS
+LONG_FPS, LONG_BIT_RATE = 30, 16_000_000
+STROKES = "forehand", "backhand", "backhand_slice"
+
+_GRAIN = np.random.default_rng(1).integers(0, 7, (2 * SIZE[1], SIZE[0]), np.uint8)
 
 
-def _encode(frames: Iterable[np.ndarray]) -> bytes:
+def _filmed(frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    """Add a sensor's noise to frames of planar YUV."""
+    rng = np.random.default_rng(0)
+    for frame in frames:
+        luma, start = frame[: SIZE[1]], rng.integers(SIZE[1])
+        cv2.addWeighted(luma, 1, _GRAIN[start : start + SIZE[1]], 1, -3, luma)
+        yield frame
+
+
+def _enlarged(picture: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(cv2.resize(picture, SIZE), cv2.COLOR_RGB2YUV_I420)
+
+
+def _encode(frames: Iterable[np.ndarray], fps: int = FPS, bit_rate: int = BIT_RATE) -> bytes:
     with av.open(buffer := io.BytesIO(), "w", format="mp4") as container:
-        options = {"preset": "ultrafast", "x264-params": "cabac=1:deblock=0,0:8x8dct=1"}
-        stream = container.add_stream("libx264", FPS, options, width=1920, height=1080)
-        stream.bit_rate, stream.codec_context.gop_size = BIT_RATE, GOP
-        for frame in frames:
+        # A phone writes one slice to a frame, which only a thread for each frame can share out.
+        settings = "cabac=1:deblock=0,0:8x8dct=1:sliced-threads=0"
+        options = {"preset": "ultrafast", "x264-params": settings}
+        stream = container.add_stream("libx264", fps, options, width=SIZE[0], height=SIZE[1])
+        stream.bit_rate, stream.codec_context.gop_size = bit_rate, min(fps, GOP)
+        for frame in _filmed(frames):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="yuv420p")))
         container.mux(stream.encode())
     return buffer.getvalue()
 
 
-def _join(parts: list[bytes], path: Path) -> None:
+def _join(parts: list[bytes], path: Path, fps: int = FPS, sound: np.ndarray | None = None) -> None:
     with av.open(path, "w") as joined:
         stream, number = None, 0
+        track = None if sound is None else joined.add_stream("aac", SOUND_RATE, layout="mono")
         for part in parts:
             with av.open(io.BytesIO(part)) as source:
+                first = number
                 stream = stream or joined.add_stream_from_template(source.streams.video[0])
                 for packet in source.demux():
                     if packet.size:
-                        packet.stream, packet.time_base = stream, Fraction(1, FPS)
+                        packet.stream, packet.time_base = stream, Fraction(1, fps)
                         packet.pts, packet.dts, packet.duration = number, number, 1
                         joined.mux(packet)
                         number += 1
+                if track:
+                    piece = sound[
+                        round(first * SOUND_RATE / fps) : round(number * SOUND_RATE / fps)
+                    ]
+                    samples = av.AudioFrame.from_ndarray(piece[None], "fltp", "mono")
+                    samples.sample_rate = SOUND_RATE
+                    joined.mux(track.encode(samples))
 
 
-def phone_clips(folder: Path, n_clips: int) -> Path:
-    """Write the clips unless they are there, and return their table."""
-    labels = folder / f"labels-{n_clips}.csv"
-    if labels.exists():
+def _written(folder: Path, endings: Iterable[np.ndarray], columns: dict[str, object]) -> Path:
+    """Write a clip that ends in each run of `GOP` frames, and their table, unless it is there."""
+    if (labels := folder / "labels.csv").exists():
         return labels
     folder.mkdir(parents=True, exist_ok=True)
-    rng, swings = np.random.default_rng(0), make_swings(n_clips, size=256, noise=0, random_state=0)
-    scene = cv2.resize(rng.uniform(70, 150, (54, 96)), (1920, 1080), interpolation=cv2.INTER_CUBIC)
-    scene = np.vstack([scene, np.full((540, 1920), 128)]).astype(np.uint8)
-    grain = rng.integers(0, 7, (2160, 1920), np.uint8)
-
-    def film(pictures: np.ndarray) -> Iterable[np.ndarray]:
-        for picture in pictures:
-            frame, start = scene.copy(), rng.integers(1080)
-            frame[140:940, 560:1360] = cv2.resize(picture, (800, 800))
-            frame[:1080] += grain[start : start + 1080] - 3
-            yield frame
-
-    lead_in = _encode(film(swings.clips[0].source[np.arange(N_FRAMES - GOP) % 41]))
-    names = [f"{index:04}.mp4" for index in range(n_clips)]
-    for name, clip in zip(names, swings.clips, strict=True):
-        last = clip.source[np.arange(41 - GOP, 41).clip(0)]
-        _join([lead_in, _encode(film(last))], folder / name)
-    rows = {"file": names, "label": swings.target, "event_seconds": EVENT}
-    pd.DataFrame(rows).to_csv(labels, index=False)
+    names, lead_in = [], b""
+    for frames in endings:
+        lead_in = lead_in or _encode(frames[t % GOP].copy() for t in range(N_FRAMES - GOP))
+        names.append(f"{len(names):04}.mp4")
+        _join([lead_in, _encode(frames)], folder / names[-1])
+    pd.DataFrame({"file": names, **columns, "event_seconds": EVENT}).to_csv(labels, index=False)
     return labels
+
+
+def drawn_clips(store: Path, n_clips: int) -> Path:
+    """Return a table of clips of a synthetic athlete."""
+    swings = make_swings(n_clips, size=256, noise=0, random_state=0)
+    levels = np.random.default_rng(0).uniform(70, 150, (54, 96))
+    scene = cv2.resize(levels, SIZE, interpolation=cv2.INTER_CUBIC)
+    scene = np.vstack([scene, np.full((SIZE[1] // 2, SIZE[0]), 128)]).astype(np.uint8)
+
+    def ending(pictures: np.ndarray) -> np.ndarray:
+        frames = np.repeat(scene[None], GOP, axis=0)
+        for frame, picture in zip(frames, pictures[np.arange(41 - GOP, 41).clip(0)], strict=True):
+            frame[140:940, 560:1360] = cv2.resize(picture, (800, 800))
+        return frames
+
+    endings = (ending(clip.source) for clip in swings.clips)
+    return _written(store / f"drawn-{n_clips}", endings, {"label": swings.target})
+
+
+def _interpolated(pictures: np.ndarray, factor: int) -> Iterator[np.ndarray]:
+    """Yield `factor` pictures for each but the first, by moving it back along the optical flow."""
+    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    grid = np.indices(pictures.shape[1:3], np.float32)[::-1].transpose(1, 2, 0).copy()
+    for earlier, later in pairwise(pictures):
+        back = flow.calc(*(cv2.cvtColor(p, cv2.COLOR_RGB2GRAY) for p in (later, earlier)), None)
+        for step in range(factor - 1, -1, -1):
+            places = grid - back * np.float32(step / factor)
+            yield cv2.remap(later, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+
+
+def real_strokes(store: Path) -> Path:
+    """Return a table of three strokes of `tennis`: the middle of each, enlarged and at 120 fps."""
+    data = load_clips(real_clips("tennis") / "labels.csv")
+    chosen = np.flatnonzero(np.isin(data.target, STROKES))
+
+    def ending(index: int) -> np.ndarray:
+        pictures = read_clip(data.clips[index], color=True).frames
+        middle = pictures[len(pictures) // 2 - 10 :][: GOP // 4 + 1]
+        return np.array([*map(_enlarged, _interpolated(middle, 4))])
+
+    columns = {"label": data.target[chosen], "scene": data.recordings[chosen]}
+    return _written(store / "strokes", map(ending, chosen), columns)
+
+
+def long_recording(store: Path, minutes: int) -> Path:
+    """Return a minute of a real rally with its sound, enlarged and repeated."""
+    rally = real_clips("../recordings") / "rally1.mp4"
+    if not (minute := store / "rally-1.mp4").exists():
+        store.mkdir(parents=True, exist_ok=True)
+        frames = iter_frames(rally, color=True)
+        pictures = (_enlarged(frame) for time, frame in frames if time < 60)
+        minute.write_bytes(_encode(pictures, LONG_FPS, LONG_BIT_RATE))
+    if not (path := store / f"rally-{minutes}.mp4").exists():
+        sound = np.tile(
+            np.concatenate([piece for _, piece in iter_sound(rally, "")])[: 60 * SOUND_RATE],
+            minutes,
+        )
+        _join([minute.read_bytes()] * minutes, path, LONG_FPS, sound)
+    return path
