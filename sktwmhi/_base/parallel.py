@@ -1,9 +1,12 @@
 """Work on each clip of a set: threads, progress, cancelling, and every failure at once."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence, Sized
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
+from functools import partial
 from numbers import Integral
 from typing import TypeVar
 
@@ -29,6 +32,19 @@ def progress(items: Iterable[T], title: str, total: int | None = None) -> Iterat
 def free_cores() -> int:
     """Return how many threads the work on one clip may use: 1 while clips run side by side."""
     return max(1, cv2.getNumThreads())
+
+
+def prefetched(items: Iterator[T], count: int = 8) -> Generator[T, None, None]:
+    """Yield `items`, none of which is None, while a free core makes the next `count`."""
+    if free_cores() == 1:
+        yield from items
+        return
+    step = partial(copy_context().run, next, items, None)
+    with ThreadPoolExecutor(1) as pool:
+        pending = deque(pool.submit(step) for _ in range(count))
+        while (item := pending.popleft().result()) is not None:
+            pending.append(pool.submit(step))
+            yield item
 
 
 @contextmanager

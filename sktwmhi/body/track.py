@@ -1,6 +1,7 @@
 """The athlete's joints and silhouette in each frame."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from .._base.cache import Arrays, cached
 from .._base.caller import spell
+from .._base.parallel import prefetched
 from ..video import Clip, as_clip
 from ..video.limits import check_window_length
 from ..video.locating import decoding_once
@@ -101,8 +103,9 @@ def _row(time: float, pose: Pose | None, extent: Extent) -> Arrays:
 def _rows(clip: Clip, extent: Extent, start: float, index: int, rate: float) -> Iterator[Arrays]:
     others = [person.sightings for person in people_from(clip, extent, start)]
     own = others.pop(index)
-    frames = frames_at(clip, max(1, round(extent.fps / rate)))
-    return (_row(time, pose, extent) for time, pose in follow(frames, own, others))
+    # Closing waits for the reading thread, which must not outlive a shared file.
+    with closing(prefetched(frames_at(clip, max(1, round(extent.fps / rate))))) as frames:
+        yield from (_row(time, pose, extent) for time, pose in follow(frames, own, others))
 
 
 @cached("body", "video")

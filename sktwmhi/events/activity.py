@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from .._base.parallel import progress
+from .._base.parallel import prefetched, progress
 from ..motion.camera import Stabilizer, stabilize
 from ..motion.masks import MotionDetector
 from ..video import Clip, VideoInfo, iter_frames
@@ -106,7 +106,7 @@ def measure_activity(
     amount_stride = max(1, round(info.fps / 30))
     amount_times, amounts, speed_times, speeds = array("d"), array("f"), array("d"), array("f")
     n_frames, n_thumbnails, start = round(info.duration * info.fps), 0, 0.0
-    filmed = progress(iter_frames(clip, max_side=WORKING_SIDE), "Watching", n_frames)
+    filmed = progress(prefetched(iter_frames(clip, max_side=WORKING_SIDE)), "Watching", n_frames)
     frames = ((time, cv2.GaussianBlur(frame, (3, 3), 0.6)) for time, frame in filmed)
     for index, (recent, detector) in enumerate(_steady(frames, 2 * half_lag + 1)):
         time, frame = recent[-1]

@@ -44,7 +44,7 @@ class _Classifier(ClassifierMixin, _Given):
         return np.exp(log_probabilities(X.astype(float), priors, usual_sharpness(len(priors))))
 
 
-class Scorer:
+class FoldScorer:
     """Judges a ridge's centred scores by a scikit-learn `scoring`."""
 
     def __init__(self, task: Task, classes: np.ndarray, scoring: Any) -> None:
@@ -74,7 +74,7 @@ class Curve(NamedTuple):
     chance: float
 
     @classmethod
-    def of(cls, peaks: np.ndarray, rows: Sequence[Any], scorer: Scorer) -> Self:
+    def of(cls, peaks: np.ndarray, rows: Sequence[Any], scorer: FoldScorer) -> Self:
         """Keep the folds on which every probe, and guessing, has a score."""
         table = np.array([*rows, scorer.chance()])
         table = table[:, np.isfinite(table).all(axis=0)]  # a fold of one class has no ROC curve

@@ -135,7 +135,8 @@ class VideoFile:
 
     def keep(self, start: float, stop: float) -> None:
         """Decode the frames between two times only once from now on, if they are few enough."""
-        if 1.5 * math.prod(self._stored_size) * (stop - start) * self.fps <= KEPT_BYTES:
+        bits = getattr(self._stream.codec_context.format, "padded_bits_per_pixel", 32)
+        if bits / 8 * math.prod(self._stored_size) * (stop - start) * self.fps <= KEPT_BYTES:
             self._kept_span = start, stop
 
     def keeps(self, start: float, stop: float) -> bool:

@@ -134,7 +134,7 @@ class PartStore:
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        """Make parts meanwhile, whenever this thread reads a whole source, which is the film's."""
+        """Make parts meanwhile, whenever the caller reads a whole source, which is the film's."""
         token = listener.set(self._take)
         try:
             yield

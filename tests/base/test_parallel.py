@@ -5,6 +5,7 @@ import cv2
 import pytest
 
 from sktwmhi import BadClipsError, ClipError, InputError
+from sktwmhi._base import parallel
 from sktwmhi._base.caller import Caller, spell
 from sktwmhi._base.checks import check_number
 from sktwmhi._base.errors import Cancelled
@@ -66,3 +67,23 @@ def test_a_caller_sees_progress_and_can_cancel(n_jobs):
         with pytest.raises(Cancelled):
             list(progress("xyz", "b"))
     assert seen == [("a", 50), ("b", 3)] and 1 <= len(done) <= n_jobs
+
+
+def test_prefetching_keeps_the_order_the_error_and_a_bound(monkeypatch):
+    monkeypatch.setattr(parallel, "free_cores", lambda: 2)
+    made = []
+
+    def numbers():
+        for number in range(20):
+            made.append(threading.get_ident())
+            yield number
+        raise ClipError("damaged")
+
+    items = parallel.prefetched(numbers(), 3)
+    assert next(items) == 0
+    items.close()
+    assert len(made) == 4 and threading.get_ident() not in made
+    seen = []
+    with pytest.raises(ClipError, match="damaged"):
+        seen.extend(parallel.prefetched(numbers(), 3))
+    assert seen == [*range(20)]

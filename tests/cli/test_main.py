@@ -66,6 +66,7 @@ def test_no_command_needs_out(command):
 
 
 def test_ctrl_c_gets_one_line(capsys, monkeypatch):
-    monkeypatch.setattr(demo, "demo", lambda **_: signal.raise_signal(signal.SIGINT))
+    # A job that a shell starts in the background ignores the signal, so its handler is called.
+    monkeypatch.setattr(demo, "demo", lambda **_: signal.default_int_handler(signal.SIGINT, None))
     assert main(["demo"]) == 130
     assert capsys.readouterr().err == "sktwmhi: stopped.\n"
