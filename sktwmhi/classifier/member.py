@@ -15,9 +15,10 @@ from .inputs import BodyFeatures
 from .outcome import Outcome
 from .ridge import Ridges, Weights, compress, mean_of, take
 from .scaling import Balance, Whitening
-from .scan import TEMPERATURE, Cells, PartScan, Scan
+from .scan import Cells, PartScan, Scan
 
 PENALTIES = (0.1, 1, 10)
+TEMPERATURE = 3  # tempers the Bayes factors, so that the runners-up count too
 # A difference of the whole motion carries over to new days and people better than one of a few
 # cells, so its log Bayes factor counts this many times.
 HANDICAP = 2.5

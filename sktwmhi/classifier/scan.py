@@ -18,7 +18,6 @@ STRIDE = 2
 MOST_CELLS = 96  # the busiest ones at each moment
 QUIET = 2  # a cell whose mean level, out of 255, stays below this holds no motion
 STILL = 0.01  # metres, or metres a second; a part that varies less is the tracker's noise
-TEMPERATURE = 3  # tempers the Bayes factors, so that the runners-up count too
 
 
 class Stack(NamedTuple):
@@ -76,9 +75,10 @@ class Cells(NamedTuple):
         for stack in stacks:
             ridges = Ridges.of(stack.cells(), stack.penalty, sample_weight)
             factors.append(ridges.log_bayes_factor(targets[:, None], freedom)[:, 0])
-            tempered = factors[-1] / (TEMPERATURE * freedom)
-            weights.append(ridges.weights(targets) * softmax(tempered)[:, None, None])
-            log_weights.append(logsumexp(tempered))
+            # These are not tempered, or thousands of idle cells would outvote the one that tells.
+            logs = factors[-1] / freedom
+            weights.append(ridges.weights(targets) * softmax(logs)[:, None, None])
+            log_weights.append(logsumexp(logs))
         moment = int(np.argmax([each.max() for each in factors]))
         cell = stacks[moment].cells()[[factors[moment].argmax()]]
         overall = np.array(logsumexp(every := np.concatenate(factors)) - np.log(len(every)))
