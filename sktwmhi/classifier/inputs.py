@@ -51,7 +51,7 @@ def _body(clip: Clip, roles: Roles, with_flicks: bool) -> Arrays:
     tracks = track_athletes(clip, roles)
     values = [body_moments(track) for track in tracks]
     if with_flicks:
-        values += [flicks(track.times, part_paths(clip, track)) for track in tracks]
+        values += [flicks(*part_paths(clip, track)) for track in tracks]
     return {
         "descriptors": np.array([body_descriptor(track) for track in tracks]),
         "values": np.concatenate(values, axis=1),

@@ -214,7 +214,9 @@ def find_tell(
     typical = typical_clips(designs.main.rows, labels, clearness, is_steady)
     cue, heatmap, strength, peak = None, None, None, next(iter(times.peaks), None)
     if significant:
-        evidence = Evidence(data.clips, use.roles, labels, data.strata, test.cells)
+        evidence = Evidence(
+            data.clips, use.roles, labels, data.strata, test.cells, test.null_median
+        )
         cue, heatmap = locate(evidence, designs.body, peak, typical[0], n_jobs)
     if peak is not None:
         strength = response(held.around_scores[np.searchsorted(STEPS, peak)], trials.targets)

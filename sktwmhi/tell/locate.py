@@ -8,9 +8,10 @@ import numpy as np
 
 from .._base.parallel import map_clips
 from ..body import PARTS, Roles, track_athletes
-from ..classifier.member import Design
-from ..classifier.scan import CELL, TEMPERATURE, Stack
+from ..classifier.member import TEMPERATURE, Design
+from ..classifier.scan import CELL, Stack
 from ..features.body_moments import PART_MEANS
+from ..features.flicks import reaches
 from ..features.moments import CANVAS, STEPS
 from ..motion.posture import mended, resample
 from ..motion.record import LAST_STEP
@@ -19,6 +20,7 @@ from ..video import Clip
 from .cue import NAMES, SUPPORTED, Cue, about, contrasts, courses_of, gap, measured_cue
 
 BEFORE, AFTER = 2, 6  # steps around a peak whose moments are about it, since a moment looks back
+RIVAL = 0.3  # a part with this share of the best log Bayes factor may be the one that flicks
 PART_WIDTH = 0.06  # of a part's spot on the heat map, as a share of the body's length
 
 
@@ -30,6 +32,7 @@ class Evidence(NamedTuple):
     labels: np.ndarray  #: (n,) classes, or the halves of a measurement
     strata: np.ndarray
     cells: dict[Design, list[np.ndarray]]
+    luck: float  #: the best of them all, in the median shuffle
 
 
 def _separation(pictures: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -138,6 +141,26 @@ def _nearest_part(
     return int(np.median(distances, axis=0).argmin())
 
 
+def _source(flicks: np.ndarray, factors: np.ndarray, labels: np.ndarray) -> int:
+    """Return the part that makes a flick, given values (n, m, p, 9) and log Bayes factors (p,).
+
+    The flow spills over to its neighbours, and a quiet one may show it more surely, but smaller.
+    """
+    reach = reaches(flicks) - reaches(flicks).mean(axis=0)
+    sums = [reach[labels == c].sum(axis=0) ** 2 / np.sum(labels == c) for c in np.unique(labels)]
+    is_rival = factors >= min(RIVAL * factors.max(), factors.max())
+    return int((np.sum(sums, axis=(0, 1, 3, 4)) * is_rival).argmax())
+
+
+def _best_cell(design: Design, factors: list[np.ndarray], labels: np.ndarray, peak: float) -> int:
+    """Return the body's cell that shows the tell: a part or, after those, a part's flick."""
+    best = np.max([factors[moment] for moment in near(peak)], axis=0)
+    if best.argmax() < (n_parts := len(best) // 2):
+        return int(best.argmax())
+    flicks = np.stack([design.stacks[m].values[:, n_parts:] for m in near(peak)], axis=1)
+    return n_parts + _source(flicks, best[n_parts:], labels)
+
+
 def _flick(evidence: Evidence, design: Design, peak: float, cell: int, courses: np.ndarray) -> Cue:
     """Return the cue of a part whose track supports no size, with the way of any flick."""
     n_parts = courses.shape[2]
@@ -153,7 +176,7 @@ def locate(
     evidence: Evidence, body: Design | None, peak: float | None, shown: int, n_jobs: int | None
 ) -> tuple[Cue | None, np.ndarray | None]:
     """Return the cue, and its heat map over the clip `shown`. Without a peak there is no map."""
-    clips, roles, labels, strata, cells = evidence
+    clips, roles, labels, strata, cells, luck = evidence
     if body:
         courses = np.array(
             map_clips(lambda clip: tracked_courses(clip, roles), clips, n_jobs, "Measuring")
@@ -166,9 +189,10 @@ def locate(
         for design, factors in cells.items()
         if shown in design.clips
     }
-    design = max(best, key=best.__getitem__)
+    # A body's cell is a part, where a cell of pixels is only a place that several parts pass.
+    design = max(best, key=lambda one: (one.is_body and best[one] > luck, best[one]))
     if design.is_body:
-        cell, heat = int(np.max([cells[design][m] for m in near(peak)], axis=0).argmax()), None
+        cell, heat = _best_cell(design, cells[design], labels, peak), None
     else:
         row, own = int(np.searchsorted(design.clips, shown)), labels[design.clips]
         heat = heat_map(design.stacks, cells[design], own, peak, row, shape)

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -20,9 +18,9 @@ def test_the_flow_shows_a_lift_that_the_track_misses_under_a_panning_camera():
     knee, lift = track.joints[0, 25], 3 * np.exp(-0.5 * ((np.arange(31) - 15) / 1.5) ** 2)
     pull = np.exp(-0.5 * ((x - knee[0]) ** 2 + (y - knee[1]) ** 2) / 7**2)
     frames = [cv2.remap(scene, x + t, np.float32(y + up * pull), 1) for t, up in enumerate(lift)]
-    paths = part_paths(Clip(np.array(frames)), replace(track))
+    times, paths = part_paths(Clip(np.array(frames)), track)
     assert paths[:, KNEE, 1].argmin() == 15 and np.abs(paths[..., 0]).max() < 0.03
-    upward = -flicks(track.times, paths)[..., 1::3]
+    upward = -flicks(times, paths)[..., 1::3]
     moment, part, _ = np.unravel_index(upward.argmax(), upward.shape)
     assert part == KNEE and 20 <= STEPS[moment] <= 24
 
@@ -33,3 +31,16 @@ def test_nothing_after_its_step_reaches_a_flick(n_frames):
     changed = paths + (40 * times > 22.001)[:, None, None]
     one, other = flicks(times, paths), flicks(times, changed)
     assert np.array_equal(one[:12], other[:12]) and not np.array_equal(one, other)
+
+
+def test_frames_between_the_tracked_ones_are_used():
+    frames = np.random.default_rng(0).integers(0, 256, (61, 128, 128), np.uint8)
+    times, paths = part_paths(Clip(frames, fps=60), stick_track())
+    assert len(times) == len(paths) == 61
+
+
+@pytest.mark.parametrize("top", [16, 17])
+def test_a_flick_shows_within_three_steps_of_its_top_in_a_short_window(top):
+    times, paths = np.linspace(0, 0.9, 55), np.zeros((55, 12, 2))
+    paths[:, KNEE, 1] = 0.01 * np.exp(-0.5 * ((times - 0.9 * top / 40) / 0.05) ** 2)
+    assert top < STEPS[flicks(times, paths)[:, KNEE, 1::3].max(axis=1).argmax()] <= top + 3

@@ -1,6 +1,6 @@
 import numpy as np
 
-from sktwmhi.tell.locate import _surest_way
+from sktwmhi.tell.locate import _source, _surest_way
 
 
 def test_a_flick_goes_the_way_of_its_top_though_its_flanks_are_surer():
@@ -8,3 +8,10 @@ def test_a_flick_goes_the_way_of_its_top_though_its_flanks_are_surer():
     ways = noise * np.array([0.1, 0.8, 0.1])[:, None]
     ways[labels == 0, :, 0] += [-1, 2, -1]
     assert _surest_way(ways, labels, 0 * labels)[3:] == ("right in the picture", 1)
+
+
+def test_a_flick_belongs_to_the_part_that_goes_furthest_of_those_that_show_it():
+    labels, noise = np.arange(30) % 2, np.random.default_rng(0).normal(size=(30, 2, 3, 9))
+    flicks = noise * np.array([0.05, 0.4, 2])[:, None]  # a quiet elbow, its wrist, a wild foot
+    flicks[labels == 1, :, :2, 1::3] += np.array([0.5, 1.5])[:, None]
+    assert _source(flicks, np.array([20, 10, 1]), labels) == 1
