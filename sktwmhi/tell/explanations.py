@@ -13,7 +13,6 @@ from ..classifier.member import Design
 from ..motion.summary import Summary
 from ..validation.dataset import Dataset
 from ..validation.folds import CLIPS
-from ..validation.labels import combine
 from .clues import Clue, Trials, build_of, clues_of
 from .confounds import Confound, judge, of_the_order, of_the_picture, recording_confound
 from .drift import drifts
@@ -69,8 +68,7 @@ def other_explanations(
     listed = np.arange(len(data.clips)) if data.order is None else data.order
     order, drift = tried("order", Clue(rankdata(listed), width=0.2, exact=True)), is_known
     if not data.measured:
-        blocks, n_shuffles = combine(data.labels, data.strata), len(trials.shuffles) - 1
-        drift = drifts(listed, blocks, held.scores, designs.main, n_shuffles, trials.rng)
+        drift = test is not None and drifts(listed, data.labels, held.scores)
     # A measurement has no blocks within which to look, so any trend in it may be a drift.
     confounds.append(
         of_the_order(order, drift and (order.confounds or not data.measured), is_known)
