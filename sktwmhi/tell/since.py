@@ -24,6 +24,9 @@ from .time_axis import UNEVEN, TimeAxis
 from .verdict import percent
 
 ALIKE = 0.9  # the correlation between two sets' mean motion, if they were filmed alike
+# The earlier response came from the folds' filters, and the new one comes from the final filter.
+# On one and the same tell, the two differ by about this share.
+REFIT = 0.1
 
 
 class Earlier(NamedTuple):
@@ -43,7 +46,8 @@ class Change:
     remaining : float or None
         Its size now, as a share of its earlier size. None if the two can't be compared.
     interval : (float, float) or None
-        The 95% interval of `remaining`, which allows for the errors of both sets.
+        The 95% interval of `remaining`, which allows for the errors of both sets. Without
+        `centimetres` it is wider, since the picture doesn't change in proportion to a tell.
     shrunk : bool
         Whether that interval lies below 1.
     centimetres : (float, float) or None
@@ -80,6 +84,16 @@ def ratio_interval(
     b, c = now[0] * then[0], now[0] ** 2 - z2 * now[1] ** 2
     half = float(np.sqrt(max(b**2 - a * c, 0)))
     return float((b - half) / a), float((b + half) / a)
+
+
+def size_from_response(share: float, low: float, high: float) -> tuple[float, float, float]:
+    """Return the share of a tell's size and its interval, given those of a filter's response.
+
+    A limb that moves less than its own width changes the pixels in proportion, and one that moves
+    further by about the root. The interval takes in both, and the share lies between them.
+    """
+    ends = [end * abs(end) ** power for end in (low, high) for power in (0, 1)]
+    return share * abs(share) ** 0.5, min(ends), max(ends)
 
 
 def _in_words(what: str, share: float, low: float, high: float) -> str:
@@ -168,16 +182,18 @@ def measure_again(earlier: Earlier, data: Dataset, n_jobs: int | None) -> Change
                 "place, at the same zoom."
             )
         scores = model.ensemble_.scores(features, [span_of(moment)])[1]
-        then, present = (
-            results["response"],
-            response(scores, model.ensemble_.outcome.targets(values)),
-        )
+        slope, error = results["response"]
+        then = slope, float(np.hypot(error, REFIT * slope))
+        present = response(scores, model.ensemble_.outcome.targets(values))
     if not np.isfinite(present[1]) or (interval := ratio_interval(present, then)) is None:
         return Change(f"The tell {what} is measured too roughly to say how it has changed.")
-    words = _in_words(what, present[0] / then[0], *interval)
+    share, low, high = present[0] / then[0], *interval
+    if not centimetres:
+        share, low, high = size_from_response(share, low, high)
+    words = _in_words(what, share, low, high)
     if centimetres:
         words += " It was about {:.0f} cm, and is now about {:.0f} cm.".format(*centimetres)
-    return Change(words, present[0] / then[0], interval, centimetres)
+    return Change(words, share, (low, high), centimetres)
 
 
 def compare_since(

@@ -27,7 +27,8 @@ def test_the_earlier_tell_is_measured_again(strength, shrunk, words):
     change = compare_since(clear_tell(), *later(strength))
     assert change.shrunk == shrunk and words in change.verdict
     assert change.interval[0] < change.remaining < change.interval[1]
-    assert change.remaining == pytest.approx(strength / 45, abs=0.25)
+    assert change.interval[0] < strength / 45 < change.interval[1]
+    assert change.remaining == pytest.approx(strength / 45, abs=0.2)
 
 
 def test_another_zoom_is_not_taken_for_a_cure():
