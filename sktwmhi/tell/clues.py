@@ -17,6 +17,7 @@ from .looks import FIRST, Looks
 from .permutation import shuffled_targets
 from .statistics import either
 
+MATERIAL = 0.5  # a clue matters if it gets this share of the motion's lead over chance
 N_CHECKS = 5  # the level of the test is shared between this many clues, as some go together
 # The weights of the trunk's colour, and of the limbs', whose shade changes with their pose.
 CLOTHES = np.repeat([1, 1 / 3], [3, 9])
@@ -35,6 +36,8 @@ class Clue(NamedTuple):
     #: Whether it measures the thing itself. Other clues only hint at a day, a file or a person,
     #: which the motion may show more clearly than they do.
     exact: bool = False
+    #: The share of the motion's lead over chance from which the clue may explain it.
+    material: float = MATERIAL
 
 
 class Tried(NamedTuple):
@@ -78,7 +81,8 @@ def clues_of(
         "place": Clue(place, slight, exact=True)
         if tracked
         else Clue(_aside(first, 1 - around), slight[0] / 2),
-        "clothes": Clue(clothes * np.resize(CLOTHES, clothes.shape[1]), 6, 0.4),
+        # Clothes stand for the person, whom the motion shows far better, so less is asked of them.
+        "clothes": Clue(clothes * np.resize(CLOTHES, clothes.shape[1]), 6, 0.4, material=0.25),
         "grain": Clue(np.c_[grain, quantiser / 30], 0.05),
         "length": Clue(np.log(length), 0.02, exact=True),
         "rate": Clue(np.log(rate), 0.01, exact=True),

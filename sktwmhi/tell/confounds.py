@@ -8,7 +8,6 @@ from scipy.stats import binom
 from .clues import Clue, Trials
 from .scoring import Scorer
 
-MATERIAL = 0.5  # a confound matters if it gets this share of the motion's lead over chance
 DESCRIPTIONS = {
     "still": "the still picture",
     "place": "where the athlete stands",
@@ -78,8 +77,7 @@ def judge(name: str, clue: Clue, trials: Trials, scorer: Scorer, motion: np.ndar
     if (tried := trials.run(clue)) is None:
         return _cleared(name)
     lead, own = (scorer.balanced(p) - scorer.balanced_guessing for p in (motion, tried.predictions))
-    # Clothes name few people with certainty, so they count for twice what they get.
-    confounds = tried.stands_out and own * (1 + (name == "clothes")) >= MATERIAL * max(lead, 0.1)
+    confounds = tried.stands_out and own >= clue.material * max(lead, 0.1)
     adds = not confounds or (
         clue.exact
         and not scorer.measured

@@ -40,13 +40,15 @@ def name_part(tell: Measurements, cue: Cue) -> str:
     return f"the {roles[cue.person]} person's {cue.part}" if len(roles) > 1 else f"the {cue.part}"
 
 
-def _sides(tell: Measurements, label: int) -> tuple[str, str]:
+def _sides(tell: Measurements, cue: Cue) -> tuple[str, str]:
     """Return the words for the cue's class, and for the rest."""
+    label = cue.label
     if tell.measured:
         outcome = tell.settings["outcome"]
         return f"In the half of the clips with the {tell.classes[label]} {outcome}", "in the others"
     names = [str(name) for name in tell.classes]
-    if is_about_a_tell(tell) and all(name.replace(" ", "").isalpha() for name in names):
+    is_before = is_about_a_tell(tell) and tell.clock.seconds(cue.step or 0) >= 0
+    if is_before and all(name.replace(" ", "").isalpha() for name in names):
         own, *others = (
             f"before a{'n' * (n[0].lower() in 'aeiou')} {n}" for n in [names.pop(label), *names]
         )
@@ -83,7 +85,7 @@ def describe(tell: Measurements) -> str:
         return f"{cause}, so there is nothing to tell the athlete."
     if (cue := as_filmed(tell)) is None:
         return "The motion differs as a whole, and no one part of the body stands out."
-    own, rest = _sides(tell, cue.label)
+    own, rest = _sides(tell, cue)
     when = "on average over the motion" if cue.step is None else tell.clock.say(cue.step)
     sentence = f"{own}, {_difference(tell, cue, rest)}, {when}."
     n_mirrored = sum(clip.mirror for clip in tell.clips)

@@ -120,7 +120,8 @@ class Measurements:
         return None if self.heatmap is None else self.clips[self.typical[0]]
 
     def _in_time(self, steps: Any) -> np.ndarray:
-        return self.clock.leaves_time(self.clock.seconds(steps)) & (not self.clock.doubtful)
+        is_timed = self.clock.leads_up and not self.clock.doubtful
+        return self.clock.leaves_time(self.clock.seconds(steps)) & is_timed
 
     @property
     def usable(self) -> bool:  # noqa: D102

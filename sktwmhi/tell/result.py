@@ -68,11 +68,11 @@ class Tell(Measurements):
     earliest : float or None
         The first step from which `early` beats chance.
     usable : bool
-        Whether that step lies at least the reaction time before the event. It is False if
-        most events are doubtful, as ``clock.doubtful`` says.
+        Whether that step lies at least the reaction time before the event. It is False if the
+        clips have no events, or mostly doubtful ones, or differ in length. See `clock`.
     early_accuracy : float or None
         The accuracy at the last step that leaves time to react, if there is such a step and
-        the events are not doubtful.
+        the events allow it, as for `usable`.
     heatmap : ndarray of shape (H, W), or None
         Where the classes differ, from 0 to 1, over the frame of `heatmap_clip` at `peak`.
     heatmap_clip : Clip or None

@@ -62,6 +62,11 @@ class TimeAxis:
         )
 
     @property
+    def leads_up(self) -> bool:
+        """Whether the windows lead up to an event in step, as any claim about reacting needs."""
+        return self.has_event and self.even
+
+    @property
     def end(self) -> str:
         """What the seconds count back from."""
         return "the event" if self.has_event else "the clip's end"

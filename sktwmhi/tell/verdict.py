@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..motion.record import LAST_STEP
-from .confounds import MATERIAL, Confound
+from .clues import MATERIAL
+from .confounds import Confound
 from .measurements import Measurements
 
 THROUGHOUT = 0.6  # if this share of the moments shows a difference, no single one is the tell
@@ -37,16 +38,15 @@ def differs_throughout(tell: Measurements) -> bool:
 def is_about_a_tell(tell: Measurements) -> bool:
     """Tell whether "tell" and "opponent" are the right words for these clips.
 
-    They are wrong for plainly different actions, and for windows of any length, which lead up to
-    no common moment that someone could react to.
+    They are wrong for plainly different actions, and for windows that lead up to no common event:
+    what differs in those may be the follow-through.
     """
-    return tell.clock.even and not (tell.significant and differs_throughout(tell))
+    return tell.clock.leads_up and not (tell.significant and differs_throughout(tell))
 
 
 def speaks_of_reacting(tell: Measurements) -> bool:
-    """Tell whether the windows may lead up to something that an opponent reacts to."""
-    leads_up = is_about_a_tell(tell) or (tell.clock.has_event and tell.clock.even)
-    return leads_up and not tell.measured
+    """Tell whether the windows lead up to something that an opponent reacts to."""
+    return tell.clock.leads_up and not tell.measured
 
 
 def rivals(tell: Measurements) -> list[Confound]:
@@ -120,6 +120,8 @@ def _when(tell: Measurements) -> str:
 def _use(tell: Measurements) -> str:
     """Return the end of the sentence that `_when` opens: whether there is time to react."""
     reaction, clock = f"{tell.settings['reaction']:g} s", tell.clock
+    if not (clock.has_event or tell.measured or differs_throughout(tell)) and clock.even:
+        return ", but without event times that may be before or after the impact"
     if not speaks_of_reacting(tell):
         return ""
     if not is_about_a_tell(tell):
@@ -128,21 +130,20 @@ def _use(tell: Measurements) -> str:
         return ""
     if clock.doubtful:
         return ", but most events are doubtful, so check them before judging the time to react"
-    proviso = "" if clock.has_event else "if the clips end at the impact, "
     if tell.earliest is None:
         return ", so there is no cue to react to"
     if not tell.usable or tell.early_accuracy is None:
         return (
-            f", but nothing shows until less than {reaction} before {clock.end}: {proviso}that is "
-            "the stroke itself, too late for an opponent to use"
+            f", but nothing shows until less than {reaction} before {clock.end}: that is the "
+            "stroke itself, too late for an opponent to use"
         )
     # The clearest moment may be the stroke itself, while an earlier one is the cue.
     is_late = not tell.peaks or clock.seconds(max(tell.peaks)) < tell.settings["reaction"]
     joint = "and" if tell.peaks else "but it"
     start = f", {joint} first shows {clock.say(tell.earliest)}" if is_late else ""
     return (
-        f"{start}{f'; {proviso}that is' if proviso else ','} early enough for an opponent to use: "
-        f"with {reaction} left to react, {percent(tell.early_accuracy)} are judged rightly"
+        f"{start}, early enough for an opponent to use: with {reaction} left to react, "
+        f"{percent(tell.early_accuracy)} are judged rightly"
     )
 
 

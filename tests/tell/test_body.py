@@ -34,9 +34,7 @@ def test_a_tell_of_the_body_is_placed_however_the_camera_moves(n_steady, monkeyp
     hottest = np.unravel_index(tell.heatmap.argmax(), tell.heatmap.shape)[::-1]
     assert np.linalg.norm(studio.track(tell.heatmap_clip).joints[6, KNEE] - hottest) < 3
     assert tell.body_part == "left knee" and tell.cue.size == pytest.approx(-0.07, abs=0.02)
-    assert re.match(
-        r"Before an a, the left knee is .*about \d cm lower than before a b", tell.description
-    )
+    assert re.match(r'In "a", the left knee is .*about \d cm lower than in "b"', tell.description)
     page = Report(tell).save(tmp_path, "svg").read_text()
     assert "Left knee: cm up" in (tmp_path / "figures" / "cue.svg").read_text()
     assert "Tracked." in page and "turned to face you" in page

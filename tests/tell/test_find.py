@@ -27,7 +27,7 @@ def twitching():
 
 def test_a_twitch_is_found_at_its_time_and_place_despite_another_player(twitching):
     clips, _, tell = twitching
-    assert (tell.found, tell.confounded, tell.usable) == (True, False, True)
+    assert (tell.found, tell.confounded, tell.usable) == (True, False, False)  # no events
     assert tell.p_value <= 0.01
     assert tell.interval[0] > 0.7 and tell.accuracy >= 0.9
     assert tell.peaks == [pytest.approx(12, abs=2)]
@@ -35,7 +35,7 @@ def test_a_twitch_is_found_at_its_time_and_place_despite_another_player(twitchin
     y, x = np.unravel_index(tell.heatmap.argmax(), tell.heatmap.shape)
     assert np.hypot(x - FOOT[0], y - FOOT[1]) < 8
     assert 6 <= tell.earliest <= tell.peak
-    assert tell.body_part is None and tell.description.startswith("Before an a, the part at")
+    assert tell.body_part is None and tell.description.startswith('In "a", the part at')
 
 
 def test_the_importance_peaks_at_the_tell_and_makes_templates(twitching):

@@ -18,7 +18,7 @@ def throughout():
 
 
 CASES = {
-    "early": (clear_tell, ["There is a tell", "early enough for an opponent"], ["if the clips"]),
+    "early": (clear_tell, ["There is a tell", "early enough for an opponent"], ["impact"]),
     "late": (
         lambda: replace(clear_tell(), peaks=[34.0], earliest=32.0),
         ["0.05 s before the event", "the stroke itself", "too late"],
@@ -43,7 +43,11 @@ CASES = {
         ["There is a tell", "most events are doubtful"],
         ["early enough", "too late"],
     ),
-    "no event": (lambda: timed(has_event=False), ["if the clips end at the impact"], ["event"]),
+    "no event": (
+        lambda: timed(has_event=False),
+        ["move differently", "before or after the impact"],
+        ["tell", "opponent", "react", "the event"],
+    ),
     "uneven": (lambda: timed(even=False), ["% of the way through"], ["tell", "opponent"]),
     "whole actions": (throughout, ["move differently", "most of the"], ["tell", "opponent"]),
     "nothing": (
@@ -83,6 +87,17 @@ def test_verdict_is_two_sentences_that_fit_the_case(make, said, unsaid):
     assert len(re.findall(r"\.(?: |$)", verdict)) == 2
     assert [words for words in said if words not in verdict] == []
     assert [words for words in unsaid if words in verdict] == []
+
+
+@pytest.mark.parametrize("change", [{"has_event": False}, {"even": False}, {"doubtful": True}])
+def test_no_number_claims_time_to_react_without_sure_events(change):
+    assert (timed(**change).usable, timed(**change).early_accuracy) == (False, None)
+
+
+@pytest.mark.parametrize("change", [{"has_event": False}, {"after": 0.3}])
+def test_what_may_be_the_follow_through_is_not_said_to_come_before_the_stroke(change):
+    assert clear_tell().description.startswith("Before a")
+    assert timed(**change).description.startswith('In "')
 
 
 def test_only_perfection_is_a_hundred_percent():

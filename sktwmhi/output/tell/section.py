@@ -19,7 +19,8 @@ from ...plotting.tell import (
     plot_whether,
 )
 from ...plotting.tell_pictures import heat_overlay
-from ...tell.confounds import MATERIAL, Confound
+from ...tell.clues import MATERIAL
+from ...tell.confounds import Confound
 from ...tell.methods import methods, references
 from ...tell.overlay import COLOURS, overlay_of
 from ...tell.pictures import Film, film_of, is_lying, n_averaged
