@@ -157,10 +157,12 @@ def measured_cue(
     """Return the surest difference in courses (n, 41, p, 6) that the tracks support, if any.
 
     `part` is the one that the scan chose, which is preferred. If what it saw `is_flick`, only a
-    brief difference in the picture can be the same thing.
+    brief difference of that part in the picture can be the same thing: the others are measured
+    from the hips, and seem to move when a leg pulls those along.
     """
     is_seen = readings(courses[..., -1], step, False).mean(axis=0) >= SEEN
     is_chosen = np.arange(len(is_seen)) == part
+    is_seen &= is_chosen | (not is_flick)
     found = []
     for label in contrasts(labels):
         for brief in (False, True)[is_flick : 1 + (step is not None)]:
