@@ -35,7 +35,7 @@ class TimeAxis:
     doubtful : bool
         Whether most events are doubtful, so that nothing can be said about reacting in time.
     reaction : float
-        The seconds needed to react. No time is rounded across it.
+        The seconds needed to react. No time before an event is rounded across it.
     """
 
     duration: float
@@ -91,12 +91,13 @@ class TimeAxis:
     def say(self, step: float) -> str:
         """Put a step into words, no finer than a frame."""
         if not self.even:
-            return f"{5 * round(step * 20 / LAST_STEP)}% of the way through"
+            share = 5 * round(step * 20 / LAST_STEP)
+            return {0: "at the start", 100: "at the end"}.get(share, f"{share}% of the way through")
         finest = max(1 / self.fps, self.duration / LAST_STEP) * 0.99
         unit = next((time for time in ROUND_TIMES if time >= finest), math.ceil(finest))
         exact = float(self.seconds(step))
         seconds = unit * round(exact / unit)
-        if (is_early := self.leaves_time(exact)) != self.leaves_time(seconds):
+        if self.has_event and (is_early := self.leaves_time(exact)) != self.leaves_time(seconds):
             unit, seconds = 0.01, (math.ceil if is_early else math.floor)(100 * exact) / 100
         if seconds == 0:
             return f"at {self.end}"

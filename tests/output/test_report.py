@@ -192,3 +192,14 @@ def test_a_full_disk_leaves_the_old_report_and_model_whole(tmp_path):
     with full_disk(30_000), pytest.raises(OSError, match="nothing was written or replaced"):
         new.save(tmp_path)
     assert files() == old
+
+
+def test_without_events_the_page_claims_no_time_to_react():
+    tell = replace(clear_tell(), clock=replace(clear_tell().clock, has_event=False))
+    html = Report(tell).to_html()
+    assert "say nothing about reacting" in html and "in step only at their start" in html
+    assert [words for words in ("opponent", "Reaction time", "s left") if words in html] == []
+
+
+def test_beating_luck_is_no_comfort_on_a_confounded_page():
+    assert "something other than the motion may be the cause" in Report(confounded_tell()).to_html()

@@ -108,5 +108,7 @@ def test_times_are_no_finer_than_a_frame():
     clock = TimeAxis(duration=1, after=0, fps=15, has_event=True, even=True)
     assert clock.say(13) == "0.7 s before the event"
     assert replace(clock, reaction=0.7).say(13) == "0.67 s before the event"
+    assert replace(clock, reaction=0.7, has_event=False).say(13) == "0.7 s before the clip's end"
+    assert replace(clock, even=False).say(0) == "at the start"
     assert clock.say(40) == "at the event"
     assert replace(clock, after=0.5).say(40) == "0.5 s after the event"
