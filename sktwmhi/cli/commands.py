@@ -20,7 +20,8 @@ _WINDOW = {
     "--before SECONDS": "real time from the window's start to the event, such as 0.5 or 40/120 "
     "(default: 1, or the whole clip if it has no event)",
     "--after SECONDS": "real time from the event to the window's end (default: 0)",
-    "--event TIME": "the event in clips whose row gives none, as a player shows it: 1.5 or 0:01.5",
+    "--event TIME": "the event in clips whose row gives none, as a player shows it: 1.5 or 0:01.5; "
+    "or end, if they were cut at it",
     "--event-unit {seconds,frames,milliseconds,minutes}": "the unit of --event, and of a table's "
     "times whose header states none",
     "--align": "find the event in each loosely trimmed clip",

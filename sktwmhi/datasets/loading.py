@@ -36,7 +36,7 @@ from .rows import (
 )
 from .times import join_starts_and_stops, state_units
 from .unread import describe_columns, refuse_misread_times
-from .windows import Footage, make_clip
+from .windows import LAST_FRAME, Footage, make_clip
 
 AnyPath = str | os.PathLike[str]
 
@@ -76,6 +76,7 @@ def load_clips(
         in the working folder.
     event : float or str, optional
         The event of each clip whose row gives none, as a player shows it: ``1.5``, ``"0:01.5"``.
+        ``"end"`` is the last frame, for clips that were cut at the impact.
     event_unit : {"seconds", "frames", "milliseconds", "minutes"}, optional
         The unit of `event`, and of times whose header states none. The first frame is 0.
     before, after, roi, fps, follow : optional
@@ -169,7 +170,9 @@ def load_clips(
     units = state_units(table, headers, rows, event_unit) if table else {}
     rows, marks = join_starts_and_stops(rows)
     note = describe_columns(table, headers, units, marks, rows) if table else None
-    common_event = None if event is None else parse_event(str(event), event_unit or "seconds")
+    common_event = LAST_FRAME if event == "end" else None
+    if event not in (None, "end"):
+        common_event = parse_event(str(event), event_unit or "seconds")
     filled = {role for row in rows for role in row.cells}
     if window is not None:
         common = _with_window(common, window, filled)

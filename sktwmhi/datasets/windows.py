@@ -1,6 +1,7 @@
 """From a row's cells and the settings common to all rows, to a `Clip`."""
 
 import copy
+import math
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,8 @@ from .cells import parse_box, parse_event, parse_flag, parse_follow, parse_numbe
 from .columns import TIME_ROLES
 from .rows import CONFIDENCE, PHASES, Row
 from .times import EXCEL_HOURS, TYPED_AS_HOURS
+
+LAST_FRAME = math.inf, True  #: the event of clips that were cut at it
 
 
 class Footage:
@@ -53,6 +56,8 @@ class Footage:
         """Turn a frame number, or a time as a player shows it, into real seconds."""
         value, in_frames = event
         speed = self.info.fps / fps if fps else 1.0
+        if event is LAST_FRAME:
+            return round(self.info.duration - 1 / self.info.fps, 9) * speed
         if in_frames:
             times = self._frame_times
             if value > len(times):

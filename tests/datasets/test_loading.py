@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 from clip_folders import put, put_frames, put_videos
+from films import encode, indices, numbered
 
 from sktwmhi import BadClipsError, InputError, load_clips, read_clip
 from sktwmhi.datasets import windows
@@ -200,3 +201,12 @@ def test_the_layout_of_the_papers_data_set(tmp_path):
     data = load_clips(table, columns=columns, root=tmp_path / "tennis/player2", event=1)
     assert {clip.path.parent.name for clip in data.clips} == {"player2"}
     assert (data.target.tolist(), data.order.tolist()) == (["0", "1"], [1, 0])
+
+
+@pytest.mark.parametrize("fps", [None, 120])
+def test_the_end_as_the_event_is_each_clips_last_frame(tmp_path, fps):
+    for n_frames in (20, 31):
+        encode(tmp_path / f"{n_frames}.mp4", numbered(n_frames))
+    clips = load_clips(tmp_path, event="end", before=0.1, fps=fps).clips
+    assert [clip.event * (fps or 30) for clip in clips] == pytest.approx([19, 30])
+    assert [indices(read_clip(clip).frames)[-1] for clip in clips] == [19, 30]
