@@ -9,29 +9,52 @@ import pandas as pd
 from _common import real_clips
 
 from sktwmhi import Clip, load_clips, track_athlete
-from sktwmhi.body import JOINTS
-from sktwmhi.motion.posture import mended
+from sktwmhi.body import JOINTS, Track
+from sktwmhi.motion.posture import mended, resample
 from sktwmhi.video import read_clip, write_video
 
-LIMBS = [f"{side} {joint}" for joint in ("wrist", "knee", "ankle") for side in ("left", "right")]
-WAYS = {"up": (0, -1), "left": (-1, 0), "right": (1, 0)}  # in the picture
-SIZES = 0.06, 0.12  # of the shift, as shares of the body's length
-WIDTH = 1.5  # the standard deviation of the warped patch, in shifts
+SIDES = "left", "right"
+#: The joints that each kind of warp moves. A push shifts the picture around one, and a turn swings
+#: its bone about the parent joint.
+KINDS = {"push": ("wrist", "knee", "ankle"), "turn": ("wrist", "ankle")}
+PARENTS = {"wrist": "elbow", "ankle": "knee"}
+WAYS = {"up": -1j, "left": -1, "right": 1}  # in the picture, where a point is x + iy
+WIDTH = 1.5  # the standard deviation of a pushed patch, in shifts
+BONE, THICKNESS = 0.2, 0.05  # body lengths: a usual bone, and the standard deviation around it
 SECONDS = 0.05  # the standard deviation of the warp in time
 N_TENNIS = 40
 
 
 class Warp(NamedTuple):
+    kind: str
+    size: float  # of the joint's shift, as a share of the body's length
     joint: str
-    way: str
+    way: str  # a turn is clockwise if this is "right"
     step: int
-    size: float
 
     @classmethod
-    def of(cls, seed: int, size: float) -> "Warp":
+    def of(cls, kind: str, size: float, seed: int) -> "Warp":
         rng = np.random.default_rng(seed)
         way, step = str(rng.choice(list(WAYS))), int(rng.integers(8, 33))
-        return cls(LIMBS[seed % len(LIMBS)], way, step, size)
+        limbs = [f"{side} {joint}" for joint in KINDS[kind] for side in SIDES]
+        return cls(kind, size, limbs[seed % len(limbs)], way, step)
+
+    def sources(
+        self, points: np.ndarray, joints: np.ndarray, length: float, share: float
+    ) -> np.ndarray:
+        """Return where each point comes from, at a `share` of the warp's full size."""
+        joint = joints[JOINTS.index(self.joint)]
+        if self.kind == "push":
+            shift = share * self.size * length * WAYS[self.way]
+            apart = np.abs(points - joint - shift) / (WIDTH * self.size * length)
+            return points - shift * np.exp(-0.5 * apart**2)
+        side, name = self.joint.split()
+        parent = joints[JOINTS.index(f"{side} {PARENTS[name]}")]
+        angle = share * self.size / BONE * (1 if self.way == "right" else -1)
+        bone = 1.3 * (joint - parent) * np.exp(1j * angle) + 1e-6  # with the hand or the foot
+        nearest = parent + bone * ((points - parent) / bone).real.clip(0, 1)
+        pull = np.exp(-0.5 * (np.abs(points - nearest) / (THICKNESS * length)) ** 2)
+        return parent + (points - parent) * np.exp(-1j * angle * pull)
 
 
 def originals(name: str) -> list[Clip]:
@@ -44,37 +67,37 @@ def originals(name: str) -> list[Clip]:
     return [data.clips[i] for i in np.random.default_rng(0).permutation(strokes)[:N_TENNIS]]
 
 
+def warp_frames(frames: np.ndarray, times: np.ndarray, track: Track, warp: Warp) -> None:
+    """Warp the few frames around the warp's step, in place."""
+    joints = mended(track).joints
+    length = np.median(np.ptp(joints, axis=1).max(axis=1))
+    y, x = np.indices(frames.shape[1:3], np.float32)
+    points = x + 1j * y
+    shares = np.exp(-0.5 * ((times - times[-1] * warp.step / 40) / SECONDS) ** 2)
+    for t in np.flatnonzero(shares > np.exp(-4.5)):
+        now = resample(track.times, joints, times[t : t + 1])[0] @ [1, 1j]
+        sources = warp.sources(points, now, length, shares[t])
+        maps = np.float32(sources.real), np.float32(sources.imag)
+        frames[t] = cv2.remap(frames[t], *maps, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+
+
 def _saved(clip: Clip, warp: Warp | None, path: Path) -> Path:
     """Encode a clip again, with or without a warp, so that both classes are encoded alike."""
-    if path.exists():
-        return path
-    video = read_clip(clip, color=True)
-    frames = video.frames.copy()
-    if warp:
-        track = track_athlete(clip)
-        joints = mended(track)[1]
-        reach = warp.size * np.median(np.ptp(joints, axis=1).max(axis=1))
-        y, x = np.indices(frames.shape[1:3], np.float32)
-        late = video.times - video.times[-1] * warp.step / 40
-        for t in np.flatnonzero(np.abs(late) < 3 * SECONDS):
-            shift = reach * np.exp(-0.5 * (late[t] / SECONDS) ** 2) * np.array(WAYS[warp.way])
-            course = joints[:, JOINTS.index(warp.joint)].T
-            to_x, to_y = shift + [np.interp(video.times[t], track.times, one) for one in course]
-            pull = np.exp(-0.5 * ((x - to_x) ** 2 + (y - to_y) ** 2) / (WIDTH * reach) ** 2)
-            maps = (np.float32(axis - by * pull) for axis, by in zip((x, y), shift, strict=True))
-            frames[t] = cv2.remap(frames[t], *maps, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-    write_video(path, frames, video.fps)
+    if not path.exists():
+        video = read_clip(clip, color=True)
+        frames = video.frames.copy()
+        if warp:
+            warp_frames(frames, video.times, track_athlete(clip), warp)
+        write_video(path, frames, video.fps)
     return path
 
 
-def warped_set(
-    name: str, size: float, seed: int, folder: Path
-) -> tuple[list[Path], np.ndarray, Warp]:
-    """Return the files, of which a random half is warped, their labels and the warp."""
-    clips, warp = originals(name), Warp.of(seed, size)
+def warped_set(name: str, warp: Warp, seed: int, folder: Path) -> tuple[list[Path], np.ndarray]:
+    """Return the files, of which a random half is warped, and their labels."""
+    clips = originals(name)
     is_warped = np.random.default_rng(seed).permutation(len(clips)) % 2 == 1
     paths = [
         _saved(clip, warp if on else None, folder / f"{name}-{seed if on else 'plain'}-{i}.mp4")
         for i, (clip, on) in enumerate(zip(clips, is_warped, strict=True))
     ]
-    return paths, np.where(is_warped, "flick", "plain"), warp
+    return paths, np.where(is_warped, "flick", "plain")

@@ -4,6 +4,7 @@ The seeds were not used while the method was developed. Their offsets skip those
 """
 
 from collections.abc import Callable, Iterable
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,11 +12,11 @@ import _nuisances
 import numpy as np
 import pandas as pd
 from _common import regenerate, table, target
-from _warps import SIZES, warped_set
+from _warps import KINDS, Warp, warped_set
 from joblib import Parallel, delayed
 from sklearn.utils import Bunch
 
-from sktwmhi import Tell, find_tell, make_swings
+from sktwmhi import Tell, compare_since, find_tell, make_swings
 from sktwmhi.datasets.swings import LIMBS
 
 FIRST_SEED = 100_000
@@ -30,14 +31,17 @@ NUISANCES = {
     "overlapping": "A stroke is listed three times, two frames apart",
     "people": "Two to six people who look alike",
 }
-WARPS, SHUFFLES = 3, 5  # of each real set at each size, and of each of those
+REMAINING = 0, 1 / 3, 2 / 3, 1  # of an earlier tell
+COACHED = 10  # athletes
+SIZES = 0.06, 0.12  # of a warp, as shares of the body's length
+WARPS, SHUFFLES = 2, 5  # of each real set at each kind and size, and of each of those
 
 
 def each(function: Callable[..., dict], cases: Iterable[tuple]) -> pd.DataFrame:
     return pd.DataFrame(Parallel(-1, verbose=5)(delayed(function)(*case) for case in cases))
 
 
-def share(column: pd.Series) -> str:
+def share(column: pd.Series | np.ndarray) -> str:
     return f"{int(column.sum())} of {len(column)}"
 
 
@@ -95,7 +99,7 @@ def run(kind: str, seed: int) -> dict[str, object]:
 
 def athletes() -> list[str]:
     cases = [kind for kind, count in COUNTS.items() for _ in range(count)]
-    seeds = [FIRST_SEED + i + 500 * (kind == "tell") for i, kind in enumerate(cases)]
+    seeds = [FIRST_SEED + 5000 + i for i in range(len(cases))]
     rows = each(run, zip(cases, seeds, strict=True))
     tell, none, drift = (rows[rows["kind"] == kind] for kind in COUNTS)
     none = none.explode(["accuracy", "significant", "confounded"])
@@ -148,8 +152,7 @@ def with_nuisance(name: str, has_tell: bool, seed: int) -> dict[str, object]:
 
 def nuisances() -> list[str]:
     cases = [(name, has) for _ in range(TRIES) for name in NUISANCES for has in (False, True)]
-    seeds = FIRST_SEED + 3000 + np.arange(len(cases))
-    seeds += [1000 * (case == ("people", False)) for case in cases]
+    seeds = FIRST_SEED + 8000 + np.arange(len(cases))
     rows = each(
         with_nuisance, ((*case, seed) for case, seed in zip(cases, seeds.tolist(), strict=True))
     )
@@ -164,12 +167,44 @@ def nuisances() -> list[str]:
     return [table(results)]
 
 
-def with_warp(name: str, size: float, seed: int, folder: Path) -> dict[str, object]:
-    paths, labels, warp = warped_set(name, size, seed, folder)
+def coached(seed: int) -> dict[str, object]:
+    """Find a tell in 30 clips, and test it in 30 others in which a share of it remains."""
+    traits = athlete("tell", seed)[1]
+    strength = np.random.default_rng([seed, 1]).uniform(15, 45)
+    earlier, *later = (
+        make_swings(60, random_state=seed, **traits | {"strength": strength * part})
+        for part in (1, *REMAINING)
+    )
+    tell = find_tell(earlier.clips[:30], earlier.target[:30])
+    changes = [compare_since(tell, one.clips[30:], one.target[30:]) for one in later]
+    return dict(zip(REMAINING, changes, strict=True))
+
+
+def since() -> list[str]:
+    rows, results = each(coached, ((FIRST_SEED + 7000 + i,) for i in range(COACHED))), []
+    for part, changes in rows.items():
+        measured = [change for change in changes if change.interval]
+        low, high = pd.DataFrame([change.interval for change in measured]).T.values
+        results.append(
+            {
+                "Remains": f"{part:.0%}",
+                "Median estimate": f"{np.median([one.remaining for one in measured]):.0%}",
+                "Median interval": f"{np.median(low):.0%} to {np.median(high):.0%}",
+                "Interval holds it": share((low <= part) & (part <= high)),
+                "Called shrunk": share(high < 1),
+            }
+        )
+    return [table(results)]
+
+
+def with_warp(name: str, kind: str, size: float, seed: int, folder: Path) -> dict[str, object]:
+    warp = Warp.of(kind, size, seed)
+    paths, labels = warped_set(name, warp, seed, folder)
     tell, rng = find_tell(paths, labels), np.random.default_rng([seed, 1])
-    print(name, size, warp, tell.found, tell.peaks, tell.description, flush=True)
+    print(name, warp, tell.found, f"{tell.accuracy:.2f}", tell.peaks, tell.description, flush=True)
     return {
         "name": name,
+        "kind": kind,
         "size": size,
         "found": tell.found,
         "all": is_on_time(tell, warp.step) and tell.body_part == warp.joint,
@@ -178,29 +213,25 @@ def with_warp(name: str, size: float, seed: int, folder: Path) -> dict[str, obje
 
 
 def warps() -> list[str]:
-    sets = [
-        (name, size) for name in ("tennis", "penalties") for size in SIZES for _ in range(WARPS)
-    ]
+    sets = product(("tennis", "penalties"), KINDS, SIZES, range(WARPS))
     with TemporaryDirectory() as folder:
-        rows = each(
-            with_warp, ((*one, s, Path(folder)) for s, one in enumerate(sets, FIRST_SEED + 2000))
-        )
+        cases = enumerate(sets, FIRST_SEED + 6000)
+        rows = each(with_warp, ((*one[:3], seed, Path(folder)) for seed, one in cases))
     target("the share of warps found and placed", rows["all"].mean(), at_least=0.9)
     target("the share of shuffles given a tell", rows["shuffled"].explode().mean(), at_most=0.05)
     results = [
         {
             "Clips": f"`{name}`",
-            "Warp, of the body's length": f"{size:.0%}",
+            "Warp": f"{kind} of {size:.0%}",
             "Found": share(own["found"]),
             "Within 3 steps, joint named": share(own["all"]),
             "Shuffled: given a tell": share(own["shuffled"].explode()),
         }
-        for (name, size), own in rows.groupby(["name", "size"], sort=False)
+        for (name, kind, size), own in rows.groupby(["name", "kind", "size"], sort=False)
     ]
     return [table(results)]
 
 
 if __name__ == "__main__":
-    regenerate(
-        __file__, "tell-method.md", {"athletes": athletes, "nuisances": nuisances, "warps": warps}
-    )
+    tables = (athletes, nuisances, since, warps)
+    regenerate(__file__, "tell-method.md", {measure.__name__: measure for measure in tables})
