@@ -215,7 +215,7 @@ def with_warp(name: str, kind: str, size: float, seed: int, folder: Path) -> dic
 def warps() -> list[str]:
     sets = product(("tennis", "penalties"), KINDS, SIZES, range(WARPS))
     with TemporaryDirectory() as folder:
-        cases = enumerate(sets, FIRST_SEED + 6000)
+        cases = enumerate(sets, FIRST_SEED + 9000)
         rows = each(with_warp, ((*one[:3], seed, Path(folder)) for seed, one in cases))
     target("the share of warps found and placed", rows["all"].mean(), at_least=0.9)
     target("the share of shuffles given a tell", rows["shuffled"].explode().mean(), at_most=0.05)
