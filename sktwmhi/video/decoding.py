@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Iterator
 from datetime import datetime
-from functools import cached_property
 
 import av
 import numpy as np
@@ -52,6 +51,7 @@ class VideoFile:
         self.created = _creation_time(container)
         self._resumed: list[float] = []
         self._kept_span = math.inf, -math.inf
+        self._decoded: list[Timed] | None = None
 
     def _time(self, timestamp: float) -> float:
         return (timestamp - self._timeline.origin) * self._tick
@@ -143,9 +143,12 @@ class VideoFile:
         """Tell whether the frames between two times are among those that are kept."""
         return self._kept_span[0] <= start and stop <= self._kept_span[1]
 
-    @cached_property
+    @property
     def _kept(self) -> list[Timed]:
-        return list(self._on_free_cores(*self._kept_span))
+        # Python 3.11's `cached_property` has one lock for all instances, so clips would take turns.
+        if self._decoded is None:
+            self._decoded = list(self._on_free_cores(*self._kept_span))
+        return self._decoded
 
     def between(self, start: float, stop: float) -> Iterator[Timed]:
         """Yield the time and the stored picture of each frame from `start` to `stop`."""

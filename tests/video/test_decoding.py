@@ -1,5 +1,7 @@
 """Threads and shared decoding save time, and change nothing else."""
 
+import threading
+
 import av
 import cv2
 import numpy as np
@@ -7,6 +9,7 @@ import pytest
 from films import encode, indices, numbered
 
 from sktwmhi import Clip, ClipError, clear_cache, read_clip
+from sktwmhi._base.parallel import map_clips
 from sktwmhi.video import decoding, iter_frames, probe
 from sktwmhi.video.locating import decoding_once
 from sktwmhi.workflows.analyze import analyze
@@ -67,6 +70,22 @@ def test_readers_of_one_window_share_its_decoding(tmp_path, passes):
         assert indices(read_clip(Clip(clip.source, event=0.2, before=0.1)).frames) == [3, 4, 5, 6]
     read_clip(clip)
     assert len(passes) == 3
+
+
+def test_shared_windows_of_two_clips_are_decoded_at_the_same_time(tmp_path, monkeypatch):
+    both, between = threading.Barrier(2, timeout=20), decoding.VideoFile._between
+
+    def meet(self, *times):
+        both.wait()
+        return between(self, *times)
+
+    def read(clip):
+        with decoding_once(clip):
+            return len(read_clip(clip).frames)
+
+    monkeypatch.setattr(decoding.VideoFile, "_between", meet)
+    clips = [Clip(encode(tmp_path / f"{n}.mp4", numbered(n))) for n in (10, 12)]
+    assert map_clips(read, clips, 2, "Reading") == [10, 12]
 
 
 def test_a_large_window_is_not_kept(tmp_path, passes, monkeypatch):
