@@ -1,6 +1,6 @@
 """Time sktwmhi beside its peers, on an idle Linux machine.
 
-The first run writes about 5 GB of clips and installs opencv-contrib in an environment of its own,
+The first run writes about 4 GB of clips and installs opencv-contrib in an environment of its own,
 both in the user's cache folder.
 """
 
