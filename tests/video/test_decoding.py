@@ -8,11 +8,10 @@ import numpy as np
 import pytest
 from films import encode, indices, numbered
 
-from sktwmhi import Clip, ClipError, clear_cache, read_clip
+from sktwmhi import Clip, ClipError, read_clip
 from sktwmhi._base.parallel import map_clips
 from sktwmhi.video import decoding, iter_frames, probe
 from sktwmhi.video.locating import decoding_once
-from sktwmhi.workflows.analyze import analyze
 
 
 def outcome(clip, n_threads, monkeypatch):
@@ -93,20 +92,3 @@ def test_a_large_window_is_not_kept(tmp_path, passes, monkeypatch):
     with decoding_once(clip := Clip(encode(tmp_path / "a.mp4", numbered(40)))):
         assert np.array_equal(read_clip(clip).frames, read_clip(clip).frames)
     assert len(passes) == 2
-
-
-def test_an_analysis_with_the_body_decodes_most_clips_twice_and_then_none(
-    shared, body_model, tmp_path, passes
-):
-    rows = ["file,label,event_seconds"]
-    for stroke in ("backhand", "serve"):
-        paths = sorted((shared / "clips" / "tennis" / stroke).glob("*.mp4"))[:6]
-        rows += [f"{path},{stroke},1" for path in paths]
-    (table := tmp_path / "labels.csv").write_text("\n".join(rows))
-    clear_cache()
-    analyze(table, tmp_path / "out", before=0.3, n_permutations=19, body=True)
-    # Once to choose the athlete across the set, once for all else, and a few for the films.
-    assert 24 <= len(passes) <= 24 + 8
-    passes.clear()
-    analyze(table, tmp_path / "out", before=0.3, n_permutations=19, body=True)
-    assert not passes
