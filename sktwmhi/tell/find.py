@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -68,12 +69,17 @@ def _athlete_mask(mask: FrameDifference | None) -> AthleteDifference:
     return AthleteDifference(**checked.get_params())
 
 
-def read_ahead(clip: Clip, roles: Roles, mask: AthleteDifference | None = None) -> None:
-    """Cache all that needs a clip's frames in `find_tell` and in a report."""
-    looks_of(clip, _athlete_mask(mask), roles)
-    if roles:
-        body_features(clip, roles, with_flicks=True)
-        read_thumbnails(clip)
+def read_ahead(
+    clip: Clip, roles: Roles, mask: FrameDifference | None = None
+) -> tuple[Summary, Looks]:
+    """Return a clip's summary and looks, and cache all else that needs its frames for a report."""
+    own = _athlete_mask(mask)
+    with decoding_once(clip):
+        seen = summary_of(clip, own, roles), looks_of(clip, own, roles)
+        if roles:
+            body_features(clip, roles, with_flicks=True)
+            read_thumbnails(clip)
+    return seen
 
 
 def _how_accurate(data: Dataset, model: Any, held: HeldOut, alpha: float) -> dict[str, Any]:
@@ -181,13 +187,8 @@ def find_tell(
     own, rng = _athlete_mask(mask), check_random_state(random_state)
     given = Dataset.of(X, y, names, None, groups=groups, recordings=recordings, order=order)
     use = BodyUse.of(given.clips, body, n_jobs)
-
-    def look(clip: Clip) -> tuple[Summary, Looks]:
-        with decoding_once(clip):
-            read_ahead(clip, use.roles, own)
-            return summary_of(clip, own, use.roles), looks_of(clip, own, use.roles)
-
-    seen = map_clips(look, given.clips, n_jobs, "Reading clips")
+    read = partial(read_ahead, roles=use.roles, mask=own)
+    seen = map_clips(read, given.clips, n_jobs, "Reading clips")
     twins = given.twins([summary for summary, _ in seen])
     kept = np.flatnonzero(twins == np.arange(len(twins)))
     data, (summaries, looks) = given.take(kept), zip(*(seen[i] for i in kept), strict=True)
