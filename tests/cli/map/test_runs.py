@@ -1,0 +1,255 @@
+"""Running `map`, and running it again with a teacher's corrections."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from clip_folders import moving_square
+from playwright.sync_api import expect
+from school import (
+    MARKUP,
+    SCRIPT,
+    attempt,
+    found_in,
+    groups_in,
+    listed,
+    move,
+    points,
+    run_map,
+    run_place,
+    save,
+    sort_into,
+)
+
+from sktwmhi import make_swings, read_clip
+from sktwmhi.output.forms.class_map import ClassMap
+from sktwmhi.video import write_video
+
+
+def test_corrections_teach_another_grouping_and_names_and_advice_stay(school, page, tmp_path):
+    first = groups_in(school / "first")
+    assert {len({name.split()[-1] for name in names}) for names in first.values()} == {1}
+    page.goto((school / "first/map.html").as_uri())
+    for name in [name for name in first["Group 1"] if "warp" in name][:2]:
+        move(page, name, "Group 2")
+    for name in [name for name in first["Group 2"] if "suspension" in name][:2]:
+        move(page, name, "Group 1")
+    page.locator(".name").nth(0).fill("Pullers")
+    page.locator(".name").nth(1).fill(MARKUP)
+    page.locator(".advice").nth(0).fill("Kick higher")
+    assert page.locator("#legend > span").all_text_contents()[:2] == ["Pullers", MARKUP]
+    corrections = save(page, tmp_path / "corrections.json")
+    content = corrections.read_bytes()
+
+    options = "--corrections", corrections, "--advice", school / "advice.csv"
+    assert run_map(school, tmp_path, *options) == 0
+    second = groups_in(tmp_path)
+    assert {name.split()[1] for name in second["Pullers"]} == {"suspension"}
+    assert {name.split()[1] for name in second[MARKUP]} == {"warp"}
+    assert [group.advice for group in ClassMap.load(tmp_path).groups] == ["Kick higher", SCRIPT]
+    assert corrections.read_bytes() == content
+
+    page.goto((tmp_path / "map.html").as_uri())
+    again = save(page, tmp_path / "again.json")
+    assert sum(clip["sure"] for clip in json.loads(again.read_text())["clips"]) == 4
+    assert run_map(school, tmp_path / "third", "--corrections", again) == 0
+    assert groups_in(tmp_path / "third") == second
+
+
+def test_an_anonymous_map_in_3d_has_no_names_or_footage_and_takes_corrections(
+    school, page, tmp_path, capsys
+):
+    for file in (school / "class").iterdir():
+        folder = tmp_path / "clips" / f"pupils who {file.stem.split()[-1]}"
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, folder)
+    out, options = tmp_path / "out", ("--anonymous", "--dimensions", 3)
+    assert run_map(school, out, *options, clips=tmp_path / "clips") == 0
+    printed = capsys.readouterr()
+    assert "Clip 1 = pupil" in printed.out and "come from the subfolders" in printed.err
+    page.goto((out / "map.html").as_uri())
+    flat = points(page)
+    page.fill("#turn", "60")
+    assert not np.allclose(points(page), flat, atol=5)
+    assert page.evaluate("data.clips.every(clip => clip.media.footage === null)")
+    name = groups_in(out)["Group 1"][-1]
+    page.get_by_text(name, exact=True).last.click()
+    page.select_option("#move", label="Group 2")
+    corrections = save(page, out / "corrections.json")
+
+    assert run_map(school, out, *options, "--corrections", corrections) == 0
+    assert name in groups_in(out)["Group 2"]
+    assert run_place(out, attempt(school)) == 0
+    assert found_in(out, "pupil", str(tmp_path), '"footage":"', '"footage": "') == []
+
+
+def test_mistakes_are_explained_and_nothing_is_written(school, tmp_path, capsys):
+    foreign = tmp_path / "foreign.json"
+    group = {"key": "a", "name": "a", "advice": "", "written": False}
+    clip = {"id": "0", "group": "a", "mapped": "a", "sure": True}
+    foreign.write_text(
+        json.dumps({"format": "sktwmhi-corrections-1", "groups": [group], "clips": [clip]})
+    )
+    for options, message in [
+        (("--corrections", foreign), "a map of other clips"),
+        (("--corrections", school / "advice.csv"), "Save it again from the page"),
+        (("--groups", 17), "16 clips cannot form 17 groups"),
+    ]:
+        assert run_map(school, tmp_path / "out", *options) == 1
+        assert message in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+    (tmp_path / "map.html").write_text("the teacher's own")
+    assert run_map(school, tmp_path) == 1
+    assert (tmp_path / "map.html").read_text() == "the teacher's own"
+    for options, message in [(("--out", foreign), "end in .html"), (("--group", 9), "They are")]:
+        assert run_place(school / "first", attempt(school), *options) == 1
+        assert message in capsys.readouterr().err
+
+
+def test_names_and_advice_are_kept_unless_asked_to_start_afresh(school, page, tmp_path, capsys):
+    out = shutil.copytree(school / "first", tmp_path / "out")
+    page.goto((out / "map.html").as_uri())
+    page.locator(".name").nth(0).fill("Pullers")
+    assert run_map(school, out, "--corrections", save(page, tmp_path / "c.json")) == 0
+    named = groups_in(out)
+    assert run_place(out, attempt(school)) == 0
+    assert capsys.readouterr().err == ""
+    assert run_map(school, out) == 0
+    assert "names and advice are kept" in capsys.readouterr().err and groups_in(out) == named
+    page.reload()
+    assert page.locator(".name").nth(0).input_value() == "Pullers"
+    assert page.locator(".advice").nth(0).input_value() == "Chin in"
+
+    others = tmp_path / "others"
+    for number in range(2):
+        write_video(others / f"{number}.mp4", read_clip(attempt(school)).frames[number:], 30)
+    assert run_map(school, out, clips=others) == run_map(school, out, "--groups", 1) == 1
+    assert capsys.readouterr().err.count("--fresh") >= 2 and groups_in(out) == named
+
+    assert run_map(school, out, "--fresh", "--groups", 2, "--anonymous") == 0
+    assert "attempt-pupil16" in capsys.readouterr().err
+    page.reload()
+    assert page.locator(".name").nth(0).input_value() == "Group 1"
+    assert page.locator(".advice").nth(0).input_value() == ""
+
+
+def test_a_table_of_advice_does_not_fix_the_number_of_groups(school, tmp_path):
+    out = shutil.copytree(school / "first", tmp_path / "out")
+    assert run_map(school, out, "--groups", 1, "--advice", school / "advice.csv") == 0
+    assert [group.advice for group in ClassMap.load(out).groups] == ["Chin in"]
+
+
+def test_corrections_take_no_folder_name_into_an_anonymous_map(school, page, tmp_path):
+    kinds = {"Zelda Quist": "warp success", "Ümit": "suspension success", "Wenzel": "failure"}
+    clips, out = sort_into(tmp_path / "clips", school, **kinds), tmp_path / "out"
+    assert run_map(school, tmp_path / "named", clips=clips) == 0
+    page.goto((tmp_path / "named/map.html").as_uri())
+    page.locator(".name").nth(1).fill("Pullers")
+    page.locator(".advice").nth(1).fill("Chin in")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.locator(".remove").nth(2).click()
+    options = "--anonymous", "--corrections", save(page, tmp_path / "c.json")
+    assert run_map(school, out, *options, clips=clips) == run_place(out, attempt(school)) == 0
+    page.goto((out / "map.html").as_uri())
+    save(page, out / "corrections.json")
+    assert found_in(out, "Zelda", "Ümit", r"\u00dcmit", "Wenzel", "pupil0", "pupil1") == []
+    groups = [(group.name, group.advice) for group in ClassMap.load(out).groups]
+    assert groups == [("Group 1", ""), ("Pullers", "Chin in")]
+
+    rows = [f"{file.relative_to(clips)},{file.parent.name}" for file in clips.glob("*/*")]
+    (clips / "labels.csv").write_text("\n".join(["file,label", *rows]), "utf-8")
+    assert run_map(school, out, "--anonymous", "--fresh", clips=clips) == 0
+    assert found_in(out, "Zelda", "Wenzel") == []
+
+
+@pytest.mark.parametrize("kept", [0, 1])
+def test_a_name_stays_with_its_pupils_when_the_other_group_is_removed(school, page, tmp_path, kept):
+    page.goto((school / "first/map.html").as_uri())
+    page.locator(".name").nth(kept).fill("Kept")
+    page.locator(".name").nth(1 - kept).fill("Removed")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.locator(".remove").nth(1 - kept).click()
+    options = "--corrections", save(page, tmp_path / "c.json"), "--advice", school / "advice.csv"
+    assert run_map(school, tmp_path, "--groups", 2, *options) == 0
+    first = list(groups_in(school / "first").values())
+    assert groups_in(tmp_path) == {"Kept": first[kept], "Group 3": first[1 - kept]}
+    assert ClassMap.load(tmp_path).groups[1].advice == ""
+
+
+def test_a_new_first_subfolder_of_an_anonymous_map_is_a_new_group(school, page, tmp_path, capsys):
+    clips = sort_into(tmp_path / "clips", school, m="warp success", z="failure")
+    out = tmp_path / "out"
+    assert run_map(school, out, "--anonymous", clips=clips) == 0
+    before = listed(capsys)
+    page.goto((out / "map.html").as_uri())
+    page.locator(".name").nth(1).fill("Failing")
+    corrections = save(page, tmp_path / "c.json")
+    sort_into(clips, school, a="suspension success")
+    shutil.copy(attempt(school), clips / "z")
+    assert run_map(school, out, "--anonymous", "--corrections", corrections, clips=clips) == 0
+    assert listed(capsys) == {
+        "Group 1": before["Group 1"],
+        "Failing": before["Group 2"] | {"pupil16"},
+        "Group 3": {file.name.split()[0] for file in (clips / "a").iterdir()},
+    }
+
+
+@pytest.mark.parametrize(("options", "home"), [((), "Group 3"), (("--groups", 2), None)])
+def test_a_new_exercise_gets_no_old_groups_advice(school, page, tmp_path, capsys, options, home):
+    clips, out = shutil.copytree(school / "class", tmp_path / "clips"), tmp_path / "out"
+    for number, clip in enumerate(make_swings(3, random_state=0).clips):
+        write_video(clips / f"swing{number}.mp4", read_clip(clip).frames, 30)
+    page.goto((school / "first/map.html").as_uri())
+    for _ in range(2):  # the second round must not take them for members either
+        corrections = save(page, tmp_path / "c.json")
+        assert run_map(school, out, "--corrections", corrections, *options, clips=clips) == 0
+        assert listed(capsys)[home or "Unlike any group"] == {"swing0", "swing1", "swing2"}
+        page.goto((out / "map.html").as_uri())
+        card = page.locator(".group", has=page.locator(".member", has_text="swing"))
+        assert card.locator(".member").count() == 3 and "Chin in" not in card.text_content()
+
+
+def test_an_odd_clip_that_is_no_longer_sure_keeps_its_group_to_itself(school, page, tmp_path):
+    clips, out = shutil.copytree(school / "class", tmp_path / "clips"), tmp_path / "out"
+    write_video(clips / "stranger.mp4", moving_square(), 30)
+    assert run_map(school, out, "--groups", 2, clips=clips) == 0
+    first = {k: [n for n in names if "pupil" in n] for k, names in groups_in(out).items()}
+    page.goto((out / "map.html").as_uri())
+    expect(page.locator("#unlike")).to_contain_text("stranger")
+    page.click("#add-group")
+    move(page, "stranger", "Group 3")
+    page.uncheck("#sure")
+    assert run_map(school, out, "--corrections", save(page, tmp_path / "c.json"), clips=clips) == 0
+    assert groups_in(out) == first | {"Group 3": ["stranger.mp4"]}
+
+
+def test_a_move_outlasts_a_round_without_its_clip(school, page, tmp_path):
+    clips, out = shutil.copytree(school / "class", tmp_path / "clips"), tmp_path / "out"
+    name = groups_in(school / "first")["Group 1"][0]
+    page.goto((school / "first/map.html").as_uri())
+    move(page, name, "Group 2")
+    (clips / name).unlink()
+    assert run_map(school, out, "--corrections", save(page, tmp_path / "1.json"), clips=clips) == 0
+    page.goto((out / "map.html").as_uri())
+    assert run_map(school, out, "--corrections", save(page, tmp_path / "2.json")) == 0
+    assert name in groups_in(out)["Group 2"]
+
+
+def test_a_map_and_corrections_of_the_first_release_are_carried_on(school, tmp_path):
+    saved = ClassMap.load(Path(__file__).parents[2] / "output/version_1/class.sktwmhi")
+    assert [group.advice for group in saved.groups] == ["Chin in.", "Kick up."]
+    assert saved.work.has_work() and list(saved.work.clips) == saved.ids
+
+    first = ClassMap.load(school / "first")
+    groups = [{"key": key, "name": "Same", "advice": "", "written": False} for key in first.keys]
+    clips = [
+        {"id": id_, "name": "", "mapped": clip.group, "group": clip.group, "sure": False}
+        for id_, clip in first.work.clips.items()
+    ]
+    old = {"format": "sktwmhi-corrections-1", "groups": groups, "clips": clips}
+    (tmp_path / "c.json").write_text(json.dumps(old))
+    assert run_map(school, tmp_path, "--corrections", tmp_path / "c.json") == 0
+    members = groups_in(school / "first").values()
+    assert groups_in(tmp_path) == dict(zip(("Same", "Same (2)"), members, strict=True))
