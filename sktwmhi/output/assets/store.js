@@ -6,6 +6,9 @@
 class Store {
   constructor(name, base, scope = "") {
     Object.assign(this, { prefix: `sktwmhi:${name}:`, base, scope, edits: new Map(), isVolatile: false, listeners: [] });
+    // Chromium silently gives a storage that is empty, and is never saved, to a page that asks before
+    // the browser has registered it. Making a blob's address waits for that.
+    URL.revokeObjectURL(URL.createObjectURL(new Blob()));
     this.recall();
     addEventListener("storage", ({ key }) => {
       if (key === null || key.startsWith(this.prefix)) this.recall();
