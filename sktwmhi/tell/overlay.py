@@ -18,6 +18,18 @@ from .result import Tell
 COLOURS = np.array([(0, 114, 178), (213, 94, 0), (0, 158, 115), (204, 121, 167)])
 SUBPIXEL = 4  # bits
 AVERAGED = 30  # clips in a mean figure, at most
+HEAD, ROOM = 0.09, 0.16  # metres: the head's radius, and the space around each view
+
+
+def _side_by_side(views: np.ndarray) -> tuple[np.ndarray, float]:
+    """Return two views (..., 2, 33, 2) in pixels, as large as fits, and the pixels to a metre."""
+    points = np.moveaxis(views, -3, 0).reshape(2, -1, 2)
+    middles, sizes = (points.min(axis=1) + points.max(axis=1)) / 2, np.ptp(points, axis=1)
+    widths, height = (sizes + 2 * ROOM).T
+    scale = FILM_SIDE * min(2 / widths.sum(), 1 / height.max())
+    across = 2 * FILM_SIDE * (widths.cumsum() - widths / 2) / widths.sum()
+    centres = np.c_[across, [FILM_SIDE / 2] * 2]
+    return (views - middles[:, None]) * scale + centres[:, None], float(scale)
 
 
 def _figures(tell: Tell, labels: Sequence[int]) -> list[np.ndarray]:
@@ -31,11 +43,10 @@ def _figures(tell: Tell, labels: Sequence[int]) -> list[np.ndarray]:
         ]
         means.append(np.mean([turn(w := body_by_step(t), facing(w)) for t in tracks], axis=0))
     bodies = np.array(means) * (1, -1, 1)
-    low, high = bodies.min(axis=(0, 1, 2)), bodies.max(axis=(0, 1, 2))
-    bodies = (bodies - (low + high) / 2) * 0.85 * FILM_SIDE / (high - low).max() + FILM_SIDE / 2
-    views = np.stack([bodies[..., :2], bodies[..., :0:-1] + (FILM_SIDE, 0)], axis=2)
+    views, scale = _side_by_side(np.stack([bodies[..., :2], bodies[..., :0:-1]], axis=2))
     points = np.rint(views * 2**SUBPIXEL).astype(np.int32)  # class, step, view, joint, x and y
     named = tell.found and tell.cue and tell.cue.part and OWN_JOINTS[NAMES.index(tell.cue.part)]
+    spots = (joints("ear"), round(HEAD * scale), 2), (named, 7, cv2.FILLED)
     pictures = []
     for step in range(LAST_STEP + 1):
         picture = np.full((FILM_SIDE, 2 * FILM_SIDE, 3), 250, np.uint8)
@@ -43,7 +54,7 @@ def _figures(tell: Tell, labels: Sequence[int]) -> list[np.ndarray]:
             for view in own:
                 lines = list(view[np.array([*BONES.values()])])
                 cv2.polylines(picture, lines, False, colour, 3, cv2.LINE_AA, SUBPIXEL)
-                for marked, radius, width in ((joints("ear"), 18, 2), (named, 7, cv2.FILLED)):
+                for marked, radius, width in spots:
                     if marked:
                         centre = view[marked].mean(axis=0).astype(int).tolist()
                         cv2.circle(
