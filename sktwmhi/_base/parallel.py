@@ -1,6 +1,7 @@
 """Work on each clip of a set: threads, progress, cancelling, and every failure at once."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +21,8 @@ from .errors import BadClipsError, ClipError, InputError
 T = TypeVar("T")
 R = TypeVar("R")
 
+MOST_THREADS = 4  # of one decoder or network, beyond which they gain little
+
 
 def progress(items: Iterable[T], title: str, total: int | None = None) -> Iterator[T]:
     """Yield `items`, show the caller how far the work is, and stop if they cancel it."""
@@ -31,7 +34,8 @@ def progress(items: Iterable[T], title: str, total: int | None = None) -> Iterat
 
 def free_cores() -> int:
     """Return how many threads the work on one clip may use: 1 while clips run side by side."""
-    return max(1, cv2.getNumThreads())
+    limit = os.environ.get("OMP_NUM_THREADS", "")  # which joblib sets in its worker processes
+    return max(1, min(cv2.getNumThreads(), int(limit) if limit.isdecimal() else sys.maxsize))
 
 
 def prefetched(items: Iterator[T], count: int = 8) -> Generator[T, None, None]:

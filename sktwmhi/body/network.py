@@ -5,6 +5,7 @@ A point of the picture is the complex number x + iy, so that a product turns and
 
 import os
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
+from .._base.parallel import MOST_THREADS, free_cores
 from .files import DETECTOR, LANDMARKS, BodyUnavailableError, model_files
 from .skeleton import joints
 
@@ -27,7 +29,7 @@ _ANCHORS = np.concatenate(
     ]
 )
 _MAIN = joints("nose", "shoulder", "elbow", "hip", "knee")
-_idle: dict[str, list[Any]] = {DETECTOR: [], LANDMARKS: []}
+_idle: dict[tuple[str, int, int], list[Any]] = defaultdict(list)
 _lock = threading.Lock()
 
 
@@ -89,26 +91,29 @@ def _silence() -> Iterator[None]:
         yield
 
 
-def _start(name: str) -> Any:
+def _start(name: str, n_threads: int) -> Any:
     content = model_files()[name]
     try:
         from ai_edge_litert.interpreter import Interpreter
     except ImportError as error:
         raise BodyUnavailableError(f"The body model is not available: {error}.") from error
     with _silence():
-        interpreter = Interpreter(model_content=content, num_threads=1)
+        interpreter = Interpreter(model_content=content, num_threads=n_threads)
         interpreter.allocate_tensors()
     return interpreter
 
 
 def _run(name: str, picture: np.ndarray) -> list[np.ndarray]:
-    """Run a network on an interpreter that no other thread is using."""
+    """Run a network on the free cores, in an interpreter that no other thread is using."""
+    n_threads = min(free_cores(), MOST_THREADS)
     with _lock:
-        interpreter = _idle[name].pop() if _idle[name] else _start(name)
+        # A forked process has its parent's interpreters, but not their threads.
+        idle = _idle[name, n_threads, os.getpid()]
+        interpreter = idle.pop() if idle else _start(name, n_threads)
     interpreter.set_tensor(interpreter.get_input_details()[0]["index"], picture[None])
     interpreter.invoke()
     outputs = [interpreter.get_tensor(out["index"])[0] for out in interpreter.get_output_details()]
-    _idle[name].append(interpreter)
+    idle.append(interpreter)
     return outputs
 
 

@@ -1,7 +1,6 @@
 """All that the ensemble takes from each clip."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -67,7 +66,7 @@ def body_features(clip: Clip, roles: Roles, with_flicks: bool) -> BodyFeatures:
 
 def features_of(clip: Clip, mask: Masker | None = None, roles: Roles = ()) -> ClipFeatures:
     """Return one clip's features: of the people whom `roles` name, or of pixels alone."""
-    with decoding_once(clip) if roles else nullcontext():
+    with decoding_once(clip, bool(roles)):
         body = body_features(clip, roles, check_mask(mask)._is_for_tells) if roles else None
         summary = summary_of(clip, mask, roles)
     if body and not summary.is_steady:

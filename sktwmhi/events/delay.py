@@ -29,7 +29,12 @@ def look_at(look: Callable[[int], Seen], indices: Sequence[int]) -> list[Seen]:
 def tried(look: Callable[[int], Seen | None], count: int, share: float = 1 / 2) -> list[Seen]:
     """Return what `look` sees at a few evenly spread indices, if it sees a `share` of them."""
     trials = np.unique(np.linspace(0, count - 1, min(count, BALL_TRIALS)).astype(int))
-    seen = [value for value in look_at(look, trials.tolist()) if value is not None]
+    seen: list[Seen] = []
+    # If all of the first lot fail, the rest can't make up the share.
+    for lot in np.split(trials, [int((1 - share) * len(trials)) + 1]):
+        seen += [value for value in look_at(look, lot.tolist()) if value is not None]
+        if not seen:
+            break
     return seen if len(seen) >= share * len(trials) else []
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from .._base.cache import Arrays
 from .._base.errors import ClipError, NoMotionError
 from ..video import Clip, Frames, probe
 
@@ -43,32 +44,40 @@ def _holds_motion(
     return bool(_clusters(strong).any())
 
 
-def check_motion(
-    clip: Clip,
+def find_fault(
     video: Frames,
     pixels: Sequence[np.ndarray],
     changes: Sequence[np.ndarray],
     activity: np.ndarray,
     camera: float,
-) -> None:
-    """Refuse a clip in which nothing moves, or everything does.
+) -> Arrays | None:
+    """Return what `refuse_fault` needs, if nothing moves in a clip or everything does.
 
     `pixels` and `changes` hold, for each frame, the flat index of each moving pixel and half of
     its change. `activity`, of shape (H, W), says how often each pixel moved.
     """
-    name, times = clip.name, video.times
+    times = video.times
     shares = np.array([len(pixel) for pixel in pixels[1:]]) / activity.size
     # A cut between two takes of one scene may change only detail, which the reader doesn't see.
     others = shares[np.abs(times[1:] - times[1 + shares.argmax()]) > LASTING]
     has_cut = len(others) > 0 and shares.max() > max(CUT, 5 * others.max())
     if has_cut or camera > CAMERA_REFUSED or np.median(shares) > SATURATED:
         jumps = [cv2.norm(*pair, cv2.NORM_L1) for pair in pairwise(video.frames)]
-        played = (video.start + times[1 + np.argmax(jumps)]) * probe(clip).slowdown
+        return {"all_moves_at": np.array(video.start + times[1 + np.argmax(jumps)])}
+    if not _holds_motion(times, pixels, changes, activity):
+        return {"camera_alone": np.array(camera)}
+    return None
+
+
+def refuse_fault(clip: Clip, found: Arrays) -> None:
+    """Raise the error for a fault that was `found`, which is cached as the motion would be."""
+    if "all_moves_at" in found:
+        played = found["all_moves_at"] * probe(clip).slowdown
         raise MovingCameraError(
-            f"{name}: the whole picture moves, most at {played:.2f} s, as in a pan, a zoom or a "
-            "cut, so the athlete's motion can't be told apart. Film from a fixed place, or leave "
+            f"{clip.name}: the whole picture moves, most at {played:.2f} s, as in a pan, a zoom or "
+            "a cut, so the athlete's motion can't be told apart. Film from a fixed place, or leave "
             "this clip out."
         )
-    if not _holds_motion(times, pixels, changes, activity):
+    if (camera := found.get("camera_alone")) is not None:
         what = "the whole picture moves, and nothing moves in it" if camera else "nothing moves"
-        raise NoMotionError(f"{name}: {what}. Check its event time and its crop.")
+        raise NoMotionError(f"{clip.name}: {what}. Check its event time and its crop.")

@@ -14,7 +14,7 @@ from ..video import Clip, Frames, as_clip, read_shot
 from ..video.locating import decoding_once
 from ..video.view import shrink
 from .crop import find_box
-from .faults import MovingCameraError, check_motion
+from .faults import MovingCameraError, find_fault, refuse_fault
 from .masks import Masker, check_mask
 from .near_body import extent, joints_at
 from .ownership import CELLS, around_joints, around_main_mover
@@ -158,8 +158,8 @@ def _record(clip: Clip, mask: Masker) -> Arrays:
     activity = np.bincount(pixel, minlength=frames[0].size).reshape(shape).astype(np.float32)
 
     camera = travel / min(shape)
-    if not mask._follows_body:
-        check_motion(clip, video, pixels, change, activity, camera)
+    if not mask._follows_body and (fault := find_fault(video, pixels, change, activity, camera)):
+        return fault
     is_cropped = clip.roi or mask._follows_body
     seen = filmed.frames if mask._follows_body else frames
     return {
@@ -225,7 +225,9 @@ def divide(clip: Clip, mask: Masker, roles: Roles, causal: bool = False) -> tupl
 
 
 def _whole_motion(clip: Clip, mask: Masker, roles: Roles) -> Motion:
-    motion = Motion(**_record(clip if mask._follows_body else replace(clip, follow=None), mask))
+    found = _record(clip if mask._follows_body else replace(clip, follow=None), mask)
+    refuse_fault(clip, found)
+    motion = Motion(**found)
     if motion.camera > CAMERA_NOTED:
         text = f"{clip.name}: the whole picture moves by {float(motion.camera):.0%} of its size."
         if roles:  # the body is the better guide

@@ -1,6 +1,5 @@
 """A few facts about a clip that are not its motion."""
 
-from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -77,5 +76,5 @@ def _summary(clip: Clip, mask: Masker, roles: Roles) -> Arrays:
 def summary_of(clip: Clip, mask: Masker | None = None, roles: Roles = ()) -> Summary:
     """Return a clip's summary. With `roles`, the athlete is the tracked one."""
     mask = check_mask(mask)
-    with decoding_once(clip) if roles else nullcontext():
+    with decoding_once(clip, bool(roles)):
         return Summary(**_summary(clip, mask._whole() if roles else mask, roles))

@@ -74,7 +74,7 @@ def read_ahead(
 ) -> tuple[Summary, Looks]:
     """Return a clip's summary and looks, and cache all else that needs its frames for a report."""
     own = _athlete_mask(mask)
-    with decoding_once(clip):
+    with decoding_once(clip, bool(roles)):
         seen = summary_of(clip, own, roles), looks_of(clip, own, roles)
         if roles:
             body_features(clip, roles, with_flicks=True)

@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from .._base.errors import ClipError
-from .._base.parallel import free_cores
+from .._base.parallel import MOST_THREADS, free_cores
 from .clip import Clip
 from .container import from_key, is_interlaced, open_video, packets_of, seek_key
 from .joins import across_joins
@@ -23,7 +23,6 @@ from .view import Layout, Resize
 _HIDE_LOSSES = ("asf", "flv", "mxf", "ogg")  # a gap in time is all that shows of damage
 _MATROSKA_OVERHEAD = 128  # bytes of headers between two packets, at most
 _THREADED = ("h264", "hevc")  # what cameras write; other decoders' threads may hide damage
-MOST_THREADS = 4
 KEPT_BYTES = 2**28  # of decoded frames: 2 s of 1080p at 30 frames a second, and a little more
 Timed = tuple[float, av.VideoFrame]
 

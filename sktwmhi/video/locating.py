@@ -30,12 +30,13 @@ def _window_key(clip: Clip) -> tuple:
 
 
 @contextmanager
-def decoding_once(clip: Clip) -> Iterator[None]:
+def decoding_once(clip: Clip, is_shared: bool = True) -> Iterator[None]:
     """Let all who read a clip's window meanwhile share one decoding of it, if it is short.
 
-    The file is opened only once somebody reads it. The readers must take turns.
+    The file is opened only once somebody reads it. The readers must take turns. For a single
+    reader, turn `is_shared` off: holding the frames makes decoding about a sixth slower.
     """
-    if (outer := _shared.get()) and outer[0] == _window_key(clip):
+    if not is_shared or ((outer := _shared.get()) and outer[0] == _window_key(clip)):
         yield
         return
     with ExitStack() as stack:

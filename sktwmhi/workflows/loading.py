@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -108,7 +109,8 @@ def load_usable_clips(
         if work is not None:
             with decoding_once(clip := _in_window(clip, window, options) if window else clip):
                 return work(within_shot(clip))
-        with decoding_once(clip := within_source(clip)), decoding_once(clip := within_shot(clip)):
+        sharing = partial(decoding_once, is_shared=bool(use or clip.found_by))
+        with sharing(clip := within_source(clip)), sharing(clip := within_shot(clip)):
             if needs_pixels or not use:
                 motion_of(clip)
             if use:

@@ -87,3 +87,10 @@ def test_prefetching_keeps_the_order_the_error_and_a_bound(monkeypatch):
     with pytest.raises(ClipError, match="damaged"):
         seen.extend(parallel.prefetched(numbers(), 3))
     assert seen == [*range(20)]
+
+
+@pytest.mark.parametrize(("limit", "expected"), [("", 6), ("2", 2), ("16", 6), ("4,2", 6)])
+def test_a_worker_process_keeps_to_its_share_of_the_cores(monkeypatch, limit, expected):
+    monkeypatch.setattr(cv2, "getNumThreads", lambda: 6)
+    monkeypatch.setenv("OMP_NUM_THREADS", limit)
+    assert parallel.free_cores() == expected

@@ -95,3 +95,13 @@ def test_a_turned_file_is_tracked_as_a_player_shows_it(stroke, tmp_path):
         file.mux(stream.encode())
     turned, upright = track_athlete(tmp_path / "turned.mp4"), track_athlete(stroke)
     assert np.median(abs(turned.joints - upright.joints)) < 3
+
+
+@pytest.mark.parametrize("name", [network.DETECTOR, network.LANDMARKS])
+def test_the_free_cores_change_no_answer(name, monkeypatch):
+    side = network.TILE if name == network.DETECTOR else network.CUT
+    picture, answers = np.random.default_rng(0).random((side, side, 3), np.float32), []
+    for n_cores in (1, 3):
+        monkeypatch.setattr(network, "free_cores", lambda n=n_cores: n)
+        answers.append(network._run(name, picture))
+    np.testing.assert_equal(*answers)

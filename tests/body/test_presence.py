@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import numpy as np
 import pytest
 import scenes
@@ -10,7 +12,7 @@ from sktwmhi.body import network, shows_person
 @pytest.fixture
 def no_model(monkeypatch, tmp_path):
     monkeypatch.setenv("SKTWMHI_MODELS", str(tmp_path))
-    monkeypatch.setattr(network, "_idle", {name: [] for name in network._idle})
+    monkeypatch.setattr(network, "_idle", defaultdict(list))
 
 
 def filmed(frames, shaded=True):

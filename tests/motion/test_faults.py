@@ -4,6 +4,7 @@ from films import encode
 from scenes import correlation, court, filmed, moved, shaken, stepped, still, swing
 
 from sktwmhi import MHI, BadClipsError, ClipError, NoMotionError, read_clip
+from sktwmhi.motion import record
 from sktwmhi.motion.record import motion_of
 
 PROGRESS = np.linspace(0, 1, 16)
@@ -80,3 +81,14 @@ def test_a_cut_that_changes_only_fine_detail_is_refused_with_its_time():
     assert read_clip(clip).cut is None
     with pytest.raises(ClipError, match=r"most at 0\.27 s, as in a pan, a zoom or a cut"):
         motion_of(clip)
+
+
+def test_a_refused_clip_is_decoded_once_and_named_as_each_caller_names_it(tmp_path, monkeypatch):
+    path = encode(tmp_path / "still.mp4", still())
+    with pytest.raises(NoMotionError) as first:
+        motion_of(path)
+    monkeypatch.setattr(record, "read_shot", None)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(NoMotionError, match=r"^still\.mp4: nothing moves") as second:
+        motion_of("still.mp4")
+    assert str(first.value) == str(tmp_path / str(second.value))
