@@ -34,7 +34,7 @@ NUISANCES = {
 REMAINING = 0, 1 / 3, 2 / 3, 1  # of an earlier tell
 COACHED = 10  # athletes
 SIZES = 0.06, 0.12  # of a warp, as shares of the body's length
-WARPS, SHUFFLES = 2, 5  # of each real set at each kind and size, and of each of those
+WARPS, SHUFFLES = 4, 3  # of each real set at each kind and size, and of each of those
 
 
 def each(function: Callable[..., dict], cases: Iterable[tuple]) -> pd.DataFrame:
@@ -215,7 +215,7 @@ def with_warp(name: str, kind: str, size: float, seed: int, folder: Path) -> dic
 def warps() -> list[str]:
     sets = product(("tennis", "penalties"), KINDS, SIZES, range(WARPS))
     with TemporaryDirectory() as folder:
-        cases = enumerate(sets, FIRST_SEED + 9000)
+        cases = enumerate(sets, FIRST_SEED + 10_000)
         rows = each(with_warp, ((*one[:3], seed, Path(folder)) for seed, one in cases))
     target("the share of warps found and placed", rows["all"].mean(), at_least=0.9)
     target("the share of shuffles given a tell", rows["shuffled"].explode().mean(), at_most=0.05)
