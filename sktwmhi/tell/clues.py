@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter, gaussian_gradient_magnitude
 from scipy.spatial.distance import pdist, squareform
 
 from ..classifier.outcome import Outcome
-from ..classifier.ridge import Ridges
+from ..classifier.ridge import Ridges, compress
 from ..motion.summary import Summary
 from ..validation.folds import Folds
 from .looks import FIRST, Looks
@@ -105,8 +105,7 @@ def _smooth_ridge(values: np.ndarray, width: float, penalty: float) -> Ridges:
     kernel = np.exp(-squareform(distances) / (2 * width**2 * max(np.median(distances), 1e-12)))
     kernel -= kernel.mean(axis=0)
     kernel -= kernel.mean(axis=1, keepdims=True)
-    variance, axes = np.linalg.eigh(kernel)
-    return Ridges.of((axes * np.sqrt(variance.clip(0)))[None].astype(np.float32), penalty)
+    return Ridges.of(compress(kernel)[0][None], penalty)
 
 
 @dataclass(frozen=True)
