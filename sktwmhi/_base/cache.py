@@ -42,6 +42,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("SKTWMHI_CACHE") or user_cache_path("sktwmhi")) / "clips"
 
 
+def folds_folder() -> Path:
+    """Return the folder, within the private cache, from which `compare` resumes."""
+    with suppress(OSError):  # whoever writes there says so
+        _make_private(cache_folder())
+    return cache_folder() / "folds"
+
+
 def clear_cache() -> None:
     """Forget every cached result, in memory and on disk.
 
@@ -54,7 +61,7 @@ def clear_cache() -> None:
         _memory.clear()
     with _disk_may_fail():
         _disk().clear(retry=True)
-    shutil.rmtree(cache_folder() / "folds", ignore_errors=True)  # what `compare` resumes from
+    shutil.rmtree(folds_folder(), ignore_errors=True)
 
 
 def _disk() -> Cache:
@@ -98,11 +105,15 @@ class _BytesOnly(Disk):
         return super().fetch(mode, filename, value, read) if mode == MODE_BINARY else None
 
 
-@functools.cache
-def _open_disk(folder: Path, limit: int) -> Cache:
+def _make_private(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if folder.stat().st_mode & 0o077:  # it holds outlines of people, whoever made it
         folder.chmod(0o700)
+
+
+@functools.cache
+def _open_disk(folder: Path, limit: int) -> Cache:
+    _make_private(folder)
     check_writable(folder)  # or on Windows a refused lock would be waited for
     return Cache(str(folder), size_limit=limit, disk=_BytesOnly)
 

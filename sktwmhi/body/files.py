@@ -7,8 +7,7 @@ import threading
 from importlib.util import find_spec
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
+from .._base.cache import cache_folder
 from .._base.errors import InputError
 
 ADDRESS = "https://storage.googleapis.com/mediapipe-assets/"
@@ -77,7 +76,7 @@ def _url(name: str) -> str:
 def _fetch(name: str) -> Path:
     import pooch
 
-    folder = Path(os.environ.get("SKTWMHI_CACHE") or user_cache_path("sktwmhi")) / "models"
+    folder = cache_folder().parent / "models"
     download = pooch.HTTPDownloader(timeout=TIMEOUT)
     logger = pooch.get_logger()
     level = logger.level

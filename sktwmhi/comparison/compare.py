@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.parallel import Parallel, delayed
 
-from .._base.cache import cache_folder
+from .._base.cache import folds_folder
 from .._base.caller import caller
 from .._base.checks import check_number
 from .._base.errors import InputError
@@ -132,7 +132,7 @@ def compare(
     plan = plan_folds(data, kept, athletes, across_athletes, cv, random_state)
     chosen = _feasible(chosen, plan, data.labels)
     estimators = {name: _seeded(method.estimator, random_state) for name, method in chosen.items()}
-    folder = (cache_folder() / "folds" if resume else None) if isinstance(resume, bool) else resume
+    folder = (folds_folder() if resume else None) if isinstance(resume, bool) else resume
     store, lines = FoldStore(folder, estimators, clips, y, resume is not True), list(plan.notes)
     done: dict[Any, Any] = {(n, fold): store.load(n, fold) for n in chosen for fold in plan.folds}
     tasks = [task for task, outcome in done.items() if outcome is None]

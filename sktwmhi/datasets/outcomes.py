@@ -32,12 +32,15 @@ def mostly_numbers(texts: Sequence[str]) -> bool:
     return 4 * int(np.isfinite(read_numbers(texts)).sum()) > 3 * len(texts)
 
 
-def is_measured(values: Any) -> bool:
+def is_measured(values: Any, in_doubt: bool = False) -> bool:
     """Tell whether one value for each clip is a measured outcome, such as a speed, or a class.
 
     Floats with a fraction are measured. Whole numbers, and numbers written as text, are measured
     if most are distinct, or if there are many and the extremes are rare. Those that count up from
     0 or 1 are classes, however few clips each has.
+
+    With `in_doubt`, five numbers are enough if they are floats or their extremes are rare, so that
+    the folds of a set of rounded speeds agree on what it is.
     """
     values = np.asarray(values, object).ravel().tolist()
     if not np.isfinite(numbers := read_numbers(values)).all():
@@ -50,5 +53,7 @@ def is_measured(values: Any) -> bool:
         return False
     if is_whole and distinct[0] in (0, 1) and distinct[-1] < 1.5 * len(distinct):
         return False
-    has_tails = len(distinct) >= MANY_VALUES and counts[[0, -1]].max() <= TAIL * counts.max()
-    return bool(2 * len(distinct) > len(numbers) or has_tails)
+    if 2 * len(distinct) > len(numbers) or (in_doubt and isinstance(values[0], float)):
+        return True
+    is_enough = in_doubt or len(distinct) >= MANY_VALUES
+    return bool(is_enough and counts[[0, -1]].max() <= TAIL * counts.max())

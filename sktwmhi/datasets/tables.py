@@ -19,6 +19,7 @@ from defusedxml import ElementTree
 from .._base.caller import spell
 from .._base.errors import InputError
 from .._base.files import write_text
+from ..video import Clip
 from .cells import is_bare_number
 from .columns import ROLES, Columns, candidates, names_a_video
 
@@ -81,6 +82,12 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
             return f"{cell.total_seconds()} s"
         return _as_text(cell)
 
+    for header, column in frame.items():
+        if any(isinstance(cell, Clip) or getattr(cell, "ndim", 0) > 2 for cell in column):
+            raise InputError(
+                f"The DataFrame's column {header!r} holds clips, and not the names of files. Give "
+                "that column alone, or select it in a ColumnTransformer."
+            )
     cells = frame.astype(object).where(frame.notna(), None).to_numpy()
     rows = [list(map(text, row)) for row in cells]
     return pd.DataFrame(rows, frame.index, list(map(_as_text, frame.columns)), dtype=str)

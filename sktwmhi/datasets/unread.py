@@ -140,6 +140,7 @@ def _looks_like_times(header: str, texts: Sequence[str]) -> bool:
     if 2 * sum(bool(_TIME_CELL.fullmatch(text)) for text in texts) > len(texts):
         return texts[0].endswith(("]", "}")) or may_be_times(texts)
     is_named = names_a_moment(header) or _TIME_WORD.search(words) or "(min)" in header
+    is_named = is_named or words == "after"  # as in a `Clip`, but no table can set it
     is_flag = set(texts) <= {"0", "1"} and not unit_of(header)
     return bool(is_named and may_be_times(texts) and not is_flag)
 

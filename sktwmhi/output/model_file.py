@@ -164,7 +164,8 @@ def save_model(estimator: BaseEstimator, path: str | PathLike[str]) -> None:
     ----------
     estimator : MotionClassifier, MotionRegressor, AutoImportanceSearch, FormMap or Pipeline
         The fitted model. A pipeline takes clips, and ends in a :class:`VGGClassifier`, a
-        ``LogisticRegression``, a ``Ridge`` or a ``RidgeCV``.
+        ``LogisticRegression``, a ``Ridge`` or a ``RidgeCV``. Of a ``GridSearchCV`` or the like,
+        the ``best_estimator_`` is written.
     path : path
         The file to write.
 
@@ -183,6 +184,8 @@ def save_model(estimator: BaseEstimator, path: str | PathLike[str]) -> None:
     >>> load_model("swings.sktwmhi")
     MotionClassifier()
     """
+    if not _is_listed(estimator):  # such as a grid search
+        estimator = getattr(estimator, "best_estimator_", estimator)
     name = type(estimator).__name__
     if not _is_model(estimator):
         raise InputError(

@@ -77,6 +77,11 @@ SCHEMA = {
     "LogisticRegression": _entry("sklearn.linear_model", "classes_ coef_ intercept_"),
     "Ridge": _entry("sklearn.linear_model", "coef_ intercept_"),
     "RidgeCV": _entry("sklearn.linear_model", "coef_ intercept_ alpha_"),
+    **dict.fromkeys(
+        ("KFold", "StratifiedKFold", "GroupKFold", "StratifiedGroupKFold"),
+        _entry("sklearn.model_selection", "n_splits shuffle random_state"),
+    ),
+    **dict.fromkeys(("LeaveOneOut", "LeaveOneGroupOut"), _entry("sklearn.model_selection")),
     "FrameDifference": _entry("motion.masks"),
     "BackgroundSubtraction": _entry("motion.masks"),
     "AthleteDifference": _entry("motion.athlete_mask"),

@@ -207,7 +207,7 @@ class AutoImportanceSearch(ClassifierMixin, TemplateMixin, ClipEstimator):
                 "A fold leaves only one class or value to learn from. Each class needs two "
                 "separate clips, in different groups if there are groups."
             )
-        data = data.take(kept)
+        data = data.take(kept).without_empty_classes()
         folds = [(np.searchsorted(kept, a), np.searchsorted(kept, b)) for a, b in folds]
         task = Task(outcome_of(data), data.values, folds)
         model, takes_channels = self._model(data)

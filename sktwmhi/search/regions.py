@@ -64,6 +64,12 @@ class RegionTWMHI(Template):
         weights = np.array([weights_at(importance, steps) for importance in self.importances])
         return weights if len(weights) > 1 else weights[0]
 
+    def _channel_names(self) -> list[str]:
+        return [
+            f"{name} of x {x:.0%} to {x + side:.0%} and y {y:.0%} to {y + side:.0%}"
+            for name, (x, y, side) in zip(super()._channel_names(), self.regions, strict=True)
+        ]
+
     def _draw(self, clip: Clip, motion: Motion, box: Box) -> np.ndarray:
         pixels, weights = np.split(motion.pixel, motion.offsets[1:-1]), self._weights(motion.steps)
         channels = []

@@ -198,13 +198,13 @@ def _labelled(data: Bunch) -> Bunch:
         data[field] = None if data[field] is None else np.asarray(data[field])
     data = select_clips(data, [i for i, label in enumerate(data.target) if pd.notna(label)])
     data.target = np.array(data.target.tolist())
-    data.measured = is_measured(data.target)
+    data.measured = is_measured(data.target, in_doubt=True)
     return data
 
 
 def _examine(data: Bunch, athlete: str | None, across: bool, settings: dict[str, Any]) -> Finding:
     n_clips, (classes, counts) = len(data.clips), np.unique(data.target, return_counts=True)
-    if data.measured and not is_measured(data.target):
+    if data.measured and not is_measured(data.target, in_doubt=True):
         return Finding(athlete, n_clips, None, None, "The outcome has too few different values.")
     if len(classes) < 2:
         reason = f"Every clip is {str(classes[0])!r}, and at least two classes are needed."

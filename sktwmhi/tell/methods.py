@@ -25,23 +25,41 @@ def references(tell: Tell) -> list[str]:
     return [text for topic, text in REFERENCES.items() if topic not in unused]
 
 
+def _members(tell: Tell) -> str:
+    """Return what the fitted model took from each clip."""
+    ensemble, mask, sentences = tell.classifier.ensemble_, tell.classifier.mask, []
+    templates = "time-weighted motion history images (doi:10.1007/s12283-023-00437-1)"
+    if ensemble.body:
+        sentences.append(
+            "The athlete was tracked with BlazePose (Bazarevsky et al., 2020), which gave the "
+            "place and velocity of 12 parts of the body, and their brief motions were measured by "
+            "optical flow (Kroeger et al., 2016). The body was also drawn from the front and the "
+            f"side, and described by {templates}."
+        )
+    if ensemble.pixels:
+        auto = mask.threshold == "auto"
+        threshold = "set by the noise" if auto else f"of {mask.threshold:g} grey levels"
+        sentences.append(
+            f"The athlete's moving pixels were found by frame differences over {mask.interval:.3g} "
+            f"s, with a threshold {threshold}, and described by {templates}."
+        )
+    if ensemble.body and ensemble.pixels:
+        sentences.append(
+            "Pixels counted only where the camera was still. The body's share of the scores was "
+            f"learned on held-out groups, and was {ensemble.body_share:.0%} in the final model."
+        )
+    return " ".join(sentences)
+
+
 def methods(tell: Tell) -> str:
     """Return what was done, in the past tense."""
-    clock, settings, mask = tell.clock, tell.settings, tell.classifier.mask
+    clock, settings = tell.clock, tell.settings
     end = f"{clock.after:.2f} s after {clock.end}" if clock.after else f"at {clock.end}"
-    body = (
-        " The athlete was tracked with BlazePose (Bazarevsky et al., 2020), which gave the place "
-        "and velocity of 12 parts of the body, and their brief motions were measured by optical "
-        "flow (Kroeger et al., 2016)."
-    )
     counted = f"{'pairs of ' * tell.measured}clips {rightly(tell)}"
     return (
         f"{len(tell.clips)} clips at {clock.fps:.0f} frames a second were analysed with sktwmhi "
         f"{__version__}, in windows of {'' if clock.even else 'typically '}{clock.duration:.2f} s "
-        f"that ended {end}.{body if tell.classifier.body_ else ''} Where the camera was still, the "
-        f"athlete's moving pixels were found by frame differences over {mask.interval:.3g} s "
-        f"(threshold {mask.threshold}), and described by time-weighted motion history images "
-        "(doi:10.1007/s12283-023-00437-1). Ridge regressions on the whole motion, and on each "
+        f"that ended {end}. {_members(tell)} Ridge regressions on the whole motion, and on each "
         "place at each of 21 moments, were weighted by their marginal likelihoods (MacKay, 1992) "
         f"to predict the {settings['outcome']}. Accuracy is the share of {counted}, in "
         f"{settings['folds']}-fold cross-validation that held out {settings['held_out']}, with "

@@ -120,9 +120,12 @@ class Template(TemplateMixin, ClipEstimator):
         is at least half its peak. `input_features` is ignored.
         """
         check_is_fitted(self, "window_")
+        return pixel_names(self.size, self._channel_names())
+
+    def _channel_names(self) -> list[str]:
         weights, kind = self._weights(np.arange(LAST_STEP + 1.0)), type(self).__name__
         channels = []
         for number, k in enumerate(np.atleast_2d(weights), 1):
             first, last = np.flatnonzero(k >= k.max() / 2)[[0, -1]]
             channels.append(f"steps {first} to {last}, {kind}" + f" {number}" * (weights.ndim == 2))
-        return pixel_names(self.size, channels)
+        return channels

@@ -44,7 +44,7 @@ class Dataset:
         """
         clips = check_clips(X)
         if measured is None:
-            measured = is_measured(per_clip(y, len(clips), "y"))
+            measured = is_measured(per_clip(y, len(clips), "y"), in_doubt=True)
         classes, labels = (encode_measurements if measured else encode_classes)(y, len(clips))
         if names is None:
             names = clip_names(clips)
@@ -79,6 +79,11 @@ class Dataset:
             names=[self.names[i] for i in indices],
             **{name: code[indices] for name, code in codes.items() if code is not None},
         )
+
+    def without_empty_classes(self) -> Self:
+        """Return the clips with codes for only the classes that they have."""
+        classes, labels = np.unique(self.target, return_inverse=True)
+        return replace(self, classes=classes, labels=labels)
 
     def summaries(self, mask: Masker | None, n_jobs: int | None) -> list[Summary]:
         """Read the clips, for `distinct`."""

@@ -2,9 +2,9 @@
 
 from .clip import Clip, as_clip, check_clips
 from .container import VIDEO_SUFFIXES
+from .identity import PICTURE_SUFFIXES
 from .probing import VideoInfo, frame_times, probe
 from .reading import Frames, iter_frames, read_clip, read_shot
-from .stills import PICTURE_SUFFIXES
 from .window import Window
 from .writing import encode_preview, write_video
 

@@ -7,6 +7,14 @@ import numpy as np
 import xxhash
 
 BLOCK, N_BLOCKS = 2**16, 64  # up to 4 MB are read whole, and a long recording costs no more
+PICTURE_SUFFIXES = frozenset(
+    [".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"]
+)
+
+
+def is_picture(path: Path) -> bool:
+    """Tell whether a folder's entry may be a frame, unlike what a file manager leaves there."""
+    return path.suffix.lower() in PICTURE_SUFFIXES and path.name[0] != "." and path.is_file()
 
 
 def source_identity(path: Path) -> str:
@@ -15,7 +23,7 @@ def source_identity(path: Path) -> str:
     Sizes and write times alone would miss a copy that keeps both. The change time would notice it,
     but also moves when macOS notes that a file was played. So it only says when to read again.
     """
-    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    files = sorted(filter(is_picture, path.iterdir())) if path.is_dir() else [path]
     stats = [file.stat() for file in files]
     facts = tuple((s.st_ino, s.st_size, s.st_mtime_ns) for s in stats)
     return _digest(tuple(map(str, files)), facts, tuple(s.st_ctime_ns for s in stats))

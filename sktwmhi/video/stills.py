@@ -12,12 +12,10 @@ from PIL import Image, ImageOps
 
 from .._base.errors import ClipError
 from .clip import DEFAULT_FPS, Clip
+from .identity import is_picture
 from .limits import check_frame_size
 from .view import Layout, Resize
 
-PICTURE_SUFFIXES = frozenset(
-    [".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"]
-)
 _PICTURE_FORMATS = ("BMP", "JPEG", "PNG", "PPM", "TIFF", "WEBP")
 
 
@@ -101,12 +99,7 @@ def _gain(frames: np.ndarray, name: str) -> float:
 
 
 def _numbered_pictures(folder: Path, name: str) -> list[Path]:
-    pictures = [
-        path
-        for path in folder.iterdir()
-        if path.suffix.lower() in PICTURE_SUFFIXES and path.name[0] != "." and path.is_file()
-    ]
-    pictures = [path for path in pictures if re.search(r"\d", path.stem)]
+    pictures = [p for p in folder.iterdir() if is_picture(p) and re.search(r"\d", p.stem)]
     if not pictures:
         raise ClipError(
             f"{name}: the folder holds no numbered pictures. Read a folder of videos with "

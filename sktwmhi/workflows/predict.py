@@ -125,7 +125,7 @@ def predict(
             )
         return result
 
-    body = getattr(reader, "body_", False)
+    body = getattr(reader, "body_", "auto")  # for aligning, as `align_clips` does by default
     data = load_usable_clips(clip, judge, window=window, body=body, **options)
     data.notes.add(*(f"Warning: {doubt}" for doubt in doubts + _doubts(estimator)))
     return Predicted(data.results, data.notes)

@@ -193,3 +193,8 @@ def test_a_grid_search_decodes_each_file_once_on_any_number_of_processes(clip, t
     two, one = output.splitlines()
     assert two == one
     assert list(Counter((tmp_path / "decoded").read_text().split()).values()) == [1] * 6
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
+def test_the_folder_is_private_when_only_folds_are_kept(clip):
+    assert cache.folds_folder().parent.stat().st_mode & 0o777 == 0o700

@@ -1,3 +1,4 @@
+import importlib
 import shutil
 
 import numpy as np
@@ -6,14 +7,17 @@ from films import arm, encode, strokes
 from gestures import middle
 from players import Court, swings
 from playwright.sync_api import expect
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
-from sktwmhi import load_clips, read_clip
+from sktwmhi import MHI, Clip, TemplateFeatures, align_clips, load_clips, read_clip, save_model
 from sktwmhi.cli import main
 from sktwmhi.datasets.tables import read_table, write_table
 from sktwmhi.output.review.table import TABLE
 from sktwmhi.workflows.loading import load_usable_clips
 from sktwmhi.workflows.predict import predict
 
+predicting = importlib.import_module("sktwmhi.workflows.predict")
 TIMES = [1.2, 3.4, 6.0]
 
 
@@ -282,6 +286,16 @@ def test_align_follows_no_body(tmp_path, monkeypatch):
     for body, event in (("auto", 0.95), (False, 2)):
         (clip,) = load_usable_clips([video], repr, body=body, align=True).clips
         assert clip.event == pytest.approx(event, abs=0.11)
+
+
+def test_a_saved_pipeline_finds_events_as_align_clips_does(tmp_path, monkeypatch):
+    video = Court(monkeypatch).film(tmp_path, swings([1], 3), frames=arm(strokes([2], 3)))
+    pipe = make_pipeline(MHI(), TemplateFeatures(), LogisticRegression())
+    save_model(pipe.fit([Clip(video, t, 0.9) for t in (1.9, 2.4)], [0, 1]), tmp_path / "model")
+    events = []
+    monkeypatch.setattr(predicting, "_judge", lambda model, clip, event: events.append(event))
+    predict(tmp_path / "model", [video], align=True)
+    assert events == [align_clips([video])[0].event]
 
 
 def labelled(video, out, *options, labels=("a", "b", "")):

@@ -11,6 +11,8 @@ import pytest
 from blocks import figures
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, LeaveOneGroupOut
 from sklearn.pipeline import make_pipeline
 from stick_films import Studio, swing
 from stick_people import film, stick_track
@@ -98,7 +100,7 @@ def test_the_schema_holds_all_fitted_state(classifier, swings, monkeypatch):
         parts += [value for value in state.values() if type(value).__name__ in SCHEMA]
     # Of these, only what predicts is stored, and in a form of its own.
     in_part = {"VGGClassifier", "LogisticRegression", "Ridge", "RidgeCV", "Rounded"}
-    stored = {name for name in SCHEMA if SCHEMA[name].attributes}
+    stored = {name for name in SCHEMA if SCHEMA[name].attributes and "KFold" not in name}
     assert stored - {type(part).__name__ for part in parts} == in_part
 
 
@@ -267,3 +269,21 @@ def test_a_folder_is_no_place_to_save_but_gives_its_one_model(tmp_path):
     save_model(model, tmp_path / "b.sktwmhi")
     with pytest.raises(InputError, match=r"holds a.sktwmhi, b.sktwmhi"):
         load_model(tmp_path)
+
+
+@pytest.mark.parametrize("cv", [LeaveOneGroupOut(), GroupKFold(2), KFold(2, shuffle=True)])
+def test_a_search_keeps_its_splitter(cv, tmp_path):
+    data = make_swings(12, size=48, random_state=0)
+    search = sktwmhi.AutoImportanceSearch(step=40, cv=cv, size=24)
+    groups = None if type(cv) is KFold else np.arange(12) // 6
+    save_model(search.fit(data.clips, data.target, groups), tmp_path / "model")
+    assert repr(load_model(tmp_path / "model").cv) == repr(cv)
+
+
+def test_a_grid_search_is_saved_as_its_best_estimator(tmp_path):
+    data = make_swings(8, size=48, random_state=0)
+    pipe = make_pipeline(sktwmhi.MHI(), sktwmhi.TemplateFeatures(), LogisticRegression())
+    grid = GridSearchCV(pipe, {"mhi__size": [24, 32]}, cv=2).fit(data.clips, data.target)
+    save_model(grid, tmp_path / "model")
+    saved = load_model(tmp_path / "model")
+    assert np.array_equal(saved.predict_proba(data.clips), grid.predict_proba(data.clips))

@@ -21,6 +21,7 @@ from toy_clips import sliding_bars
 
 from sktwmhi import MHI, TWMHI, AutoImportanceSearch, GammaImportance, InputError, make_swings
 from sktwmhi.motion.record import motion_of
+from sktwmhi.validation.dataset import Dataset
 
 STEPS = np.arange(41)
 
@@ -288,3 +289,19 @@ class OwnRidgeOfTemplates(RidgeClassifier):
 def test_what_a_classifier_takes_is_not_read_from_its_module(swings, kind):
     last = search(estimator=kind(), step=40).fit(*swings).best_estimator_[-1]
     assert isinstance(last, kind) == (kind is OwnRidgeOfTemplates)
+
+
+@pytest.mark.parametrize("kind", [int, float])
+def test_rounded_speeds_are_measured_in_every_fold(kind):
+    y = np.random.default_rng(1).normal(50, 2.5, 30).round().astype(kind)
+    for train, _ in KFold(5).split(y):
+        assert Dataset.of([np.zeros((2, 8, 8))] * 24, y[train], measured=None).measured
+    assert search(estimator=None, step=40, cv=2).fit(sliding_bars(30)[0], y).measured_
+
+
+def test_a_class_without_weight_is_no_class(swings):
+    y = np.where(np.arange(24) < 4, "a lob", swings[1])
+    fitted = search(estimator=None, step=40).fit(swings[0], y, sample_weight=y != "a lob")
+    assert fitted.classes_.tolist() == sorted(set(swings[1]))
+    chosen = fitted.classes_[fitted.predict_proba(swings[0]).argmax(axis=1)]
+    assert (chosen == fitted.predict(swings[0])).all()

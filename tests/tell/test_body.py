@@ -10,6 +10,7 @@ from stick_films import Studio, swing
 
 from sktwmhi import Report, analyze, compare_since, find_tell, load_model
 from sktwmhi.body import JOINTS
+from sktwmhi.tell.methods import methods
 
 LABELS, KNEE = np.tile(["a", "b"], 12), JOINTS.index("left knee")
 
@@ -53,6 +54,7 @@ def test_left_is_the_athletes_own_from_behind_and_its_size_is_measured_again(mon
         return [studio.film(rng, track, pan=6) for track in tracks]
 
     tell = find_tell(film(0.1, 180), LABELS, n_permutations=99)
+    assert "BlazePose" in methods(tell) and "frame differences" not in methods(tell)
     assert tell.body_part == "left knee" and "further to the athlete's left" in tell.description
     mirrored = replace(tell, clips=[replace(clip, mirror=True) for clip in tell.clips])
     assert mirrored.body_part == "right knee" and "athlete's right" in mirrored.description

@@ -2,9 +2,11 @@ import os
 import time
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from sktwmhi import Clip, ClipError, InputError, check_clips
+from sktwmhi.video import write_video
 
 FILM = np.zeros((4, 8, 8), np.uint8)
 
@@ -80,3 +82,22 @@ def test_follow_is_part_of_what_a_clip_is():
 def test_a_bad_confidence_or_phases_is_refused(field):
     with pytest.raises(ClipError, match=f"a.mp4: {next(iter(field))} must be"):
         Clip("a.mp4", **field)
+
+
+def test_what_a_file_manager_leaves_among_pictures_is_no_change(tmp_path):
+    (tmp_path / "1.png").write_bytes(b"a")
+    first = Clip(tmp_path).identity()
+    for name in (".DS_Store", "._1.png", "Thumbs.db"):
+        (tmp_path / name).write_bytes(b"b")
+    assert Clip(tmp_path).identity() == first
+
+
+def test_a_frame_of_clips_and_other_columns_says_which_to_select():
+    with pytest.raises(InputError, match="column 'clip' holds clips"):
+        check_clips(pd.DataFrame({"clip": [Clip(FILM)] * 2, "age": 20}))
+
+
+def test_a_frames_after_column_is_not_dropped(tmp_path):
+    write_video(path := tmp_path / "a.mp4", np.zeros((60, 16, 16), np.uint8), 30)
+    with pytest.raises(InputError, match="'after' would not be read"):
+        check_clips(pd.DataFrame({"file": [path], "event_seconds": 1, "after": 0.2}))
