@@ -10,6 +10,7 @@ from scipy.stats import t as student
 from ..body import PARTS, Track
 from ..body.skeleton import joints
 from ..features.body_moments import from_the_hips
+from ..features.moments import STEPS
 from ..motion.posture import bones, facing, mended, resample, smooth, turn
 from ..motion.record import ALL_STEPS, LAST_STEP
 from ..validation.labels import has_one_class
@@ -52,6 +53,9 @@ class Cue:
         The 95% interval of `size`.
     mean, spread : ndarray of shape (n_classes, 41), or None
         The part's place along the axis in each class at each step, and its standard deviation.
+    posture : ndarray of shape (21, 36), or None
+        The mean of all clips at every second step: each of the 12 parts' metres left, up and
+        forward. :func:`compare_since` brings later clips into step with it.
 
     Examples
     --------
@@ -72,6 +76,7 @@ class Cue:
     interval: tuple[float, float] | None = None
     mean: np.ndarray | None = None
     spread: np.ndarray | None = None
+    posture: np.ndarray | None = None
 
 
 class Gap(NamedTuple):
@@ -191,6 +196,12 @@ def measured_cue(
     )
 
 
+def mean_posture(courses: np.ndarray, person: int) -> np.ndarray:
+    """Return one person's `Cue.posture`, given courses (n, 41, p, 6)."""
+    own = courses[:, STEPS, person * len(NAMES) : (person + 1) * len(NAMES), :3]
+    return own.mean(axis=0, dtype=float).reshape(len(STEPS), -1).round(4)
+
+
 def about(courses: np.ndarray, labels: np.ndarray, index: int, axis: int | None) -> dict:
     """Return the fields of a `Cue` for a part and one of the `AXES`, or else its height."""
     own = [
@@ -202,4 +213,5 @@ def about(courses: np.ndarray, labels: np.ndarray, index: int, axis: int | None)
         "axis": None if axis is None else AXES[axis],
         "mean": np.array([one.mean(axis=0) for one in own]),
         "spread": np.array([one.std(axis=0) for one in own]),
+        "posture": mean_posture(courses, int(index // len(NAMES))),
     }

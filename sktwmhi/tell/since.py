@@ -1,9 +1,8 @@
 """Did coaching work? An earlier tell, measured again at its place and moment in new clips."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import norm
@@ -15,8 +14,10 @@ from ..classifier.held_out import span_of
 from ..classifier.inputs import ClipFeatures, read_features
 from ..classifier.registration import register
 from ..features.moments import STEPS
+from ..motion.record import ALL_STEPS, LAST_STEP
 from ..validation.dataset import Dataset
-from .cue import AXES, NAMES, gap, readings
+from .cue import AXES, NAMES, gap, mean_posture, readings
+from .lag import in_step, lag_of_bodies, lag_of_pixels, later, likeness
 from .locate import tracked_courses
 from .result import Tell
 from .statistics import halves, response
@@ -97,13 +98,13 @@ def size_from_response(share: float, low: float, high: float) -> tuple[float, fl
 
 
 def _in_words(what: str, share: float, low: float, high: float) -> str:
-    size = f"{share:.0%} of its earlier size (95% interval {low:.0%} to {high:.0%})"
+    size = f"{share:z.0%} of its earlier size (95% interval {low:z.0%} to {high:z.0%})"
     if high < 0:
         return f"The earlier tell, {what}, has turned round: it is now {size}."
     if high < 1 and low <= 0:
         return (
-            f"The earlier tell, {what}, has shrunk to {size}. That doesn't show that it is gone: "
-            f"up to {percent(high)} of it may remain."
+            f"The earlier tell, {what}, has shrunk so far that these clips don't show it. That "
+            f"doesn't mean that it is gone: up to {percent(high)} of it may remain (95% interval)."
         )
     if high < 1:
         return f"The earlier tell, {what}, has shrunk but is still there, at {size}."
@@ -126,17 +127,34 @@ def _values(results: dict[str, Any], data: Dataset) -> np.ndarray:
     return np.array([known.index(str(name)) for name in data.target])
 
 
-def _is_filmed_alike(model: Any, features: list[ClipFeatures], moment: int) -> bool:
-    """Tell whether the earlier filters fit these pixels, wherever in the picture the athlete is."""
-    ensemble, steady = model.ensemble_, [one.pixels.moments for one in features if one.pixels]
-    if ensemble.pixels is None or ensemble.body_share > 0.8:
-        return True
+def _as_mirrored_then(results: dict[str, Any], data: Dataset) -> Dataset:
+    """Return the clips mirrored as the earlier ones were, or left and right would be swapped."""
+    then, now = {row["mirrored"] for row in results["clips"]}, {c.mirror for c in data.clips}
+    if len(then) > 1 or len(now) > 1:  # several athletes, each mirrored or not by their own hand
+        return data
+    return replace(data, clips=[replace(clip, mirror=True in then) for clip in data.clips])
+
+
+def _mean_motion(features: list[ClipFeatures]) -> np.ndarray | None:
+    """Return the usual moving pixels at each moment, (21, 64, 64), unless the camera moves."""
+    steady = [one.pixels.moments for one in features if one.pixels]
     if 2 * len(steady) <= len(features):
-        return False
-    then, now = ensemble.pixels.scan.references[moment], list(register(steady))[moment][0].reference
-    then, now = (cv2.GaussianBlur(picture, (0, 0), 1.5) for picture in (then, now))
-    matches = cv2.matchTemplate(np.pad(now, len(now) // 2), then, cv2.TM_CCOEFF_NORMED)
-    return bool(matches.max() >= ALIKE)
+        return None
+    return np.array([found.reference for found, _ in register(steady)])
+
+
+def _filter_again(
+    earlier: Earlier, features: list[ClipFeatures], values: np.ndarray, lag: float
+) -> tuple[float, float] | None:
+    """Return the response of the earlier filter, unless its pixels don't fit these."""
+    ensemble, features = earlier.model.ensemble_, in_step(features, lag)
+    moment = int(np.searchsorted(STEPS, earlier.results["peak"]))
+    if ensemble.pixels and ensemble.body_share <= 0.8:
+        now = _mean_motion(features)
+        if now is None or likeness(ensemble.pixels.scan.references[moment], now[moment]) < ALIKE:
+            return None
+    scores = ensemble.scores(features, [span_of(moment)])[1]
+    return response(scores, ensemble.outcome.targets(values))
 
 
 def measure_again(earlier: Earlier, data: Dataset, n_jobs: int | None) -> Change:
@@ -145,6 +163,7 @@ def measure_again(earlier: Earlier, data: Dataset, n_jobs: int | None) -> Change
     if not results.get("found") or results["peak"] is None:
         return Change("The earlier results have no tell at any one moment, so none can be tested.")
     roles, cue, clock = model.body_.roles, results["cue"], TimeAxis(**results["clock"])
+    data = _as_mirrored_then(results, data)
     features = read_features(data.clips, model.mask, roles, n_jobs)
     kept = data.distinct([one.summary for one in features])
     data, features = data.take(kept), [features[index] for index in kept]
@@ -158,13 +177,25 @@ def measure_again(earlier: Earlier, data: Dataset, n_jobs: int | None) -> Change
         )
     what, centimetres = clock.say(results["peak"]), None
     what = f"of the {results['body_part']} {what}" if results["body_part"] else what
-    if cue and cue["size"] is not None:  # the body's own measure holds from any side
-        labels = halves(values, values) if data.measured else values
-        part = cue["person"] * len(NAMES) + NAMES.index(cue["part"])
+    if roles:
         courses = np.array(
             map_clips(lambda c: tracked_courses(c, roles), data.clips, n_jobs, "Measuring")
         )
-        places = readings(courses[:, :, part, AXES.index(cue["axis"])], cue["step"], cue["brief"])
+        lag = lag_of_bodies(np.array(cue["posture"]), mean_posture(courses, cue["person"]))
+    else:
+        usual = _mean_motion(features)
+        assert usual is not None  # without a body, a moving camera is refused
+        lag = lag_of_pixels(model.ensemble_.pixels.scan.references, usual)
+    if lag is None or not 0 <= results["peak"] + lag <= LAST_STEP:
+        return Change(
+            "The new clips can't be compared with the earlier ones, because the motion comes at "
+            "another time in the window. Mark the events as they were marked then."
+        )
+    if cue and cue["size"] is not None:  # the body's own measure holds from any side
+        labels = halves(values, values) if data.measured else values
+        part = cue["person"] * len(NAMES) + NAMES.index(cue["part"])
+        own = courses[:, :, part, AXES.index(cue["axis"])]
+        places = readings(later(own.T, ALL_STEPS, lag).T, cue["step"], cue["brief"])
         if cue["label"] not in labels:
             return Change("The new clips lack the class that had the tell, so it can't be tested.")
         found = gap(places, labels == cue["label"], data.strata)
@@ -174,17 +205,14 @@ def measure_again(earlier: Earlier, data: Dataset, n_jobs: int | None) -> Change
         )
         centimetres = 100 * abs(then[0]), float(100 * present[0] * np.sign(then[0]))
     else:
-        moment = int(np.searchsorted(STEPS, results["peak"]))
-        if not _is_filmed_alike(model, features, moment):
+        if (again := _filter_again(earlier, features, values, lag)) is None:
             return Change(
                 "The new clips can't be compared with the earlier ones, because the "
                 "athlete's motion looks too different in the picture. Film from the same "
                 "place, at the same zoom."
             )
-        scores = model.ensemble_.scores(features, [span_of(moment)])[1]
         slope, error = results["response"]
-        then = slope, float(np.hypot(error, REFIT * slope))
-        present = response(scores, model.ensemble_.outcome.targets(values))
+        then, present = (slope, float(np.hypot(error, REFIT * slope))), again
     if not np.isfinite(present[1]) or (interval := ratio_interval(present, then)) is None:
         return Change(f"The tell {what} is measured too roughly to say how it has changed.")
     share, low, high = present[0] / then[0], *interval
@@ -192,7 +220,14 @@ def measure_again(earlier: Earlier, data: Dataset, n_jobs: int | None) -> Change
         share, low, high = size_from_response(share, low, high)
     words = _in_words(what, share, low, high)
     if centimetres:
-        words += " It was about {:.0f} cm, and is now about {:.0f} cm.".format(*centimetres)
+        words += " It was about {:.0f} cm, and is now about {:z.0f} cm.".format(*centimetres)
+    if abs(seconds := lag * clock.duration / LAST_STEP) >= 0.005:
+        words += (
+            f" The whole motion comes {abs(seconds):.2f} s {'later' if lag > 0 else 'earlier'} in "
+            "the new clips, as when events are marked differently, and that was allowed for."
+        )
+    if any(row["mirrored"] for row in results["clips"]) and not any(c.mirror for c in data.clips):
+        words += " Some earlier clips were mirrored, and none of these: mirror any left-handers."
     return Change(words, share, (low, high), centimetres)
 
 
@@ -215,7 +250,8 @@ def compare_since(
     ----------
     earlier : Tell
     X : sequence of n clips
-        With the same window as the earlier ones.
+        With the same window as the earlier ones. They are mirrored if those were, and brought
+        into step with them.
     y : array-like of shape (n,)
         The same classes, or the same measurement.
     recordings : array-like of shape (n,), optional

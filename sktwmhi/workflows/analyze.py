@@ -105,6 +105,13 @@ def analyze(
     with _keeping_warnings(warned):
         data = load_usable_clips(clips, labelled=True, body=body, ahead=read_ahead, **options)
         caller().announce(f"{len(data.clips)} clips: {_outcomes(data)}")
+        for results, _ in earlier.values():
+            if results["measured"] != (data.target.dtype.kind == "f"):
+                kinds = ["classes", "a measured outcome"][:: -1 if results["measured"] else 1]
+                raise InputError(
+                    f"{since}: that report is about {kinds[0]}, and these clips have {kinds[1]}. "
+                    "Label them as the earlier ones were."
+                )
         analysis = athletes.analyze(
             data,
             across_athletes,

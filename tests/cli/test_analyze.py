@@ -7,6 +7,7 @@ from tells import swings
 
 from sktwmhi import analyze, make_swings
 from sktwmhi.cli import main
+from sktwmhi.datasets.tables import read_table, write_table
 from sktwmhi.tell import athletes
 from sktwmhi.video import write_video
 from sktwmhi.workflows import demo
@@ -111,6 +112,10 @@ def test_an_earlier_tell_is_tested_in_its_own_window(tmp_path, capsys):
     assert "may remain" in (second / "report.html").read_text()
     assert run("analyze", *new, "--since", tmp_path, "--out", second) == 1
     assert "Give the folder of the earlier report" in capsys.readouterr().err
+    speeds = read_table(new[0]).assign(label=[f"{80 + n / 2}" for n in range(20)])
+    write_table(speeds, new[0])
+    assert run("analyze", *new, "--since", first, "--out", second) == 1
+    assert "about classes, and these clips have a measured outcome" in capsys.readouterr().err
 
 
 def test_a_column_of_speeds_is_a_measurement(tmp_path, capsys):

@@ -45,12 +45,13 @@ def test_a_tell_of_the_body_is_placed_however_the_camera_moves(n_steady, monkeyp
 def test_left_is_the_athletes_own_from_behind_and_its_size_is_measured_again(monkeypatch):
     studio, rng = Studio(monkeypatch), np.random.default_rng(0)
 
-    def film(size, yaw):
+    def film(size, yaw, late=0):
         tracks = [swing(rng, yaw=yaw + rng.uniform(-20, 20)) for _ in LABELS]
         for track, label in zip(tracks, LABELS, strict=True):
             outward = track.world[:, 23] - track.world[:, 24]  # from the right hip to the left
             bump = np.exp(-0.5 * ((40 * track.times - 12) / 3) ** 2)[:, None]
             track.world[:, KNEE] += (label == "a") * size * bump * outward / 0.2
+            track.world[:] = track.world[(np.arange(len(track.times)) - late).clip(0)]
         return [studio.film(rng, track, pan=6) for track in tracks]
 
     tell = find_tell(film(0.1, 180), LABELS, n_permutations=99)
@@ -60,6 +61,8 @@ def test_left_is_the_athletes_own_from_behind_and_its_size_is_measured_again(mon
     assert mirrored.body_part == "right knee" and "athlete's right" in mirrored.description
     change = compare_since(tell, film(0.04, 0), LABELS)
     assert change.shrunk and change.centimetres == pytest.approx((9, 4), abs=1.5)
+    change = compare_since(tell, film(0.1, 90, late=4), LABELS)
+    assert not change.shrunk and change.centimetres == pytest.approx((9, 9), abs=1.5)
 
 
 def test_other_clothes_in_each_class_are_a_confound(monkeypatch):

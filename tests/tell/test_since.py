@@ -57,3 +57,31 @@ def test_the_interval_of_a_ratio_covers_it_95_times_in_100():
     low, high = np.transpose([ratio_interval((a, 0.3), (b, 0.25)) for a, b in draws])
     assert np.mean((low < 0.5) & (high > 0.5)) == pytest.approx(0.95, abs=0.015)
     assert ratio_interval((1, 0.1), (1, 1)) is None
+
+
+def marked_off(strength, frames):
+    """Return `later` with every event marked some frames early, so that the motion comes late."""
+    clips, labels = later(strength)
+    shown = np.clip(np.arange(41) - frames, 0, 40)
+    return [replace(clip, source=clip.source[shown]) for clip in clips], labels
+
+
+@pytest.mark.parametrize("frames", [-3, 2, 5, 8])
+def test_events_that_are_marked_differently_are_no_cure(frames):
+    change = compare_since(clear_tell(), *marked_off(45, frames))
+    assert not change.shrunk and change.remaining == pytest.approx(1, abs=0.3)
+    assert f"s {'later' if frames > 0 else 'earlier'} in the new clips" in change.verdict
+    assert compare_since(clear_tell(), *marked_off(0, frames)).shrunk
+
+
+@pytest.mark.parametrize("frames", [-10, 16])
+def test_a_moment_that_the_new_windows_lack_is_not_judged(frames):
+    assert compare_since(clear_tell(), *marked_off(45, frames)).remaining is None
+
+
+def test_the_new_clips_are_mirrored_as_the_earlier_ones_were():
+    clips, labels = later(45)
+    mirrored = [replace(clip, mirror=True) for clip in clips]
+    assert compare_since(clear_tell(), mirrored, labels) == compare_since(
+        clear_tell(), clips, labels
+    )
