@@ -203,3 +203,9 @@ def test_without_events_the_page_claims_no_time_to_react():
 
 def test_beating_luck_is_no_comfort_on_a_confounded_page():
     assert "something other than the motion may be the cause" in Report(confounded_tell()).to_html()
+
+
+@pytest.mark.parametrize("folder", ["/a/Mary Ann O'Neil/St. Mary's 4b/", "C:\\Users\\Mary Ann\\"])
+def test_a_folder_that_no_clip_is_in_is_hidden_too(folder):
+    text = 'Skipped:\n  {0}c.mp4: empty.\n  row 3: no clip "{0}a b.mp4", or "d/e.mp4" in km / h.'
+    assert without_folders(text.format(folder), []) == text.format("")
