@@ -122,6 +122,8 @@ def load_clips(
             Short and unique.
         order : ndarray of shape (n,) or None
             Each clip's rank in the order of filming, where there is evidence of it.
+        row_ids : list of n str
+            The ``row_id`` cells of a table that ``split`` or the app wrote, and otherwise empty.
         order_source : str or None
             That evidence, in a few words.
         skipped, errors : list of str, list of ClipError
@@ -260,7 +262,7 @@ def _with_window(common: Clip, window: Window, filled: set[str]) -> Clip:
 def select_clips(data: Bunch, indices: Sequence[int]) -> Bunch:
     """Return what `load_clips` gave, for the clips at `indices` only."""
     chosen = Bunch(**data)
-    for key in ("clips", "names"):
+    for key in data.keys() & {"clips", "names", "row_ids"}:
         chosen[key] = [data[key][index] for index in indices]
     for key in ("target", "groups", "recordings", "order"):
         chosen[key] = None if data[key] is None else data[key][list(indices)]
@@ -305,7 +307,8 @@ def _check_labels(table: Path, rows: Sequence[Row], headers: dict[str, str]) -> 
         saved = ", or give the table that label.html saved, which is usually in Downloads"
         raise InputError(
             f"{table}: no row has a label. Fill in the column {headers['label']!r}"
-            f"{saved if any(row.found_by for row in rows) else ''}."
+            f"{saved if any(row.found_by for row in rows) else ''}. Another column, such as one of "
+            f"speeds, is taken with {spell('columns', {'label': 'HEADER'})}."
         )
     refuse_mistyped_labels(rows)
 
@@ -389,6 +392,7 @@ def _describe(
         groups=np.array(athletes) if any(athletes) else None,
         recordings=np.array(recordings) if any(recordings) else None,
         names=clip_names(clips),
+        row_ids=[row.id for row, _ in pairs],
         order=order,
         order_source=source,
     )

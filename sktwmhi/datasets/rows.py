@@ -44,6 +44,7 @@ class Row:
     cells: dict[str, str] = field(default_factory=dict)
     place: str = ""
     fault: ClipError | None = None
+    id: str = ""  #: what edits call it, whatever becomes of its times
     dropped: bool = False
     found_by: str | None = None
     measurement: float | None = None  #: its label, where that is a measured outcome
@@ -155,7 +156,7 @@ def rows_of_table(
         row = Row(video, cells, f"{path.name}, row {number}")
         row.unread = {h: text for h, text in line.items() if h not in (*headers.values(), SURPLUS)}
         own = {h.casefold(): row.unread.pop(h) for h in list(row.unread) if h.casefold() in ours}
-        row.dropped = fold(own.get(DROPPED, "")) in YES
+        row.id, row.dropped = own.get(ROW_ID, ""), fold(own.get(DROPPED, "")) in YES
         row.found_by = kind if (kind := fold(own.get(KIND, ""))) in FOUND_BY else None
         row.from_first_frame = bool(row.found_by) and FULL_PATH in own and CLOCK not in own
         row.finding = own if row.found_by else {}

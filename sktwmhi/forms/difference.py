@@ -64,7 +64,7 @@ class Difference:
         row = ("top", "middle", "bottom")[int(3 * self.down)]
         column = (" left", "", " right")[int(3 * self.across)]
         return (
-            f"{'more' if self.more else 'less'} movement at the {row}{column}, "
+            f"{'more' if self.more else 'less'} movement at the {row}{column} of the picture, "
             f"{self.time:.1f} s into the clip ({self.phase:.0%} of the motion)"
         )
 

@@ -52,7 +52,7 @@ def place(
         against = load(model, options | {"event": event, "mirror": False})[0]
     stem = "" if class_map.anonymous else f"{Path(name).stem[:60]}-"
     beside = map if map.is_dir() else map.parent
-    out = out or beside / f"attempt-{stem}{clip_ids([own])[0][:6]}.html"
+    out = out or beside / f"attempt-{stem}{min(clip_ids([own]))[:6]}.html"
     with OutputFolder(out.parent, "place", [out.name], keep_others=True).writing() as stage:
         attempt, page = place_page(class_map, own, name, against)
         (stage / out.name).write_text(page, "utf-8")

@@ -352,3 +352,11 @@ def test_a_folder_of_recordings_and_the_page_given_for_the_table(video, tmp_path
     assert events(tmp_path / "repetitions.csv") == pytest.approx(TIMES, abs=0.02)
     assert main(["analyze", str(tmp_path / "label.html"), "--out", str(tmp_path)]) == 1
     assert "expected a folder of clips, or a table" in capsys.readouterr().err
+
+
+def test_the_chosen_window_holds_until_split_is_given_another(labelling, video, tmp_path):
+    labelling.locator("#length").fill("0.5")
+    for options, seconds in ((["--labels", "lob"], "0.5"), (["--before", "0.8"], "0.8")):
+        assert split(video, tmp_path / "out", *options) == 0
+        labelling.reload()
+        expect(labelling.locator("#length")).to_have_value(seconds)

@@ -91,3 +91,14 @@ def test_a_pages_edits_keep_names_distinct_and_a_removal_can_be_undone():
     assert (len(removed.groups), removed.clips["1"]) == (1, Member(None, "b"))
     assert removed.edited(work.records()) == work
     assert [g.name for g in work.edited({"group:b": {"name": " A"}}).groups] == ["a", "A (2)"]
+
+
+def test_a_row_keeps_its_id_when_its_event_moves_or_it_gets_company(tmp_path):
+    (path := tmp_path / "a").write_bytes(b"1")
+    for events in ([1], [1, 2]):
+        first = clip_ids([Clip(path, event) for event in events], ["r1", "r2"][: len(events)])
+        work = Corrections([], {id_: Member(None, "", row=row) for id_, row in first.items()})
+        work = Corrections.from_json(work.to_json())
+        # The new third row lies where the first one did.
+        again = clip_ids([Clip(path, event) for event in (1.1, 2.1, 1)], ["r1", "r2", "r3"], work)
+        assert list(again)[: len(first)] == list(first) and len(again) == 3

@@ -12,6 +12,7 @@ from sktwmhi.cli import main
 from sktwmhi.datasets.tables import read_table, write_table
 from sktwmhi.workflows.project.finding import find
 from sktwmhi.workflows.project.folder import Project
+from sktwmhi.workflows.project.results import ProjectMap, make_map
 
 LEFT, RIGHT = "0,0,120,90", "120,0,120,90"
 
@@ -124,3 +125,29 @@ def test_cut_clips_get_an_event_and_one_without_motion_is_doubtful(tmp_path):
     table = read_table(project.table)
     assert float(table.event_seconds[2]) == pytest.approx(1.2, abs=0.03)
     assert table.review.tolist() == ["", "doubtful"]
+
+
+def test_a_column_of_ones_own_outlasts_a_new_search(pair, tmp_path):
+    project = Project(tmp_path)
+    shutil.copy(pair, tmp_path)
+    search(project, "pair.mp4", many=True, crop=LEFT)
+    write_table(read_table(project.table).assign(speed=["91", "87"]), project.table)
+    search(project, "pair.mp4", fps=24)
+    assert read_table(project.table).speed.tolist() == ["91", "87"]
+
+
+def test_the_work_on_the_groups_outlasts_moving_every_event(tmp_path):
+    project = Project(tmp_path)
+    encode(tmp_path / "many.mp4", arm(strokes([1.2, 3.4, 5.6, 7.8], 9.5)))
+    search(project, "many.mp4", many=True)
+    make_map(project, 2)
+    before = ProjectMap.of(project)
+    moved, (key, _) = before.saved.ids[0], before.saved.keys
+    edits = {f"group:{key}": {"name": "Good"}, f"clip:{moved}": {"group": key, "sure": True}}
+    before.edit(before.saved.lineage, edits)
+    rows = project.read().rows
+    project.edit({f"event:{id_}": {"event": row.event - 1 / 30} for id_, row in rows.items()})
+    make_map(project, anonymous=True)
+    after = ProjectMap.of(project).saved
+    assert after.ids == before.saved.ids and after.work.groups[0].name == "Good"
+    assert (after.work.clips[moved].group, after.work.clips[moved].sure) == (key, True)

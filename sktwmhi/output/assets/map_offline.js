@@ -5,11 +5,11 @@ function correctionsOf(records) {
   const all = kind => store.all(kind, records);
   const groups = all("group").sort((a, b) => a.style - b.style)
     .map(({ key, name, advice, written, style }) => ({ key, name, advice, written, style }));
-  const clips = all("clip").map(({ key: id, mapped, group, sure, unlike, given }) => {
+  const clips = all("clip").map(({ key: id, mapped, group, sure, unlike, given, row }) => {
     const isThere = groups.some(({ key }) => key === group);
-    return { id, name: names.get(id), mapped, group: isThere ? group : null, sure: sure && isThere, unlike, given };
+    return { id, name: names.get(id), mapped, group: isThere ? group : null, sure: sure && isThere, unlike, given, row };
   });
-  return JSON.stringify({ format: data.format, revision: data.revision, groups, clips }, null, 1);
+  return JSON.stringify({ format: data.format, revision: data.revision, groups, clips, ignores_labels: data.ignores_labels }, null, 1);
 }
 
 // Making the map again replaces this page. Edits can't be laid over other groups, but they are

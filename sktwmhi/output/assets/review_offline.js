@@ -51,7 +51,9 @@ class ReviewStore extends Store {
       if (model) base[id] = { ...model, identity, beside, found_by: "", confidence: null };
     }
     for (const key of videos) base[`video:${key}`] = data.records[`video:${key}`];
-    const records = { ...base, settings: { ...data.records.settings, ...this.edits.get(SETTINGS)?.fields }, [SAVED]: this.edits.get(SAVED)?.fields };
+    const settings = { ...data.records.settings };
+    for (const name in settings) Object.assign(settings, this.edits.get(settingKey(name))?.fields);
+    const records = { ...base, settings, [SAVED]: this.edits.get(SAVED)?.fields };
     for (const [id, { fields }] of this.edits) {
       if (!id.startsWith("event:") || !base[id]) continue;
       // Whom to follow and what to crop are this run's, though a point moves with its event.
@@ -67,14 +69,16 @@ class ReviewStore extends Store {
     for (const [id, fields] of Object.entries(patch)) {
       if (this.base[id]?.identity) patch[id] = { ...fields, identity: this.records[id].identity };
     }
-    const old = this.records.settings, undoing = super.edit({ ...patch, ...settings && { [SETTINGS]: settings } });
-    delete undoing[SETTINGS];
-    return settings ? { ...undoing, settings: Object.fromEntries(Object.keys(settings).map(name => [name, old[name]])) } : undoing;
+    const names = Object.keys(settings ?? {}), old = this.records.settings;
+    const undoing = super.edit({ ...patch, ...Object.fromEntries(names.map(name => [settingKey(name), { [name]: settings[name] }])) });
+    for (const name of names) delete undoing[settingKey(name)];
+    return settings ? { ...undoing, settings: Object.fromEntries(names.map(name => [name, old[name]])) } : undoing;
   }
 }
 
 const contents = videos.map(key => data.records[`video:${key}`].content);
-const SETTINGS = `settings:${digest(JSON.stringify([contents, data.records.settings]))}`;
+// A choice on the page holds until `split` is given another value for that very setting.
+const settingKey = name => `settings:${digest(JSON.stringify([contents, name, data.records.settings[name]]))}`;
 const SAVED = `saved:${digest(JSON.stringify([contents, found]))}`;
 const store = new ReviewStore("review", {});
 

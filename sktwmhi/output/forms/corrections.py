@@ -54,6 +54,7 @@ class Member:
     sure: bool = False  #: it was moved, confirmed or labelled
     unlike: bool = False  #: it fits no group, and `group` is the nearest
     given: str | None = ""  #: its subfolder's or label's group, if any; None if that is not known
+    row: str = ""  #: a digest of its video and its table's `row_id`, which outlast a moved event
 
 
 def _plain_name(key: str) -> str:
@@ -67,6 +68,7 @@ class Corrections:
     groups: list[Group] = field(default_factory=list)
     clips: dict[str, Member] = field(default_factory=dict)
     revision: str = field(default="", compare=False)  #: of the map whose page they were made on
+    ignores_labels: bool = False  #: the clips have labels or subfolders, and were grouped by form
 
     def has_work(self, with_table: bool = True) -> bool:
         """Tell whether anything would be lost by starting afresh, perhaps a table's advice too."""
@@ -146,7 +148,7 @@ class Corrections:
         clips = [{"id": id_, **asdict(clip)} for id_, clip in self.clips.items()]
         groups = list(map(asdict, self.groups))
         saved = {"format": FORMAT, "revision": self.revision, "groups": groups, "clips": clips}
-        return json.dumps(saved, indent=1)
+        return json.dumps(saved | {"ignores_labels": self.ignores_labels}, indent=1)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -158,18 +160,25 @@ class Corrections:
             Group(**typed({"style": style} | group, _GROUP | {"key": str}))
             for style, group in enumerate(saved["groups"])
         ]
-        clips, kinds = {}, _CLIP | {"id": str, "mapped": str, "given": str | None}
+        clips, kinds = {}, _CLIP | {"id": str, "mapped": str, "given": str | None, "row": str}
         for fields in (typed({"given": None} | clip, kinds) for clip in saved["clips"]):
             id_ = fields.pop("id")
             clips[id_] = clip = Member(**fields)
             clip.sure = clip.sure and bool(clip.group)
         result = cls(groups, clips, str(saved.get("revision", "")))
+        result.ignores_labels = bool(saved.get("ignores_labels"))
         result._part_names()
         return result
 
 
-def clip_ids(clips: Sequence[Clip]) -> list[str]:
-    """Return each clip's id. It comes from the content, so it hides and outlasts the name."""
+def clip_ids(
+    clips: Sequence[Clip], row_ids: Sequence[str] = (), earlier: Corrections | None = None
+) -> dict[str, str]:
+    """Return each clip's id, in order, with its `Member.row`.
+
+    An id comes from the content, so it hides and outlasts the name. A row that `earlier` work knows
+    keeps the id that it had there.
+    """
 
     @functools.cache
     def digest(path: Path) -> str:
@@ -182,14 +191,21 @@ def clip_ids(clips: Sequence[Clip]) -> list[str]:
 
     uses = Counter(clip.path for clip in clips)
     seen: Counter[str] = Counter()
-    ids = []
-    for clip in clips:
+    ids, rows = [], []
+    for clip, row in itertools.zip_longest(clips, row_ids):
         text = clip.identity() if clip.path is None else digest(clip.path)
+        is_own = row and row_ids.count(row) == 1  # a row that was pasted twice names neither clip
+        rows.append(xxhash.xxh3_64_hexdigest(f"{text} {row}".encode()) if is_own else "")
         if uses[clip.path] > 1:
             text += repr((clip.event, clip.roi))
         seen[text] += 1
         ids.append(xxhash.xxh3_64_hexdigest(f"{text} {seen[text]}".encode()))
-    return ids
+    known = {clip.row: id_ for id_, clip in (earlier or Corrections()).clips.items() if clip.row}
+    kept = {known[row] for row in rows if row in known}
+    return {
+        known.get(row) or (row or f"{id_}+" if id_ in kept else id_): row
+        for id_, row in zip(ids, rows, strict=True)
+    }
 
 
 def read_corrections(path: str | PathLike[str]) -> Corrections:

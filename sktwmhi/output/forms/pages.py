@@ -85,6 +85,7 @@ def map_page(class_map: ClassMap, previews: Sequence[dict[str, Any]]) -> str:
     clips = [point | more for point, more in zip(_points(class_map), previews, strict=True)]
     data = viewer_data(class_map, clips)
     data |= {"format": FORMAT, "revision": class_map.revision, "records": class_map.work.records()}
+    data["ignores_labels"] = class_map.work.ignores_labels
     return render_page("map.html", data=data, summary=class_map.summary)
 
 

@@ -10,7 +10,7 @@ from ..._base.errors import BadClipsError, ClipError, InputError
 from ..._base.parallel import progress, try_clips
 from ...body import BodyUse
 from ...datasets.loading import load_clips
-from ...datasets.rows import TableOptions, table_in
+from ...datasets.rows import FULL_PATH, TableOptions, table_in
 from ...events.alignment import align_clips
 from ...events.repetitions import find_repetitions
 from ...output.review.marks import Mark, mark_of, marks_of, place_at, place_of
@@ -64,7 +64,9 @@ def _finish(now: State, searched: State, names: Sequence[str]) -> None:
 
 def _has_work(row: Repetition, video: Video) -> bool:
     is_checked = row.confidence is None and not row.is_all_of(video.span)
-    return bool(row.label or is_checked or (row.dropped and not row.aside))
+    own = row.cells.keys() - {*video.choices.cells, FULL_PATH}  # typed in a spreadsheet
+    is_noted = any(row.cells[header] for header in own)
+    return bool(row.label or is_noted or is_checked or (row.dropped and not row.aside))
 
 
 def _renewed(row: Repetition, new: Repetition, with_times: bool) -> Repetition:

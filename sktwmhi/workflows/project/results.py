@@ -66,18 +66,17 @@ def make_map(
     if sum(not row.dropped for row in state.rows.values()) < 2:
         raise InputError("Groups need at least two clips.")
     project.own_file(f"{MAP}/{MAP_FILE}")
-    made = map.map(
+    map.map(
         project.table,
-        folder := project.folder / MAP,
+        project.folder / MAP,
         n_groups=n_groups,
         ignore_labels=not use_labels,
         anonymous=anonymous,
         resume=resume,
+        owns_corrections=True,
         skip_bad=True,
         n_jobs=n_jobs,
     )
-    if (folder / CORRECTIONS_FILE).exists():  # the new map has taken in what it held
-        write_text(folder / CORRECTIONS_FILE, made.class_map.latest_work(folder).to_json())
     _note_made(project, "map", state, n_groups=n_groups, use_labels=use_labels, anonymous=anonymous)
 
 

@@ -253,3 +253,20 @@ def test_a_map_and_corrections_of_the_first_release_are_carried_on(school, tmp_p
     assert run_map(school, tmp_path, "--corrections", tmp_path / "c.json") == 0
     members = groups_in(school / "first").values()
     assert groups_in(tmp_path) == dict(zip(("Same", "Same (2)"), members, strict=True))
+
+
+def test_subfolders_that_were_ignored_stay_so_while_there_is_work(school, page, tmp_path, capsys):
+    clips, out = tmp_path / "class", tmp_path / "out"
+    for number, file in enumerate(sorted((school / "class").iterdir())):
+        (folder := clips / ("monday", "friday")[number // 8]).mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, folder)
+    assert run_map(school, out, "--ignore-labels", "--groups", 2, clips=clips) == 0
+    page.goto((out / "map.html").as_uri())
+    move(page, Path(groups_in(out)["Group 1"][0]).name, "Group 2")
+    file = save(page, tmp_path / "corrections.json")
+    assert run_map(school, out, "--corrections", file, clips=clips) == 0
+    assert list(taught := groups_in(out)) == ["Group 1", "Group 2"] and all(taught.values())
+    assert run_map(school, out, clips=clips) == 0
+    assert groups_in(out) == taught and "ignored, as before" in capsys.readouterr().err
+    assert run_map(school, out, "--fresh", clips=clips) == 0
+    assert set(groups_in(out)) == {"monday", "friday"}
