@@ -89,6 +89,13 @@ def _evenness(greys: np.ndarray, tolerance: int) -> float:
     return 1 - counts.sum() / max(1, len(greys))
 
 
+def _noise(greys: np.ndarray) -> int:
+    """Return the grey levels by which noise spreads an even tone in frames (T, H, W)."""
+    quiet, usual = np.quantile(np.ptp(greys, axis=0), [0.1, 0.75])
+    # Noise stirs all pixels about alike, whereas a camera's motion stirs the edges far more.
+    return max(1, int(quiet)) if usual <= 4 * quiet else 1
+
+
 def _is_drawn(frames: np.ndarray) -> bool:
     """Return whether there are few colours, and whatever moves has a few even tones."""
     greys = np.array([cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames])
@@ -101,7 +108,8 @@ def _is_drawn(frames: np.ndarray) -> bool:
     moving = ((change > 25) & (np.sum(change > 12, axis=0) == 1)).astype(np.uint8)
     inside = np.array([cv2.erode(mask, _NEIGHBOURS) for mask in moving]) > 0
     is_detailed = smooth.mean() < 1 - DETAIL
-    return _evenness(greys[inside & smooth], 1) > (EVEN_IN_DETAIL if is_detailed else EVEN_MOVER)
+    evenness = _evenness(greys[inside & smooth], _noise(greys))
+    return evenness > (EVEN_IN_DETAIL if is_detailed else EVEN_MOVER)
 
 
 def _has_body(frame: np.ndarray) -> bool:

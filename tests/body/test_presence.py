@@ -38,6 +38,13 @@ def test_drawings_need_no_model():
 
 
 @pytest.mark.usefixtures("no_model")
+@pytest.mark.parametrize("noise", [5, 8, 12])
+def test_noise_makes_no_drawing_look_shaded(noise):
+    for seed in range(8):
+        assert not shows_person(make_swings(2, noise=noise, random_state=seed).clips[:1])
+
+
+@pytest.mark.usefixtures("no_model")
 def test_footage_without_the_model_is_an_error_for_the_caller():
     with pytest.raises(BodyUnavailableError):
         shows_person([filmed(film(person(99)))])
