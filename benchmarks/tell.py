@@ -4,6 +4,7 @@ The seeds were not used while the method was developed. Their offsets skip those
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -176,12 +177,17 @@ def coached(seed: int) -> dict[str, object]:
         for part in (1, *REMAINING)
     )
     tell = find_tell(earlier.clips[:30], earlier.target[:30])
-    changes = [compare_since(tell, one.clips[30:], one.target[30:]) for one in later]
+    # The new day's events are all marked up to four frames off.
+    shown = (np.arange(41) + np.random.default_rng([seed, 2]).integers(-4, 5)).clip(0, 40)
+    marked = (
+        [replace(clip, source=clip.source[shown]) for clip in one.clips[30:]] for one in later
+    )
+    changes = [compare_since(tell, clips, earlier.target[30:]) for clips in marked]
     return dict(zip(REMAINING, changes, strict=True))
 
 
 def since() -> list[str]:
-    rows, results = each(coached, ((FIRST_SEED + 7000 + i,) for i in range(COACHED))), []
+    rows, results = each(coached, ((FIRST_SEED + 7100 + i,) for i in range(COACHED))), []
     for part, changes in rows.items():
         measured = [change for change in changes if change.interval]
         low, high = pd.DataFrame([change.interval for change in measured]).T.values
