@@ -39,8 +39,8 @@ def is_measured(values: Any, in_doubt: bool = False) -> bool:
     if most are distinct, or if there are many and the extremes are rare. Those that count up from
     0 or 1 are classes, however few clips each has.
 
-    With `in_doubt`, five numbers are enough if they are floats or their extremes are rare, so that
-    the folds of a set of rounded speeds agree on what it is.
+    With `in_doubt`, five floats are enough, or five integers whose extremes are rare, so that the
+    folds of a set of rounded speeds agree on what it is.
     """
     values = np.asarray(values, object).ravel().tolist()
     if not np.isfinite(numbers := read_numbers(values)).all():
@@ -55,5 +55,5 @@ def is_measured(values: Any, in_doubt: bool = False) -> bool:
         return False
     if 2 * len(distinct) > len(numbers) or (in_doubt and isinstance(values[0], float)):
         return True
-    is_enough = in_doubt or len(distinct) >= MANY_VALUES
+    is_enough = (in_doubt and not isinstance(values[0], str)) or len(distinct) >= MANY_VALUES
     return bool(is_enough and counts[[0, -1]].max() <= TAIL * counts.max())

@@ -13,7 +13,7 @@ from ..features.moments import STEPS
 from ..motion.posture import resample
 
 MOST = 6  # moments; a greater lag leaves too little of the two windows to compare
-CLEARLY = 0.7  # a lag counts if it leaves at most this share of the misfit
+CLEARLY = 0.9  # a lag counts if it leaves at most this share of the misfit
 FIRST = 3  # earlier moments are shaped by the window's start more than by the motion
 
 

@@ -64,3 +64,10 @@ def test_a_slip_among_measurements_is_refused_and_makes_no_classes(cell, fault):
 )
 def test_a_column_of_speeds_is_the_label_if_there_is_no_other(cells, label):
     assert match_columns("table", list(cells), {}, cells).get("label") == label
+
+
+def test_a_tables_classes_stay_classes_in_doubt():
+    angles = np.repeat([30, 45, 60, 75, 90], [2, 6, 6, 6, 2])
+    assert is_measured(angles, in_doubt=True) and not is_measured(angles)
+    assert not is_measured(angles.astype(str), in_doubt=True)
+    assert not is_measured(np.repeat([0.0, 1, 2, 3, 4], 4), in_doubt=True)
