@@ -85,6 +85,8 @@ def encode_preview(frames: Iterable[np.ndarray], fps: float) -> bytes:
     """
     film = io.BytesIO()
     layout = {"movflags": "empty_moov+default_base_moof+frag_keyframe"}
+    # Left to choose by the processor, x264 gives a tiny picture other bytes from run to run.
+    options = {"crf": "28", "bf": "0", "x264-params": "cpu-independent=1"}
     with av.open(film, "w", format="mp4", container_options=layout) as container:
-        _encode(container, frames, fps, {"crf": "28", "bf": "0"})
+        _encode(container, frames, fps, options)
     return film.getvalue()
