@@ -122,10 +122,10 @@ def load_clips(
             Short and unique.
         order : ndarray of shape (n,) or None
             Each clip's rank in the order of filming, where there is evidence of it.
-        row_ids : list of n str
-            The ``row_id`` cells of a table that ``split`` or the app wrote, and otherwise empty.
         order_source : str or None
             That evidence, in a few words.
+        row_ids : list of n str
+            The ``row_id`` cells of a table that ``split`` or the app wrote, and otherwise empty.
         skipped, errors : list of str, list of ClipError
             One for each row or file that `skip_bad` left out.
         n_unlabelled : int

@@ -22,11 +22,12 @@ def _best(misfit: Callable[[np.ndarray, np.ndarray], float]) -> float | None:
     moments, lags = np.arange(FIRST, len(STEPS)), np.arange(-MOST, MOST + 1)
     shared = [moments[np.isin(moments + lag, moments)] for lag in lags]
     misfits = np.array([misfit(own, own + lag) for own, lag in zip(shared, lags, strict=True)])
-    if not (best := int(misfits.argmin())) % (2 * MOST):
-        return None if misfits[best] < CLEARLY * misfits[MOST] else 0.0
+    best, enough = int(misfits.argmin()), CLEARLY * misfits[MOST]
+    if abs(lags[best]) == MOST:
+        return None if misfits[best] < enough else 0.0
     curve = np.polynomial.Polynomial.fit(lags[best - 1 : best + 2], misfits[best - 1 : best + 2], 2)
-    (top,) = curve.deriv().roots() if np.ptp(misfits[best - 1 : best + 2]) else [0]
-    return float(top * STEPS[1]) if curve(top) < CLEARLY * misfits[MOST] else 0.0
+    (top,) = curve.deriv().roots()
+    return float(top * STEPS[1]) if curve(top) < enough else 0.0
 
 
 def likeness(then: np.ndarray, now: np.ndarray) -> float:

@@ -34,7 +34,7 @@ def decoding_once(clip: Clip, is_shared: bool = True) -> Iterator[None]:
     """Let all who read a clip's window meanwhile share one decoding of it, if it is short.
 
     The file is opened only once somebody reads it. The readers must take turns. For a single
-    reader, turn `is_shared` off: holding the frames makes decoding about a sixth slower.
+    reader, turn `is_shared` off: holding the frames would only take memory.
     """
     if not is_shared or ((outer := _shared.get()) and outer[0] == _window_key(clip)):
         yield
