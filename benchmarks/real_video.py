@@ -19,8 +19,8 @@ from sklearn.utils import Bunch
 
 import sktwmhi as sk
 from sktwmhi._base.parallel import map_clips
-from sktwmhi.body.skeleton import joints
 from sktwmhi.motion.posture import resample, smooth
+from sktwmhi.tracks.skeleton import joints
 from sktwmhi.video import write_video
 
 N_DRAWS, N_NULLS = 3, 105

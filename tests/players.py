@@ -9,7 +9,7 @@ from stick_people import decide
 
 from sktwmhi import clear_cache
 from sktwmhi.body import Track
-from sktwmhi.body.skeleton import joints
+from sktwmhi.tracks.skeleton import joints
 from sktwmhi.video import write_video
 
 RATE = 10

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 from stick_people import HAND, PER_METRE, STANDING, decide, stand_in
 
 from sktwmhi.body import BONES, PARTS, Track
-from sktwmhi.body.skeleton import joints
+from sktwmhi.tracks.skeleton import joints
 
 # In the axes of someone who faces the camera.
 LEFT, UP, FORWARD = np.array([[1, 0, 0], [0, -1, 0], [0, 0, -1]])

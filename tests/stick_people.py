@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from sktwmhi.body import BONES, Track
-from sktwmhi.body.skeleton import joints
+from sktwmhi.tracks.skeleton import joints
 
 HAND = ("wrist", "little finger", "index finger", "thumb")
 # The left side of someone who faces the camera: x to the right, y down and z away.

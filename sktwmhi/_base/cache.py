@@ -33,7 +33,7 @@ Arrays = dict[str, np.ndarray]
 MEMORY_LIMIT = 400 * 2**20
 DEFAULT_DISK_LIMIT_MB = 2048
 #: What these layers measure stays valid while only the code above them changes.
-MEASURING = "video", "body", "motion", "observation"
+MEASURING = "tracks", "video", "body", "motion", "observation"
 
 _memory: LRUCache[str, Arrays] = LRUCache(
     MEMORY_LIMIT, getsizeof=lambda arrays: 1024 + sum(a.nbytes for a in arrays.values())

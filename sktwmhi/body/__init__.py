@@ -1,9 +1,9 @@
 """From frames to a tracked athlete."""
 
+from ..tracks.skeleton import BONES, JOINTS, PARTS, SWAP
+from ..tracks.track import Track
 from .choice import choose_athletes, shows_person
 from .files import BodyUnavailableError, model_files
-from .skeleton import BONES, JOINTS, PARTS, SWAP
-from .track import Track
 from .tracking import iter_track, track_athlete, track_athletes
 
 __all__ = [

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..tracks.skeleton import joints
 from . import network
 from .network import Circle, Pose
-from .skeleton import joints
 
 SMALLEST = 0.09  # the radius of a person who is a sixth of the picture's height
 TILE_RADII = 7  # the detector finds people in a tile of up to this side

@@ -16,8 +16,8 @@ import numpy as np
 from scipy.special import expit
 
 from .._base.parallel import MOST_THREADS, free_cores
+from ..tracks.skeleton import joints
 from .files import DETECTOR, LANDMARKS, model_files
-from .skeleton import joints
 
 TILE, CUT, SILHOUETTE = 224, 256, 128  # pixels a side
 RADII = 2.5  # the side of the landmark network's picture

@@ -12,13 +12,13 @@ from scipy.spatial.distance import pdist
 
 from .._base.cache import Arrays
 from .._base.errors import NoAthleteError
+from ..tracks.skeleton import SWAP, joints
 from ..video.frames import Sampling, Timed
 from ..video.reading import too_few_frames
 from ..video.source import FrameSource
 from .following import CLEAR, FAINT, SAME, Follower, Sighting, colours_of, search, settle, unlike
 from .frames import Extent, unmeshed, wires_in
 from .network import Circle, Pose
-from .skeleton import SWAP, joints
 
 SECONDS = 5  # how much of a long clip is looked at
 RATE, FEWEST = 5, 3  # frames a second, and steps between frames in all

@@ -11,6 +11,7 @@ from .._base.cache import Arrays
 from .._base.caller import spell
 from .._base.errors import NoAthleteError
 from .._base.parallel import progress
+from ..tracks.track import Track
 from ..video import as_clip
 from ..video.clip import whole_of
 from ..video.frames import Sampling, Timed
@@ -30,7 +31,6 @@ from .people import (
     survey_sampling,
     surveyed,
 )
-from .track import Track
 
 RATE, LOWEST_RATE = 30, 10  # frames a second; a whole recording is tracked at the lowest
 FEWEST, MOST = 14, 150  # frames in a clip, as far as its own rate and the lowest allow

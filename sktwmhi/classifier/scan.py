@@ -8,9 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import logsumexp, softmax
 
-from ..body.skeleton import PARTS
 from ..features.body_moments import AS_AT_THE_START
 from ..features.moments import CHANNELS, filled
+from ..tracks.skeleton import PARTS
 from .inputs import BodyFeatures, PixelFeatures
 from .registration import Registration, find_shifts, pictures, register
 from .ridge import Ridges, Weights, mean_of

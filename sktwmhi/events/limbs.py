@@ -6,10 +6,10 @@ import numpy as np
 from scipy import ndimage
 
 from .._base.errors import NoAthleteError
-from ..body.skeleton import joints
-from ..body.track import Track
 from ..motion.posture import world_of
 from ..observation import Observation
+from ..tracks.skeleton import joints
+from ..tracks.track import Track
 
 RATE = 20  # samples a second of the signals
 STAND_IN = 0.4  # how far someone who takes the athlete's place is trusted to be an athlete

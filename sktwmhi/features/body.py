@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..body.track import Track
 from ..importance import even_windows
 from ..motion.figures import draw_figures
 from ..motion.record import ALL_STEPS
 from ..templates.formulas import listed_history
+from ..tracks.track import Track
 from .gradients import DIRECTIONS, GRID, gradient_histograms
 from .pose import POSE_SIZES, WINDOWS, body_by_step, pose_vector
 

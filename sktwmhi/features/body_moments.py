@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..body.skeleton import PARTS
-from ..body.track import Track
 from ..importance import WindowImportance
 from ..motion.posture import facing, parts_of, turn
 from ..motion.record import LAST_STEP
+from ..tracks.skeleton import PARTS
+from ..tracks.track import Track
 from .moments import LAG, STEPS, WIDTH
 
 #: Metres and metres a second, by the way the pelvis faces; the last two by how it faced at first.

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from .._base.cache import Arrays
-from ..body.skeleton import PART_MEANS
-from ..body.track import Track
 from ..motion.posture import joints_so_far, resample
 from ..motion.record import LAST_STEP, PIXELS
 from ..observation import Extractor, FrameSource, Observation
+from ..tracks.skeleton import PART_MEANS
+from ..tracks.track import Track
 from .moments import STEPS
 
 SIDE, ROOM = 128, 1.6  # pixels and body lengths across the square in which the flow is found

@@ -9,9 +9,9 @@ import pandas as pd
 from sklearn.metrics import euclidean_distances
 
 from .._base.errors import InputError
-from ..body.skeleton import joints
-from ..body.track import Track
 from ..observation import check_clips, map_observed
+from ..tracks.skeleton import joints
+from ..tracks.track import Track
 from ..video.clip import Clip
 from .pose import ATHLETE, POSE_SIZES, body_by_step, learn_balance, pose_vector
 

@@ -9,12 +9,12 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._base.docs import fill_doc
-from ..body.skeleton import BONES, JOINTS
-from ..body.track import Track
 from ..importance import even_windows
 from ..motion.posture import MAIN, bones, facing, resample, standard_body, turn
 from ..motion.record import ALL_STEPS, LAST_STEP
 from ..observation import ClipEstimator, Needs, Observation, training_clips
+from ..tracks.skeleton import BONES, JOINTS
+from ..tracks.track import Track
 from ..video.window import Window
 
 ATHLETE = Needs(roles=(None,))  #: whoever a clip follows, or else does the action

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..body.skeleton import PARTS
 from ..motion.posture import facing, resample, turn
+from ..tracks.skeleton import PARTS
 from .difference import Difference
 from .postures import PHASES, Postures, metres_per_unit
 

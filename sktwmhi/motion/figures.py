@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..body.skeleton import joints
-from ..body.track import Track
+from ..tracks.skeleton import joints
+from ..tracks.track import Track
 from .masks import Change
 from .posture import ENDS, JITTER, MAIN, facing, resample, smooth, standard_body, turn, world_of
 

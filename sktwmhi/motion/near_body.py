@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..body.track import Track
+from ..tracks.track import Track
 from ..video.clip import Clip
 
 MARGIN = 0.2  # of the body's length, beyond the joints

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from ..body.skeleton import BONES, joints
+from ..tracks.skeleton import BONES, joints
 from .crop import find_box
 
 CELLS = 64  # along the picture's longer side

@@ -7,8 +7,8 @@ from scipy.ndimage import median_filter
 from scipy.spatial import KDTree
 
 from .._base.errors import InputError
-from ..body.skeleton import BONES, JOINTS, SWAP, joints
-from ..body.track import Track
+from ..tracks.skeleton import BONES, JOINTS, SWAP, joints
+from ..tracks.track import Track
 
 MAIN = joints("nose", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 ENDS = np.array(list(BONES.values()))

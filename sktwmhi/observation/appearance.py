@@ -5,10 +5,10 @@ import numpy as np
 
 from .._base.cache import Arrays
 from ..body.frames import Extent
-from ..body.skeleton import BONES, SIDES
 from ..body.tracking import window_sampling
 from ..motion.near_body import joints_at
 from ..motion.record import MAX_RATE, PIXELS, WORKING_SIDE
+from ..tracks.skeleton import BONES, SIDES
 from ..video.frames import thin
 from ..video.source import FrameSource
 from ..video.view import shrink

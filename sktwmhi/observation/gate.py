@@ -12,10 +12,10 @@ from .._base.cache import Arrays, fetch
 from .._base.errors import ClipError
 from .._base.parallel import all_or_raise, on_workers, share_out, try_clips
 from ..body.frames import is_from_recording
-from ..body.track import Track
 from ..body.tracking import athletes_of, tracked_samplings, turns_of
 from ..motion.figures import Figure
 from ..motion.record import PIXELS
+from ..tracks.track import Track
 from ..video.clip import Clip, as_clip
 from ..video.reading import Watcher
 from ..video.source import FrameSource, refuse_cut

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from .._base.cache import Arrays, fetch, key_of
 from ..body.choice import Roles
-from ..body.track import Track
 from ..motion.figures import Figure
 from ..motion.masks import Differences
+from ..tracks.track import Track
 from ..video.clip import Clip
 from ..video.frames import Sampling, Timing
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import t as student
 
-from ..body.skeleton import PARTS, joints
-from ..body.track import Track
 from ..features.moments import STEPS
 from ..motion.posture import bones, facing, middles, parts_of, resample, smooth, turn
 from ..motion.record import ALL_STEPS, LAST_STEP
+from ..tracks.skeleton import PARTS, joints
+from ..tracks.track import Track
 from ..validation.labels import has_one_class
 
 #: What each of the `PARTS` is called, by the joint that is measured.

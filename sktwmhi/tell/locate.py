@@ -7,7 +7,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..body.skeleton import PARTS
 from ..classifier.member import TEMPERATURE, Design
 from ..classifier.scan import CELL, Stack
 from ..features.flicks import reaches
@@ -15,6 +14,7 @@ from ..features.moments import CANVAS, STEPS
 from ..motion.posture import parts_of, resample
 from ..motion.record import LAST_STEP
 from ..observation import Observation
+from ..tracks.skeleton import PARTS
 from .cue import NAMES, SUPPORTED, Cue, about, contrasts, gap, is_seen, measured_cue, with_height
 from .scale import measure_bodies
 

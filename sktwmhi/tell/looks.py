@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from .._base.cache import Arrays
-from ..body.skeleton import BONES, joints
 from ..classifier.inputs import feature_needs
 from ..features.moments import STEPS
 from ..features.summary import athlete_box, summary_of
@@ -17,6 +16,7 @@ from ..observation.appearance import APPEARANCE, GRAIN
 from ..observation.athlete_mask import AthleteDifference
 from ..observation.masks import whole_motion
 from ..observation.ownership import divide
+from ..tracks.skeleton import BONES, joints
 from ..video.clip import table_slowdown
 
 PLACES = 32  # the side of a map of where things move

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ..body.skeleton import joints
 from ..features.pose import body_by_step
 from ..motion.posture import ENDS, facing, turn
 from ..motion.record import ALL_STEPS
 from ..observation.masks import motion_of
+from ..tracks.skeleton import joints
 from .cue import NAMES, OWN_JOINTS
 from .pictures import FILM_SIDE, film_of, observation_of
 from .result import Tell

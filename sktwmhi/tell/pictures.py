@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 
 from .._base.cache import Arrays
-from ..body.skeleton import joints
 from ..features.summary import athlete_box
 from ..motion.posture import mended
 from ..motion.record import LAST_STEP
 from ..observation import Extractor, FrameSource, Needs, Observation, observe, with_athletes
 from ..observation.masks import BodyMask, motion_of, needs_of
 from ..templates import TemplateBank
+from ..tracks.skeleton import joints
 from ..video.frames import Sampling
 from ..video.view import shrink
 from .result import Tell

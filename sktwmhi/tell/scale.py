@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..body.skeleton import joints
-from ..body.track import Track
 from ..motion.posture import world_of
 from ..observation import Observation
+from ..tracks.skeleton import joints
+from ..tracks.track import Track
 from .cue import NAMES, courses_of
 
 ANKLE_TO_SHOULDER = 0.78  # as a share of the height, in an adult's usual proportions

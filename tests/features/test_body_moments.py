@@ -5,9 +5,9 @@ import pytest
 from stick_people import lose, stick_track
 
 from sktwmhi.body import PARTS
-from sktwmhi.body.skeleton import joints
 from sktwmhi.features.body_moments import CHANNELS, body_moments
 from sktwmhi.features.moments import STEPS
+from sktwmhi.tracks.skeleton import joints
 
 
 @pytest.mark.parametrize("fps", [4, 30, 72])

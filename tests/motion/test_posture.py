@@ -5,8 +5,8 @@ import pytest
 from stick_people import lose, stick_track
 
 from sktwmhi.body import SWAP
-from sktwmhi.body.skeleton import PARTS, joints
 from sktwmhi.motion.posture import facing, parts_of, steady_body, turn
+from sktwmhi.tracks.skeleton import PARTS, joints
 
 
 @pytest.mark.parametrize("depth", [1, -1], ids=["left and right", "front and back"])

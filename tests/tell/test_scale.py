@@ -10,9 +10,9 @@ from stick_films import Studio, swing
 from tells import clear_tell
 
 from sktwmhi import Cue, InputError, Report, compare_since, find_tell, plotting
-from sktwmhi.body.skeleton import joints
 from sktwmhi.tell.cue import NAMES, courses_of, measured_cue
 from sktwmhi.tell.since import Earlier, measure_again
+from sktwmhi.tracks.skeleton import joints
 from sktwmhi.validation.dataset import Dataset
 
 LABELS, KNEE = np.tile(["a", "b"], 10), joints("left knee")[0]

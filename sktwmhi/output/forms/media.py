@@ -8,7 +8,6 @@ import numpy as np
 from PIL import Image
 
 from ..._base.cache import Arrays, as_arrays, from_arrays
-from ...body.skeleton import PART_MEANS
 from ...forms.difference import phases_of, square_of
 from ...forms.postures import Postures
 from ...motion.figures import HIPS, SPAN, draw_figures
@@ -17,6 +16,7 @@ from ...motion.record import WORKING_SIDE, Motion
 from ...observation import BodyUse, Observation, observe, with_athletes
 from ...observation.masks import motion_of, needs_of
 from ...templates.formulas import listed_history
+from ...tracks.skeleton import PART_MEANS
 from ...video import Clip, iter_frames
 from ..page import image_uri
 

@@ -43,7 +43,7 @@ class Skeleton:
 
     Examples
     --------
-    >>> from sktwmhi.body.skeleton import Skeleton
+    >>> from sktwmhi.tracks.skeleton import Skeleton
     >>> arm = Skeleton(("right elbow", "right wrist", "racket"))
     >>> arm.bones, arm.parts
     ({'right forearm': (0, 1)}, {'right elbow': (0,), 'right hand': (1,), 'racket': (2,)})

@@ -1,0 +1,1 @@
+"""Named joints through time, and the files that hold them."""
