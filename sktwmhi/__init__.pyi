@@ -64,6 +64,7 @@ from .templates import TWMHI as TWMHI
 from .templates import DynamicImage as DynamicImage
 from .templates import MotionEnergyImage as MotionEnergyImage
 from .templates import TemplateBank as TemplateBank
+from .tracks.reading import read_track as read_track
 from .video import Clip as Clip
 from .video import Frames as Frames
 from .video import VideoInfo as VideoInfo

@@ -6,18 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from .._base.errors import InputError
+from .._base.units import UNIT, UNITS, unit_named
 
 EVENT_UNITS = ("seconds", "frames", "milliseconds", "minutes")
-# How each unit is written, in a header or after a number, and how many make a second.
-UNITS = {
-    "seconds": (r"s|secs?|seconds?|秒", 1.0),
-    "frames": (r"f|frames?|frame(?:no|number|index)|フレーム", 1.0),
-    "milliseconds": (r"ms|msecs?|millis(?:econds?)?", 1e3),
-    "microseconds": (r"[μu]s|microseconds?", 1e6),
-    "minutes": (r"mins?|minutes?", 1 / 60),
-    "hours": (r"h|hours?", 1 / 3600),
-}
-UNIT = "|".join(pattern for pattern, _ in UNITS.values())
 # How each unit of length is written, and its metres.
 _METRE, _CM, _FOOT, _INCH = (
     "m|met(?:er|re)s?",
@@ -167,11 +158,6 @@ def may_be_times(texts: Sequence[str]) -> bool:
         for text in texts
     ]
     return 2 * sum(map(bool, fits)) > len(fits)
-
-
-def unit_named(word: str) -> str | None:
-    """Return the unit that a word names, if any."""
-    return next((unit for unit, (names, _) in UNITS.items() if re.fullmatch(names, word)), None)
 
 
 def _parse_timecode(code: re.Match[str], rate: float) -> float:

@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from .._base.caller import spell
 from .._base.errors import InputError
+from .._base.units import UNIT, unit_named
 from ..video import VIDEO_SUFFIXES
-from .cells import LENGTH, UNIT, fold, may_be_times, unit_named
+from .cells import LENGTH, fold, may_be_times
 from .outcomes import mostly_numbers
 
 Columns = Mapping[str, str | None]

@@ -11,6 +11,7 @@ import pandas as pd
 
 from .._base.caller import spell
 from .._base.errors import ClipError, InputError
+from .._base.grids import UNSAVED, WORKBOOK_SUFFIXES
 from ..video.clip import FOUND_BY
 from .cells import YES, fold, is_error, is_slip, may_group_thousands, name_key
 from .columns import (
@@ -24,7 +25,7 @@ from .columns import (
 )
 from .folders import FileFinder, find_clips, is_video, list_folder
 from .outcomes import is_measured, mostly_numbers, read_numbers
-from .tables import SURPLUS, UNSAVED, WORKBOOK_SUFFIXES, as_text, read_table
+from .tables import SURPLUS, as_text, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 # `split` writes these: where the video is, since a browser saves the table to another folder,

@@ -1,40 +1,35 @@
 """Reading CSV, TSV, xlsx and XML files as text, and writing tables whose cells cannot run."""
 
-import codecs
 import csv
 import datetime
-import io
-import re
-import warnings
-import zipfile
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-import openpyxl
 import pandas as pd
-import webencodings
 from defusedxml import ElementTree
 
 from .._base.caller import spell
 from .._base.errors import InputError
 from .._base.files import write_text
+from .._base.grids import (
+    HEADER_WITHIN,
+    SEPARATORS,
+    WORKBOOK_SUFFIXES,
+    Grid,
+    cell_text,
+    check_cells,
+    check_size,
+    decode,
+    defused,
+    read_sheets,
+    split_rows,
+)
 from ..video import Clip
 from .cells import is_bare_number
 from .columns import ROLES, Columns, candidates, names_a_video
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
-MAX_BYTES = 20 * 2**20
-MAX_CELLS = 2_000_000
-MAX_COLUMNS = 16_384  # as in Excel
-HEADER_WITHIN = 30
 SURPLUS = "cells past the last header"
-UNSAVED = "#FORMULA WITHOUT A VALUE!"  # read in place of one, so that it counts as an error
-
-Grid = list[list[str]]
-
-_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
-_NUMBER = re.compile(r"[+-]\d+(\.\d+)?")
 
 
 def read_table(
@@ -52,7 +47,7 @@ def read_table(
     """
     path, columns = Path(path), columns or {}
     try:
-        _check_size(path, path.stat().st_size)
+        check_size(path, path.stat().st_size)
         if path.suffix.lower() in WORKBOOK_SUFFIXES:
             grid = _read_workbook(path, columns, sheet)
         elif path.suffix.lower() == ".xml":
@@ -80,7 +75,7 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     def text(cell: object) -> str:
         if isinstance(cell, datetime.timedelta):
             return f"{cell.total_seconds()} s"
-        return _as_text(cell)
+        return cell_text(cell)
 
     for header, column in frame.items():
         if any(isinstance(cell, Clip) or getattr(cell, "ndim", 0) > 2 for cell in column):
@@ -90,20 +85,7 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
             )
     cells = frame.astype(object).where(frame.notna(), None).to_numpy()
     rows = [list(map(text, row)) for row in cells]
-    return pd.DataFrame(rows, frame.index, list(map(_as_text, frame.columns)), dtype=str)
-
-
-def _check_size(path: Path, size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"{path}: a table may hold at most {MAX_BYTES >> 20} MB.")
-
-
-def _check_cells(path: Path, n_rows: int, n_columns: int) -> None:
-    if n_rows * n_columns > MAX_CELLS or n_columns > MAX_COLUMNS:
-        raise InputError(
-            f"{path}: it spans {n_rows:,} rows and {n_columns:,} columns, and a table may have "
-            f"{MAX_CELLS:,} cells in {MAX_COLUMNS:,} columns. Delete the unused ones."
-        )
+    return pd.DataFrame(rows, frame.index, list(map(cell_text, frame.columns)), dtype=str)
 
 
 def _header_row(grid: Grid, columns: Columns) -> tuple[tuple[int, int, int], int]:
@@ -127,24 +109,6 @@ def _header_row(grid: Grid, columns: Columns) -> tuple[tuple[int, int, int], int
     return scores[best], best
 
 
-def decode(path: Path, encoding: str) -> str:
-    """Return a file's text. A byte-order mark overrules the `encoding`."""
-    try:
-        # The web's names come first: its shift_jis has the letters that Excel writes.
-        if (codec := webencodings.lookup(encoding)) is None:
-            "a".encode(encoding)  # refuses Python's codecs that are not for text
-            codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
-        return webencodings.decode(path.read_bytes(), codec, errors="strict")[0]
-    except LookupError as error:
-        raise InputError(f"{path}: there is no encoding called {encoding!r}.") from error
-    except UnicodeError as error:
-        raise InputError(
-            f"{path}: this is not {encoding} text. Save it as 'CSV UTF-8' or xlsx, or name its "
-            f"encoding, as in {spell('encoding', 'windows-1252')}.",
-            parameter="encoding",
-        ) from error
-
-
 def _read_timeline(path: Path, encoding: str) -> Grid:
     """Return a row for each instance of Sportscode's XML, and a column for each label group."""
     source = path.read_bytes() if encoding == "utf-8" else decode(path, encoding)
@@ -162,11 +126,11 @@ def _read_timeline(path: Path, encoding: str) -> Grid:
         for child in instance:
             header = child.tag.rpartition("}")[2]
             if header == "label":
-                header = _as_text(child.findtext("{*}group")) or "text"
+                header = cell_text(child.findtext("{*}group")) or "text"
             text = child.findtext("{*}text", child.text)
-            rows[-1].setdefault(header, []).append(_as_text(text))
+            rows[-1].setdefault(header, []).append(cell_text(text))
     headers = list(dict.fromkeys(header for row in rows for header in row))
-    _check_cells(path, len(rows), len(headers))
+    check_cells(path, len(rows), len(headers))
     return [headers, *([" + ".join(sorted(row.get(h, []))) for h in headers] for row in rows)]
 
 
@@ -174,14 +138,11 @@ def _read_text(path: Path, columns: Columns, encoding: str) -> Grid:
     text = decode(path, encoding)
     grids, faults = [], []
     lines = text.splitlines()
-    for separator in ",;\t|":
+    for separator in SEPARATORS:
         width = 1 + max((line.count(separator) for line in lines), default=0)
-        _check_cells(path, len(lines), width)
+        check_cells(path, len(lines), width)
         try:
-            # Unlike pandas, this tells an absent cell from an empty one, and so a row too long.
-            stream = io.StringIO(text, newline=None)
-            rows = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
-            grids.append([list(map(_as_text, row)) for row in rows])
+            grids.append([list(map(cell_text, row)) for row in split_rows(text, separator)])
         except csv.Error as error:
             faults.append(error)
     best = max(grids, key=lambda grid: _header_row(grid, columns)[0], default=[])
@@ -191,29 +152,7 @@ def _read_text(path: Path, columns: Columns, encoding: str) -> Grid:
 
 
 def _read_workbook(path: Path, columns: Columns, sheet: str | None) -> Grid:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-            _check_size(path, size)
-            # Some programs save a 0 for each formula, and ask for all to be worked out on opening.
-            is_stale = any(
-                b'fullCalcOnLoad="1"' in archive.read(name)
-                for name in archive.namelist()
-                if name.endswith("/workbook.xml")
-            )
-        with warnings.catch_warnings(action="ignore"):  # about styles and drop-down lists
-            values, typed = (openpyxl.load_workbook(path, data_only=v) for v in (True, False))
-            grids = {
-                page.title: _read_sheet(path, page, typed[page.title], is_stale)
-                for page in values.worksheets
-                if page.sheet_state == "visible" or page.title == sheet
-            }
-    except (InputError, OSError):
-        raise
-    except Exception as error:  # openpyxl lets through whatever its XML and zip readers raise
-        raise InputError(
-            f"{path}: this is not an xlsx workbook, or it is damaged or has a password."
-        ) from error
+    grids = read_sheets(path, sheet)
     if sheet is None:
         kinds = {title: _header_row(grid, columns)[0][0] for title, grid in grids.items()}
         titles = [title for title, kind in kinds.items() if kind == max(1, *kinds.values())]
@@ -228,42 +167,13 @@ def _read_workbook(path: Path, columns: Columns, sheet: str | None) -> Grid:
     return grids[sheet]
 
 
-def _read_sheet(path: Path, page: Any, typed: Any, is_stale: bool) -> Grid:
-    _check_cells(path, page.max_row, page.max_column)
-    grid = [[_as_text(cell) for cell in row] for row in page.values]
-    for formula in (cell for row in typed.rows for cell in row if cell.data_type == "f"):
-        saved = page[formula.coordinate]
-        if saved.data_type == "n" and (saved.value is None or (is_stale and saved.value == 0)):
-            grid[saved.row - 1][saved.column - 1] = UNSAVED
-    for merged in page.merged_cells.ranges:  # a name merged down several rows holds for each
-        for row in grid[merged.min_row : merged.max_row]:
-            row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
-    return grid
-
-
-def _as_text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    elif isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
-        cell = cell.date()
-    text = "" if cell is None else str(cell)
-    if text.startswith("'") and _FORMULA.match(text):
-        text = text[1:]
-    return re.sub("[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]", "", text).strip()
-
-
-def _defused(cell: Any) -> Any:
-    is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if is_formula else cell
-
-
 def write_table(frame: pd.DataFrame, path_or_stream: str | PathLike[str] | IO[str]) -> None:
     """Write a table as CSV, without its index.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe, which `read_table`
     takes off again. A file is replaced atomically.
     """
-    frame = frame.astype(object).map(_defused).rename(columns=_defused)
+    frame = frame.astype(object).map(defused).rename(columns=defused)
     text = frame.to_csv(index=False, lineterminator="\n")
     if isinstance(path_or_stream, str | PathLike):
         # Excel reads other letters correctly only after a byte-order mark.

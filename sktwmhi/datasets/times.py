@@ -6,10 +6,10 @@ from pathlib import Path
 
 from .._base.caller import spell
 from .._base.errors import InputError
+from .._base.grids import WORKBOOK_SUFFIXES
 from .cells import fold, is_bare_number, is_error, is_fraction, name_key
 from .columns import CLOCK, TIME_ROLES, names_a_time, unit_of
 from .rows import Row
-from .tables import WORKBOOK_SUFFIXES
 
 TYPED_AS_HOURS = re.compile(r"(\d+ days?, )?(\d+):(\d\d):00")
 EXCEL_HOURS = "Excel takes a typed 1:02 for hours and minutes. Type 1:02.0, or seconds."

@@ -1,22 +1,21 @@
-"""What joints' names say: each one's side, the bones between them, and the parts of the body."""
+"""The body that joints' names make: its bones, its parts, its angles and its mirror image."""
 
 import functools
 from dataclasses import dataclass
 
 import numpy as np
 
-SIDES = "left", "right"
+from .names import SIDES as SIDES
+from .names import Meaning, meanings, sided
+
 _EYE = "inner eye", "eye", "outer eye"
-# The joints of each part that a coach would name, and the two of each bone, on either side.
-_MIDDLE_PARTS = {"head": ("nose", *_EYE, "ear", "mouth corner"), "hips": ("hip",)}
-_SIDE_PARTS = {
-    "shoulder": ("shoulder",),
-    "elbow": ("elbow",),
-    "hand": ("wrist", "little finger", "index finger", "thumb"),
-    "knee": ("knee",),
-    "foot": ("ankle", "heel", "toe"),
+_HAND, _FOOT = ("wrist", "little finger", "index finger", "thumb"), ("ankle", "heel", "toe")
+_LIMBS = "shoulder", "elbow", "hand", "knee", "foot"
+_MIDDLE_BONES = {
+    "shoulders": ("left shoulder", "right shoulder"),
+    "hips": ("left hip", "right hip"),
+    "spine": ("neck", "mid hip"),
 }
-_MIDDLE_BONES = {"shoulders": "shoulder", "hips": "hip"}
 _SIDE_BONES = {
     "side": ("shoulder", "hip"),
     "upper arm": ("shoulder", "elbow"),
@@ -26,62 +25,131 @@ _SIDE_BONES = {
     "shin": ("knee", "ankle"),
     "foot": ("ankle", "toe"),
 }
+_ANGLES = {
+    "elbow": ("shoulder", "elbow", "wrist"),
+    "shoulder": ("hip", "shoulder", "elbow"),
+    "hip": ("shoulder", "hip", "knee"),
+    "knee": ("hip", "knee", "ankle"),
+    "ankle": ("knee", "ankle", "toe"),
+}
+
+Groups = dict[str, tuple[int, ...]]
 
 
 def _both(*names: str) -> list[str]:
     return [f"{side} {name}" for name in names for side in SIDES]
 
 
-def _opposite(name: str) -> str:
-    side, _, rest = name.partition(" ")
-    return f"{SIDES[side == 'left']} {rest}" if side in SIDES else name
+def _on_each_side(table: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    return {
+        sided(side, name): tuple(sided(side, joint) for joint in own)
+        for name, own in table.items()
+        for side in (*SIDES, "")
+    }
 
 
 @dataclass(frozen=True)
 class Skeleton:
-    """Named joints, such as ``"left wrist"``, of a whole body or a part of one.
+    """Named joints of a whole body or a part of one, in any tool's words.
+
+    Equal names give the same object, so whatever follows from them is worked out once.
 
     Examples
     --------
     >>> from sktwmhi.tracks.skeleton import Skeleton
-    >>> arm = Skeleton(("right elbow", "right wrist", "racket"))
+    >>> arm = Skeleton(("RELB", "wrist_r", "racket"))
+    >>> arm.canonical
+    ('right elbow', 'right wrist', 'racket')
     >>> arm.bones, arm.parts
     ({'right forearm': (0, 1)}, {'right elbow': (0,), 'right hand': (1,), 'racket': (2,)})
     """
 
     names: tuple[str, ...]
 
+    def __new__(cls, names: tuple[str, ...]) -> "Skeleton":
+        """Return the one skeleton of these names."""
+        return _shared(tuple(names))
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "names", tuple(self.names))
+
+    def __reduce__(self) -> tuple[type, tuple[tuple[str, ...]]]:
+        return Skeleton, (self.names,)
+
+    @functools.cached_property
+    def _meanings(self) -> list[Meaning]:
+        return meanings(self.names)
+
+    @functools.cached_property
+    def canonical(self) -> tuple[str, ...]:
+        """A different name for each joint: the library's, such as "right wrist", or its own."""
+        known = [one.joint and sided(one.side, one.joint) for one in self._meanings]
+        return tuple(
+            word or (f"{name} (other)" if name in known else name)
+            for name, word in zip(self.names, known, strict=True)
+        )
+
+    @functools.cached_property
+    def _index(self) -> dict[str, int]:
+        return {n: i for names in (self.names, self.canonical) for i, n in enumerate(names)}
+
     def joints(self, *names: str) -> list[int]:
         """Return the indices of those joints that it has. A name without a side means both."""
-        wanted = [one for name in names for one in (name, *_both(name))]
-        return [self.names.index(name) for name in wanted if name in self.names]
+        found = []
+        for name in names:
+            own = [one for one in (name, *_both(name)) if one in self.canonical] or [name]
+            found += [self._index[one] for one in own if one in self._index]
+        return found
+
+    def _complete(self, table: dict[str, tuple[str, ...]]) -> Groups:
+        whole = {name: own for name, own in table.items() if set(own) <= set(self.canonical)}
+        return {name: tuple(map(self.canonical.index, own)) for name, own in whole.items()}
 
     def mirrored(self) -> tuple["Skeleton", list[int]]:
         """Return the skeleton in a mirror, and the index here of each of its joints.
 
         The joints of a pair change places, and one without a counterpart changes its name.
         """
-        names = tuple(n if _opposite(n) in self.names else _opposite(n) for n in self.names)
-        return Skeleton(names), [self.names.index(_opposite(name)) for name in names]
+        pairs = enumerate(zip(self.names, self._meanings, self._swap, strict=True))
+        names = tuple(one.opposite if i == other else name for i, (name, one, other) in pairs)
+        return Skeleton(names), list(self._swap)
 
     @functools.cached_property
-    def bones(self) -> dict[str, tuple[int, ...]]:
+    def _swap(self) -> list[int]:
+        swap = list(range(len(self.names)))
+        as_left = [
+            one.opposite if one.side == "right" else name
+            for name, one in zip(self.names, self._meanings, strict=True)
+        ]
+        stems, joints = ([getattr(one, k) for one in self._meanings] for k in ("stem", "joint"))
+        for keys in as_left, stems, joints:
+            waiting: dict[tuple[bool, str], int] = {}
+            for i, (key, one) in enumerate(zip(keys, self._meanings, strict=True)):
+                if key and one.side and swap[i] == i:
+                    if (other := waiting.pop((one.side != "left", key), None)) is None:
+                        waiting[one.side == "left", key] = i
+                    else:
+                        swap[i], swap[other] = other, i
+        return swap
+
+    @functools.cached_property
+    def bones(self) -> Groups:
         """The two joints of each bone."""
-        ends = {bone: _both(joint) for bone, joint in _MIDDLE_BONES.items()}
-        for bone, pair in _SIDE_BONES.items():
-            ends |= {f"{side} {bone}": [f"{side} {end}" for end in pair] for side in SIDES}
-        found = {bone: tuple(self.joints(*pair)) for bone, pair in ends.items()}
-        return {bone: pair for bone, pair in found.items() if len(pair) == 2}
+        neck = "neck", "head" if "head" in self.canonical else "nose"
+        return self._complete({**_MIDDLE_BONES, "neck": neck, **_on_each_side(_SIDE_BONES)})
 
     @functools.cached_property
-    def parts(self) -> dict[str, tuple[int, ...]]:
+    def angles(self) -> Groups:
+        """The three joints of each anatomical angle, which is at the middle one."""
+        return self._complete(_on_each_side(_ANGLES))
+
+    @functools.cached_property
+    def parts(self) -> Groups:
         """The joints of each part. A joint that belongs to no known part is one of its own."""
-        found = {part: self.joints(*own) for part, own in _MIDDLE_PARTS.items()}
-        for part, own in _SIDE_PARTS.items():
-            found |= {f"{s} {part}": self.joints(*(f"{s} {name}" for name in own)) for s in SIDES}
-        known = {joint for own in found.values() for joint in own}
-        found |= {name: [joint] for joint, name in enumerate(self.names) if joint not in known}
-        return {part: tuple(sorted(own)) for part, own in found.items() if own}
+        found: dict[str, list[int]] = {part: [] for part in ("head", "hips", *_both(*_LIMBS))}
+        for joint, (name, one) in enumerate(zip(self.canonical, self._meanings, strict=True)):
+            found.setdefault(one.part or name, []).append(joint)
+        return {part: tuple(own) for part, own in found.items() if own}
 
     @functools.cached_property
     def part_means(self) -> np.ndarray:
@@ -90,12 +158,16 @@ class Skeleton:
         return np.array([np.bincount(own, None, count) / len(own) for own in self.parts.values()])
 
 
+@functools.lru_cache(256)
+def _shared(names: tuple[str, ...]) -> Skeleton:
+    return object.__new__(Skeleton)
+
+
 BLAZEPOSE = Skeleton(
     (
         "nose",
         *(f"{side} {name}" for side in SIDES for name in _EYE),
-        *_both("ear", "mouth corner", "shoulder", "elbow", *_SIDE_PARTS["hand"]),
-        *_both("hip", "knee", *_SIDE_PARTS["foot"]),
+        *_both("ear", "mouth corner", "shoulder", "elbow", *_HAND, "hip", "knee", *_FOOT),
     )
 )
 #: The tracker's 33 joints, their bones and parts, and the index of each one's counterpart.

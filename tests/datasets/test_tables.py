@@ -7,7 +7,7 @@ import pytest
 from clip_folders import put
 
 from sktwmhi import InputError
-from sktwmhi.datasets import tables
+from sktwmhi._base import grids
 from sktwmhi.datasets.cells import parse_event
 from sktwmhi.datasets.tables import read_table, write_table
 
@@ -75,7 +75,7 @@ def test_an_unknown_encoding_is_named(tmp_path, encoding):
 
 
 def test_a_table_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_BYTES", 10)
+    monkeypatch.setattr(grids, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="at most"):
         read_table(put(tmp_path, "t.csv", CLEAN))
 

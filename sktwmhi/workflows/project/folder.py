@@ -14,8 +14,9 @@ from filelock import FileLock
 
 from ..._base.errors import ClipError, InputError
 from ..._base.files import remove_leftovers, write_text
+from ..._base.grids import decode
 from ...datasets.folders import find_clips, is_video, list_folder
-from ...datasets.tables import decode, write_table
+from ...datasets.tables import write_table
 from ...output.edits import Records, digest
 from ...output.review.marks import Mark
 from ...output.review.table import TABLE
