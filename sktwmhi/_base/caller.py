@@ -22,6 +22,8 @@ class Caller:
     for ``cv``. Setting the event `cancelled`, from any thread, stops the work at the next clip.
     """
 
+    is_technical = True  #: whether they give options and tables, and so want to hear of those
+
     def __init__(self, names: Mapping[str, str] | None = None) -> None:
         self.names = names or {}
         self.cancelled = threading.Event()

@@ -45,6 +45,8 @@ def explain(error: InputError | OSError) -> str:
 class Job(Caller):
     """One piece of work. Its `state` is running, done, cancelled or failed."""
 
+    is_technical = False
+
     def __init__(self, kind: str, work: Callable[[], object]) -> None:
         super().__init__(NAMES)
         self.kind, self.id, self.state = kind, uuid.uuid4().hex, "running"
@@ -87,8 +89,7 @@ class Job(Caller):
 
     def note(self, text: str) -> None:
         """Keep a note, once."""
-        if ".csv: read '" not in text:  # which columns were read is of no use where none is seen
-            self.notes[text] = None
+        self.notes[text] = None
 
     def status(self) -> dict[str, Any]:
         """Return what a page shows of it."""

@@ -78,7 +78,7 @@ def find_people(source: FrameSource) -> Survey:
             return survey
     raise NoAthleteError(
         f"{source.clip.name}: nobody can be found. The athlete must be at least a sixth of the "
-        "picture's height, or of the roi's, with the head in view, and not behind a dense net or "
+        "picture's height, or of the crop's, with the head in view, and not behind a dense net or "
         "fence."
     )
 

@@ -38,7 +38,7 @@ class View:
         left, top, width, height = clip.roi or (0, 0, full_width, full_height)
         if left + width > full_width or top + height > full_height:
             raise ClipError(
-                f"{clip.name}: roi {clip.roi} reaches outside the {full_width}x{full_height} "
+                f"{clip.name}: the crop {clip.roi} reaches outside the {full_width}x{full_height} "
                 "picture. It is (left, top, width, height) in pixels."
             )
         factor = 1

@@ -91,7 +91,7 @@ def load_usable_clips(
     mirrors = settings.pop("mirror_left_handers", False)
     data, n_jobs = load_clips(path, window=window, **settings), options.get("n_jobs")
     data.notes = Notes()
-    data.notes.add(*filter(None, [data.columns_note]))
+    data.notes.add(*filter(None, [data.columns_note] * caller().is_technical))
     if labelled and data.target is None:
         raise InputError(f"{path}: {_how_to_label(data)}")
     if after is not None:

@@ -75,6 +75,10 @@ def test_the_page_its_numbers_and_its_model(page, tmp_path):
     page.fill("input[type=range]", "40")
     later_films, later_x, time = state()
     assert len({*films, *later_films}) == 6 and later_x > x + 100 and time == "at the event"
+    page.click(".play")
+    page.wait_for_function("() => document.querySelector('input[type=range]').value === '2'")
+    page.get_by_text("Pause").click()
+    assert page.inner_text("output") != time and page.inner_text(".play") == "Play"
     page.emulate_media(media="print")
     assert page.is_hidden("input[type=range]") and page.is_visible(".heatmap")
 

@@ -12,7 +12,15 @@ for (const player of document.querySelectorAll("[data-player]")) {
     slider.setAttribute("aria-valuetext", times[step]);
     if (cursor) cursor.style.left = `${100 * (sides[0] + (sides[1] - sides[0]) * step / slider.max)}%`;
   };
-  slider.addEventListener("input", show);
+  const button = player.querySelector(".play");
+  let timer;
+  const play = isOn => {
+    clearInterval(timer);
+    button.textContent = isOn ? "Pause" : "Play";
+    timer = isOn && setInterval(() => show(slider.value = (slider.valueAsNumber + 1) % times.length), 70);
+  };
+  button.addEventListener("click", () => play(!timer));
+  slider.addEventListener("input", () => show(play(false)));
   show();
 }
 
