@@ -16,6 +16,7 @@ from ..video import as_clip
 from ..video.clip import whole_of
 from ..video.frames import Sampling, Timed
 from ..video.limits import check_window_length
+from ..video.reading import window_of_track
 from ..video.source import FrameSource
 from .choice import Follow, Roles, pick
 from .following import COAST, Sighting, follow
@@ -159,6 +160,8 @@ def _as_track(rows: Arrays, start: float, source: FrameSource) -> Track:
 def athletes_of(source: FrameSource, roles: Roles, silhouettes: bool) -> list[tuple[int, Track]]:
     """Return the id and the track of the person whom each role means in a window."""
     clip, athletes = source.clip, []
+    if clip.is_track:
+        return [(0, window_of_track(clip)[0])] * len(roles)
     check_window_length(clip.name, Extent.of(source).duration)
     for who in roles if len(roles) > 1 or clip.follow is None else [clip.follow]:
         person, rows = _window_rows(source, who, silhouettes)

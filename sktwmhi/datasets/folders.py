@@ -3,7 +3,7 @@
 import glob
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from os.path import abspath, expanduser, normpath, realpath
@@ -13,6 +13,7 @@ from natsort import natsorted, ns
 
 from .._base.caller import spell
 from .._base.errors import InputError
+from ..tracks.reading import is_joint_file
 from ..video import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 from .cells import fold
 
@@ -39,6 +40,11 @@ def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir()
 
 
+def is_source(path: Path) -> bool:
+    """Tell whether a path is one video or one track, unlike a table or a folder of clips."""
+    return is_video(path) or is_joint_file(path)
+
+
 def expand(paths: Iterable[str | PathLike[str]]) -> list[Path]:
     """Fill in ``~`` and ``*``, which Python and the shells of Windows leave as they are."""
     found: list[Path] = []
@@ -55,24 +61,40 @@ def _are_frames(entries: Sequence[Path]) -> bool:
     return 2 * max(series.values(), default=0) > max(len(entries), 2)
 
 
-def find_clips(folder: Path, depth: int = 16, _above: tuple[Path, ...] = ()) -> list[Path]:
-    """Return the videos and folders of frames under a folder, or itself if it holds frames."""
+def find_clips(folder: Path, depth: int = 16) -> list[Path]:
+    """Return the videos and folders of frames under a folder, or else its tracks.
+
+    Trackers leave their files beside the videos, which are then not clips of their own.
+    """
+    return _find(folder, depth, is_video) or find_tracks(folder, depth)
+
+
+def find_tracks(folder: Path, depth: int = 16) -> list[Path]:
+    """Return the joint files under a folder, or itself if it holds a file for each frame."""
+    return [folder] if is_joint_file(folder) else _find(folder, depth, is_joint_file)
+
+
+def _find(
+    folder: Path, depth: int, is_wanted: Callable[[Path], bool], above: tuple[Path, ...] = ()
+) -> list[Path]:
     real = folder.resolve()
-    if real in _above:  # a link back to a folder above
+    if real in above:  # a link back to a folder above
         return []
     entries = list_folder(folder)
     clips = []
     for entry in entries:
-        if is_video(entry):
+        if is_wanted(entry):
             clips.append(entry)
         elif depth and entry.is_dir():
-            clips += find_clips(entry, depth - 1, (*_above, real))
-    return [folder] if not clips and _are_frames(entries) else clips
+            clips += _find(entry, depth - 1, is_wanted, (*above, real))
+    return [folder] if not clips and is_wanted is is_video and _are_frames(entries) else clips
 
 
 def _is_clip(path: Path) -> bool:
     try:
-        return path.is_file() or (path.is_dir() and _are_frames(list_folder(path)))
+        if not path.is_dir():
+            return path.is_file()
+        return _are_frames(list_folder(path)) or is_joint_file(path)
     except OSError:  # a name that the system refuses
         return False
 
@@ -87,18 +109,25 @@ class FileFinder:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    @cached_property
-    def _by_name(self) -> dict[str, list[Path]]:
+    def _by_name(self, find: Callable[[Path, int], list[Path]]) -> dict[str, list[Path]]:
         index = defaultdict(list)
-        for clip in find_clips(self.root, SEARCH_DEPTH):
+        for clip in find(self.root, SEARCH_DEPTH):
             for name in {clip.name} if clip.is_dir() else {clip.name, clip.stem}:
                 index[fold(name)].append(clip)
         return index
 
+    @cached_property
+    def _clips(self) -> dict[str, list[Path]]:
+        return self._by_name(find_clips)
+
+    @cached_property
+    def _tracks(self) -> dict[str, list[Path]]:
+        return self._by_name(find_tracks)
+
     def _matches(self, cell: PureWindowsPath) -> Iterator[tuple[tuple[bool, int], Path]]:
         """Yield each clip whose path ends as the cell does, with a measure of the fit."""
         written = _folded(cell.parts[1 if cell.anchor else 0 : -1])
-        for clip in self._by_name.get(fold(cell.name), []):
+        for clip in self._clips.get(name := fold(cell.name)) or self._tracks.get(name, []):
             actual = _folded(Path(abspath(clip)).parts[:-1])  # noqa: PTH100 (links must stay)
             shared = 0
             while shared < min(len(written), len(actual)) and written[~shared] == actual[~shared]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._base.errors import InputError
+from ..tracks.track import Track
 from ..video import Clip, Window, as_clip
 
 
@@ -15,8 +16,9 @@ def check_clips(X: Any) -> list[Clip]:
     Parameters
     ----------
     X : sequence of length n
-        Paths, :class:`Clip` objects and arrays of shape (T, H, W) or (T, H, W, 3), of any
-        lengths and sizes; or one stacked array of shape (n, T, H, W) or (n, T, H, W, 3); or a
+        Paths of videos or joint files, :class:`Clip` and :class:`Track` objects, and arrays of
+        shape (T, H, W) or (T, H, W, 3), of any lengths and sizes;
+        or one stacked array of shape (n, T, H, W) or (n, T, H, W, 3); or a
         DataFrame with a row for each clip, and columns such as ``file`` and ``event_seconds``
         that are read as in :func:`load_clips`.
 
@@ -42,9 +44,10 @@ def clip_items(X: Any, window: Window | None = None) -> list[Any]:
         from .loading import clips_of_frame  # pandas is slow to import
 
         return clips_of_frame(X, window)
-    if isinstance(X, str | os.PathLike | Clip):
+    if isinstance(X, str | os.PathLike | Clip | Track):
+        single = "Track" if isinstance(X, Track) else repr(X)
         raise InputError(
-            f"Expected a sequence of clips, got the single {X!r}. Put one clip in a list, "
+            f"Expected a sequence of clips, got the single {single}. Put one clip in a list, "
             "or read a folder or a table with load_clips."
         )
     if isinstance(X, dict | set) or not np.iterable(X):

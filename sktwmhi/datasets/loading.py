@@ -4,6 +4,7 @@ import os
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,9 @@ from .._base.errors import BadClipsError, ClipError, InputError
 from .._base.parallel import try_clips
 from ..video import Clip, Window
 from ..video.clip import BY_END
-from .cells import EVENT_UNITS, merge_spellings, name_key, parse_event
+from .cells import EVENT_UNITS, merge_spellings, name_key, parse_event, parse_number
 from .columns import ROLES, TIME_ROLES, Columns, candidates
-from .folders import expand, is_video
+from .folders import expand, is_source
 from .heights import read_heights
 from .names import clip_names, short_paths
 from .order import filming_order, ranks
@@ -74,8 +75,8 @@ def load_clips(
     path : path, sequence of paths or DataFrame
         A CSV, TSV, xlsx or Sportscode XML table; a folder that holds one; a folder laid out as
         ``label/clip`` or ``athlete/label/clip``; or unlabelled clips, as a plain folder or as
-        paths. A clip is a video or a folder of numbered pictures. A DataFrame is read as a table
-        in the working folder.
+        paths. A clip is a video, a folder of numbered pictures, or what :func:`read_track` reads.
+        A DataFrame is read as a table in the working folder.
     event : float or str, optional
         The event of each clip whose row gives none, as a player shows it: ``1.5``, ``"0:01.5"``.
         ``"end"`` is the last frame, for clips that were cut at the impact.
@@ -196,7 +197,7 @@ def load_clips(
     if after and event is None and not filled.intersection(TIME_ROLES):
         raise InputError(f"{spell('after')} counts from an event, and the clips have none.")
 
-    footage = _open_files(rows, n_jobs)
+    footage = _open_files(rows, common, n_jobs)
     for role in ("athlete", *(role for role in units if role != "event" or event is None)):
         refuse_gaps(rows, role)
     pairs = _make_clips(rows, footage, common, common_event)
@@ -234,7 +235,7 @@ def clips_of_frame(frame: pd.DataFrame, window: Window | None = None) -> list[Cl
         read_heights(rows, headers.get("height", ""))
         if sum(not row.dropped for row in join_starts_and_stops(rows)[0]) < len(frame):
             raise InputError(f"{_FRAME}: some rows are empty, dropped, or half of an interval.")
-        footage, common = _open_files(rows, None), _settle(Clip(_COMMON), rows, window, False)
+        footage = _open_files(rows, common := _settle(Clip(_COMMON), rows, window, False), None)
         for role in units:
             refuse_gaps(rows, role)
         clips = [clip for _, clip in _make_clips(rows, footage, common, None)]
@@ -288,7 +289,7 @@ def _gather(
     paths = _paths(path)
     if not paths:
         raise InputError("Expected a folder, a table or at least one clip, got none.")
-    if len(paths) > 1 or is_video(paths[0]):
+    if len(paths) > 1 or is_source(paths[0]):
         return rows_of_paths(paths), None, {}
     source = paths[0]
     table = table_in(source, options) if source.is_dir() else source
@@ -328,9 +329,17 @@ def _mirrored(rows: Sequence[Row], mirror: bool | str | Iterable[str]) -> Sequen
     return [row for row, athlete in zip(rows, athletes, strict=True) if name_key(athlete) in names]
 
 
-def _open_files(rows: Sequence[Row], n_jobs: int | None) -> dict[Path, Footage]:
+def _open_files(rows: Sequence[Row], common: Clip, n_jobs: int | None) -> dict[Path, Footage]:
     files = list(dict.fromkeys(row.path for row in rows if row.path and not row.fault))
-    results = dict(zip(files, try_clips(Footage, files, n_jobs, "Opening clips"), strict=True))
+    rates = {row.path: row.cells["fps"] for row in rows if "fps" in row.cells}
+
+    def open_file(path: Path) -> Footage:
+        fps = common.fps
+        with suppress(KeyError, InputError):  # a bad cell is named when its row becomes a clip
+            fps = fps or parse_number(rates[path], "fps")
+        return Footage(path, fps)
+
+    results = dict(zip(files, try_clips(open_file, files, n_jobs, "Opening clips"), strict=True))
     for row in rows:
         if row.path and isinstance(result := results.get(row.path), ClipError):
             row.refuse(result)

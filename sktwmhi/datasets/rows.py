@@ -12,6 +12,7 @@ import pandas as pd
 from .._base.caller import spell
 from .._base.errors import ClipError, InputError
 from .._base.grids import UNSAVED, WORKBOOK_SUFFIXES
+from ..tracks.reading import JOINT_SUFFIXES, is_joint_file
 from ..video.clip import FOUND_BY
 from .cells import YES, fold, is_error, is_slip, may_group_thousands, name_key
 from .columns import (
@@ -23,7 +24,7 @@ from .columns import (
     names_a_video,
     squeeze,
 )
-from .folders import FileFinder, find_clips, is_video, list_folder
+from .folders import FileFinder, find_clips, is_source, is_video, list_folder
 from .outcomes import is_measured, mostly_numbers, read_numbers
 from .tables import SURPLUS, as_text, read_table
 
@@ -57,7 +58,8 @@ class Row:
     @property
     def names_a_clip(self) -> bool:
         """Whether the row is about a clip, unlike a total or a row of units."""
-        return self.path is not None or is_video(Path(self.cells.get("file", "")))
+        named = Path(self.cells.get("file", ""))
+        return self.path is not None or is_video(named) or named.suffix.lower() in JOINT_SUFFIXES
 
     def refuse(self, reason: InputError | str) -> None:
         """Note why the row cannot be used, after its place in the table and its file."""
@@ -94,9 +96,17 @@ def rows_of_paths(paths: Sequence[Path]) -> list[Row]:
 
 def rows_of_folder(folder: Path) -> list[Row]:
     """Return the rows of ``clip``, ``label/clip`` or ``athlete/label/clip`` under a folder."""
-    above = {clip: clip.relative_to(folder).parts[:-1] for clip in find_clips(folder)}
+    clips = find_clips(folder)
+    # A joint file too damaged to look like one is a fault to report, not a file to pass over.
+    kinds = {(c.parent, c.suffix) for c in clips if c.suffix.lower() in JOINT_SUFFIXES}
+    for parent in sorted({parent for parent, _ in kinds} - {folder}):
+        alike = (file for file in list_folder(parent) if (parent, file.suffix) in kinds)
+        clips += sorted(set(alike).difference(clips))
+    above = {clip: clip.relative_to(folder).parts[:-1] for clip in clips}
     if not above:
-        raise InputError(f"{folder}: found no videos or folders of numbered pictures in it.")
+        raise InputError(
+            f"{folder}: found no videos, folders of numbered pictures or joint files in it."
+        )
     depths = Counter(len(parts) for parts in above.values() if len(parts) in (1, 2))
     depth = depths.most_common(1)[0][0] if depths else 2
     roles = ("athlete", "label")[-depth:]
@@ -113,7 +123,7 @@ def table_in(folder: Path, options: TableOptions) -> Path | None:
     """Return the table of clips that lies in a folder, if one does."""
     tables = []
     for path in list_folder(folder):
-        if path.suffix.lower() not in TABLE_SUFFIXES or not path.is_file():
+        if path.suffix.lower() not in TABLE_SUFFIXES or not path.is_file() or is_joint_file(path):
             continue
         try:
             headers = list(options.read(path).columns) if path.stat().st_size else []
@@ -122,7 +132,7 @@ def table_in(folder: Path, options: TableOptions) -> Path | None:
         is_prediction = "probability" in map(fold, headers)
         is_meant = candidates("file", headers, options.columns) or "label" in fold(path.stem)
         if any(candidates(role, headers, options.columns) for role in ("event", "start")):
-            videos = filter(is_video, list_folder(folder))
+            videos = filter(is_source, list_folder(folder))
             is_meant = is_meant or any(path.stem in (v.stem, v.name) for v in videos)
         if is_meant and not is_prediction:
             tables.append(path)
@@ -234,9 +244,10 @@ def _video_of(
 
 
 def unlisted_rows(folder: Path, rows: Sequence[Row]) -> list[Row]:
-    """Return an unlabelled row for each video in a folder that its table leaves out."""
+    """Return an unlabelled row for each clip in a folder that its table leaves out."""
     listed = {row.path.resolve() for row in rows if row.path}
-    return [Row(c) for c in find_clips(folder) if is_video(c) and c.resolve() not in listed]
+    is_alike = is_joint_file if any(map(is_joint_file, listed)) else is_video
+    return [Row(c) for c in find_clips(folder) if c.resolve() not in listed and is_alike(c)]
 
 
 def read_measurements(rows: Sequence[Row], header: str, strict: bool) -> None:

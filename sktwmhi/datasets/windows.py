@@ -20,17 +20,23 @@ LAST_FRAME = math.inf, True  #: the event of clips that were cut at it
 
 
 class Footage:
-    """A file or a folder of frames, opened once however many rows name it."""
+    """A file or a folder of frames, opened once however many rows name it.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.info = probe(path)
+    `fps` is for a joint file, which may not be readable without it.
+    """
+
+    def __init__(self, path: Path, fps: float | None = None) -> None:
+        self.path, self.is_track = path, Clip(path).is_track
+        self.whole = Clip(path, fps=fps if self.is_track else None)
+        self.info = probe(self.whole)
         self.played_fps = self.info.fps / self.info.slowdown
         self._zero = 0.0  # the real seconds from which a table counts
 
     @cached_property
     def from_first_frame(self) -> "Footage":
         """The footage as `split` timed it in its tables that have no `timed_by` column."""
+        if self.is_track:
+            return self
         stored = copy.copy(self)
         stored._zero = self.info.start
         if not self.path.is_dir():
@@ -46,11 +52,13 @@ class Footage:
     @cached_property
     def _frame_times(self) -> list[float]:
         """Each frame's real seconds. Phones vary their rate, so a division would miss."""
-        return frame_times(self.path).tolist()
+        return frame_times(self.whole).tolist()
 
     def slowdown(self, fps: float | None) -> float:
-        """Return a table's seconds per real second. No player shows a folder, so it has 1."""
-        return 1.0 if self.path.is_dir() else (fps or self.info.fps) / self.played_fps
+        """Return a table's seconds per real second. A folder or a track has no player, and so 1."""
+        if self.is_track or self.path.is_dir():
+            return 1.0
+        return (fps or self.info.fps) / self.played_fps
 
     def real_seconds(self, event: tuple[float, bool], fps: float | None) -> float:
         """Turn a frame number, or a time as a player shows it, into real seconds."""
@@ -75,7 +83,8 @@ class Footage:
         event = duration if clip.event is None else clip.event
         left, top, width, height = clip.roi or (0, 0, 0, 0)
         fits = left + width <= self.info.width and top + height <= self.info.height
-        start = duration * self.info.start / self.info.duration
+        start = self.info.start * self.info.fps / (clip.fps or self.info.fps)
+        fits = fits and not (self.is_track and (clip.roi or clip.follow))
         if not (fits and start + (clip.before or 0) < event and event + clip.after <= duration):
             probe(clip)  # the reader has the last word on a close case, and names the fault
 

@@ -8,19 +8,26 @@ from ..motion.record import ALL_STEPS
 from ..templates.formulas import listed_history
 from ..tracks.track import Track
 from .gradients import DIRECTIONS, GRID, gradient_histograms
-from .pose import POSE_SIZES, WINDOWS, body_by_step, pose_vector
+from .pose import TRACKED, WINDOWS, PoseLayout, body_by_step, layout_of, pose_vector
 
 SIDE = 64
 VIEWS = ("front", "side")
-BODY_SIZES = [*POSE_SIZES, *[WINDOWS * DIRECTIONS * GRID**2] * len(VIEWS)]
+
+
+def body_sizes(layout: PoseLayout) -> list[int]:
+    """Return the length of each block of a descriptor. A 2-D body has one view."""
+    return [*layout.sizes, *[WINDOWS * DIRECTIONS * GRID**2] * (len(VIEWS) - layout.flat)]
+
+
+BODY_SIZES = body_sizes(TRACKED)
 
 
 def body_descriptor(track: Track) -> np.ndarray:
-    """Return a track's blocks of `BODY_SIZES`, end to end, for :func:`learn_balance` to scale."""
-    world = body_by_step(track)
-    blocks, windows = [pose_vector(world)], even_windows(WINDOWS)
-    for view in VIEWS:
-        pixels = [np.flatnonzero(figure) for figure in draw_figures(world, view, SIDE)]
+    """Return a track's blocks of `body_sizes`, end to end, for :func:`learn_balance` to scale."""
+    world, layout = body_by_step(track), layout_of(track)
+    blocks, windows = [pose_vector(world, layout)], even_windows(WINDOWS)
+    for view in VIEWS[: len(VIEWS) - layout.flat]:
+        pixels = [*map(np.flatnonzero, draw_figures(world, view, SIDE, track.skeleton))]
         histories = [listed_history(pixels, k(ALL_STEPS), (SIDE, SIDE)) for k in windows]
         blocks.append(np.sqrt(gradient_histograms(np.array(histories))).ravel())
     return np.concatenate(blocks, dtype=np.float32)

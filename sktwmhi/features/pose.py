@@ -1,8 +1,9 @@
 """The joints' motion as a vector that is the same from every side."""
 
+import functools
 import itertools
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
@@ -13,52 +14,100 @@ from ..importance import even_windows
 from ..motion.posture import MAIN, bones, facing, resample, standard_body, turn
 from ..motion.record import ALL_STEPS, LAST_STEP
 from ..observation import ClipEstimator, Needs, Observation, training_clips
-from ..tracks.skeleton import BONES, JOINTS
+from ..tracks.skeleton import JOINTS, Skeleton
 from ..tracks.track import Track
+from ..video.joints import is_flat
 from ..video.window import Window
 
 ATHLETE = Needs(roles=(None,))  #: whoever a clip follows, or else does the action
 WINDOWS = 6
 STILL = 0.02  # metres; a joint that varies less than this is the tracker's noise
 LENGTH = 3  # of a typical row, which suits the default penalties of scikit-learn's linear models
+MOST_PAIRED = 40  # joints between which distances are taken, since those grow as the square
 
-_JOINTS = [JOINTS[joint] for joint in MAIN]
-_PAIRS = [f"{one} to {other}" for one, other in itertools.combinations(_JOINTS, 2)]
 _MOMENTS = [f"{clock} {i + 1}/{WINDOWS}" for clock in ("time", "progress") for i in range(WINDOWS)]
-_AXES = ("left", "up", "forward")
-_BOTH_AXES = [f"{axis}{of}" for of in ("", " of the pelvis") for axis in _AXES]
-#: The names along each block's axes: moments, parts and channels.
-POSE_BLOCKS: dict[str, tuple[Sequence[str], ...]] = {
-    "position": (_MOMENTS, _JOINTS, _BOTH_AXES),
-    "direction": (_MOMENTS, list(BONES), _BOTH_AXES),
-    "speed": (_MOMENTS, _JOINTS, (*_AXES, "right", "down", "backward")),
-    "distance": (_MOMENTS, _PAIRS, [""]),
-    "spread": (["throughout"], _JOINTS, _BOTH_AXES),
-}
-POSE_SIZES = [int(np.prod([len(axis) for axis in axes])) for axes in POSE_BLOCKS.values()]
+
+
+class PoseLayout(NamedTuple):
+    """What a pose vector holds, for one skeleton in 2-D or 3-D."""
+
+    skeleton: Skeleton
+    flat: bool
+    main: list[int]  #: the joints that are described
+    pairs: np.ndarray  #: (2, n) of the joints whose distances are
+    #: The names along each block's axes: moments, parts and channels.
+    blocks: dict[str, tuple[Sequence[str], ...]]
+
+    @property
+    def sizes(self) -> list[int]:
+        """The length of each block."""
+        return [int(np.prod([len(axis) for axis in axes])) for axes in self.blocks.values()]
+
+
+@functools.lru_cache(maxsize=64)
+def pose_layout(names: tuple[str, ...] | None = None, flat: bool = False) -> PoseLayout:
+    """Return the layout for joints of these names, which by default are the tracker's."""
+    skeleton = Skeleton(names or JOINTS)
+    names, face = skeleton.canonical, skeleton.joints("eye", "ear") * ("nose" in skeleton.canonical)
+    main = MAIN if names == JOINTS else [j for j in range(len(names)) if j not in face]
+    known = [joint for joint in main if names[joint] in JOINTS]
+    others = [joint for joint in main if joint not in known]
+    paired = known + others[:: -(-len(others) // (MOST_PAIRED - len(known))) or 1]
+    pairs = np.array(list(itertools.combinations(paired, 2)), int).reshape(-1, 2)
+    axes, opposites = ("left", "up", "forward"), ("right", "down", "backward")
+    views = [f"{axis}{of}" for of in ("", " of the pelvis") for axis in axes]
+    ways = [*axes, *opposites]
+    if flat:
+        views, ways = ["right in the picture", "up"], ["rightward", "up", "leftward", "down"]
+    parts = [names[joint] for joint in main]
+    blocks: dict[str, tuple[Sequence[str], ...]] = {
+        "position": (_MOMENTS, parts, views),
+        "direction": (_MOMENTS, list(skeleton.bones), views),
+        "speed": (_MOMENTS, parts, ways),
+        "distance": (_MOMENTS, [f"{names[one]} to {names[other]}" for one, other in pairs], [""]),
+        "spread": (["throughout"], parts, views),
+    }
+    return PoseLayout(skeleton, flat, main, pairs.T, {k: v for k, v in blocks.items() if v[1]})
+
+
+def layout_of(track: Track) -> PoseLayout:
+    """Return the layout of a track's pose vector."""
+    return pose_layout(track.names, is_flat(track))
+
+
+TRACKED = pose_layout()
+POSE_SIZES = TRACKED.sizes
 
 
 def body_by_step(track: Track) -> np.ndarray:
-    """Return the body at a standard size at steps 0 to 40, shape (41, 33, 3)."""
+    """Return the body at a standard size at steps 0 to 40, shape (41, J, 3)."""
     return resample(track.times, standard_body(track), ALL_STEPS * (track.times[-1] / LAST_STEP))
 
 
-def pose_vector(world: np.ndarray) -> np.ndarray:
-    """Return the `POSE_BLOCKS` of a :func:`body_by_step`, end to end and unscaled."""
-    left = facing(world)
+def pose_vector(
+    world: np.ndarray, layout: PoseLayout = TRACKED, lacking: Sequence[int] = ()
+) -> np.ndarray:
+    """Return the blocks of a :func:`body_by_step`, end to end and unscaled.
+
+    Whatever rests on the joints that are `lacking` is NaN.
+    """
+    skeleton, main = layout.skeleton, layout.main
+    left, world = facing(world, skeleton), world.copy()
+    world[:, lacking] = np.nan
     # The clip's mean facing keeps the turn of the whole body; each frame's shows the limbs alone.
-    views = turn(world, left.mean()), turn(world, left)
-    position = np.concatenate([view[:, MAIN] for view in views], axis=-1)
-    lengths = np.linalg.norm(bones(world), axis=-1, keepdims=True) + 1e-9
-    direction = np.concatenate([bones(view) / lengths for view in views], axis=-1)
-    velocity = np.gradient(views[0][:, MAIN], axis=0)
+    views = [turn(world, left.mean()), turn(world, left)]
+    views = [views[0][..., :2]] if layout.flat else views
+    position = np.concatenate([view[:, main] for view in views], axis=-1)
+    lengths = np.linalg.norm(bones(world, skeleton), axis=-1, keepdims=True) + 1e-9
+    direction = np.concatenate([bones(view, skeleton) / lengths for view in views], axis=-1)
+    velocity = np.gradient(views[0][:, main], axis=0)
     speed = np.linalg.norm(velocity, axis=-1, keepdims=True) + 1e-9
     # The root lets a slow part count beside a fast one, and a way and its opposite don't cancel.
     ways = np.maximum(np.concatenate([velocity, -velocity], axis=-1), 0) / np.sqrt(speed)
-    one, other = (world[:, MAIN][:, ends] for ends in np.triu_indices(len(MAIN), 1))
+    one, other = (world[:, ends] for ends in layout.pairs)
     distance = np.linalg.norm(one - other, axis=-1)
 
-    travel = speed.sum(axis=(1, 2))
+    travel = np.nansum(speed, axis=(1, 2))
     progress = LAST_STEP * (travel.cumsum() - travel / 2) / travel.sum()
     weights = np.array([k(steps) for steps in (ALL_STEPS, progress) for k in even_windows(WINDOWS)])
     weights /= weights.sum(axis=1, keepdims=True)
@@ -90,6 +139,9 @@ class PoseFeatures(TransformerMixin, ClipEstimator):
     the motion done, which evens out tempo. Each joint's spread follows. `fit` learns,
     without labels, to centre these five blocks and make them vary alike.
 
+    Of tracks, all the joints that the training clips share are described, in 2-D or 3-D, so the
+    vector has another length. A joint that a clip never shows takes the training clips' mean.
+
     Parameters
     ----------
     {n_jobs}
@@ -113,20 +165,26 @@ class PoseFeatures(TransformerMixin, ClipEstimator):
         return ATHLETE
 
     def _describe(self, observation: Observation) -> np.ndarray:
-        return pose_vector(body_by_step(observation.athletes[0]))
+        (track,) = observation.athletes
+        lacking = np.flatnonzero(np.isnan(track.joints).any(axis=-1).all(axis=0)).tolist()
+        return pose_vector(body_by_step(track), layout_of(track), lacking)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the window and the scales of a sequence of clips. `y` is ignored."""
         clips = training_clips(X)
         vectors = np.array(self._map_training(self._describe, clips, "Tracking"))
-        self.mean_, self.factors_ = learn_balance(vectors, POSE_SIZES)
-        self.window_ = Window.of(clips)
+        window, is_known = Window.of(clips), ~np.isnan(vectors)
+        usual = np.nansum(vectors, axis=0) / is_known.sum(axis=0, dtype=np.float32).clip(1)
+        sizes = pose_layout(window.joints, window.flat).sizes
+        self.mean_, self.factors_ = learn_balance(np.where(is_known, vectors, usual), sizes)
+        self.factors_[~is_known.any(axis=0)] = 0
+        self.window_ = window
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """Return the vectors, float32 of shape (n, 4038), of a sequence of n clips."""
+        """Return the vectors, float32 of shape (n, 4038) for videos, of a sequence of n clips."""
         vectors = np.array(self._map(self._describe, X, "Tracking"))
-        return LENGTH * (vectors - self.mean_) * self.factors_
+        return LENGTH * np.nan_to_num(vectors - self.mean_) * self.factors_
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return each feature's part, moment and channel: ``"left wrist, time 3/6, speed up"``.
@@ -137,7 +195,7 @@ class PoseFeatures(TransformerMixin, ClipEstimator):
         check_is_fitted(self)
         names = [
             f"{part}, {moment}, {block} {channel}".strip()
-            for block, axes in POSE_BLOCKS.items()
+            for block, axes in pose_layout(self.window_.joints, self.window_.flat).blocks.items()
             for moment, part, channel in itertools.product(*axes)
         ]
         return np.array(names, object)

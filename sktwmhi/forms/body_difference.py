@@ -6,18 +6,18 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..motion.posture import facing, resample, turn
-from ..tracks.skeleton import PARTS
+from ..tracks.skeleton import SIDES
 from .difference import Difference
 from .postures import PHASES, Postures, metres_per_unit
 
 LEFT, UP, FORWARD = range(3)
-_NAMES = list(PARTS)
-_TRUNK = [_NAMES.index(name) for name in ("hips", "left shoulder", "right shoulder")]
+_TRUNK = "hips", "left shoulder", "right shoulder"
 _WAYS = {
     LEFT: ("further right", "further left"),
     UP: ("lower", "higher"),
     FORWARD: ("further back", "further forward"),
 }
+_IN_PICTURE = "further left in the picture", "further right in the picture"
 _FINE = np.linspace(PHASES[0], PHASES[-1], 2 * len(PHASES) - 1)
 _SLACK = 0.2  # of the motion, by which two clips may be out of step
 _DEPTH = 0.5  # what a gap along the line of sight counts for, since one camera only guesses it
@@ -44,7 +44,9 @@ def _paired(own: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 
 def _gaps(postures: Postures, own: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Return each part's offset in metres, (n, P, 12, 3), between n pairs of postures."""
+    """Return each part's offset in metres, (n, P, N, 3), between n pairs of postures."""
+    if not postures.is_filmed:
+        return own - other
     # The tracker only guesses which way each faces, so they are turned to agree best.
     mine, theirs = (places[..., LEFT] + 1j * places[..., FORWARD] for places in (own, other))
     twist = np.angle((mine * theirs.conj()).sum(axis=(0, 2), keepdims=True))
@@ -61,18 +63,20 @@ def _other_side(name: str) -> str:
     return name.replace("left", "right") if "left" in name else name.replace("right", "left")
 
 
-def _what(gaps: np.ndarray, part: int, axis: int) -> tuple[str, str]:
-    """Return the part, or the pair of them, and the way it is off, given the gaps (12, 3)."""
-    name, is_more = _NAMES[part], bool(gaps[part, axis] > 0)
-    if (twin := _other_side(name)) != name:
-        share = gaps[_NAMES.index(twin), axis] / gaps[part, axis]
-        side, kind = name.split()
+def _what(
+    gaps: np.ndarray, names: list[str], part: int, axis: int, is_flat: bool
+) -> tuple[str, str]:
+    """Return the part, or the pair of them, and the way it is off, given the gaps (N, 3)."""
+    name, is_more = names[part], bool(gaps[part, axis] > 0)
+    side, _, kind = name.partition(" ")
+    if side in SIDES and (twin := _other_side(name)) in names:
+        share = gaps[names.index(twin), axis] / gaps[part, axis]
         both = "feet" if kind == "foot" else f"{kind}s"
         if share > _ALIKE:
             name = both
-        elif share < -_ALIKE and axis == LEFT:
+        elif share < -_ALIKE and axis == LEFT and not is_flat:
             return both, "wider apart" if is_more == (side == "left") else "closer together"
-    return name, _WAYS[axis][is_more]
+    return name, (_IN_PICTURE if is_flat and axis == LEFT else _WAYS[axis])[is_more]
 
 
 def _when(heights: np.ndarray, step: int, shares: np.ndarray) -> str:
@@ -108,14 +112,16 @@ def body_difference(
     pair, person, part = map(int, np.unravel_index(cost.argmax(), cost.shape))
     step, frame = int(mine[pair]), frames[pair]
 
-    name, words = None, None
+    name, words, names = None, None, list(postures.skeleton.parts)
     if cost.max() > 0:
         axis = int(np.abs(gaps[pair, person, part]).argmax())
         course = gaps[:, person, part, axis]
-        name, way = _what(gaps[pair, person], part, axis)
+        is_flat = not postures.worlds[..., 2].any()
+        name, way = _what(gaps[pair, person], names, part, axis, is_flat)
         if postures.clip.mirror:  # the words are for the athlete, who wasn't mirrored
             name, way = _other_side(name), _other_side(way)
-        heights = own[:, person, _TRUNK, UP].mean(axis=1)
+        trunk = [names.index(one) for one in _TRUNK if one in names] or slice(None)
+        heights = own[:, person][:, trunk, UP].mean(axis=1)
         whose = f"the {sides[person]} person's " if len(sides) > 1 else ""
         words = f"{whose}{name} {way}{_when(heights, step, course / course[pair])}"
 
@@ -126,5 +132,5 @@ def body_difference(
     across, down = postures.in_square(frames[[pair]])[0, person, part].tolist()
     more, size = travel(own, step) > travel(other, theirs[pair]), float(np.sqrt(cost.max()))
     time, phase = float(postures.times[frame]), float(_FINE[step])
-    index = person * len(PARTS) + part
+    index = person * len(names) + part
     return Difference(time, phase, x, y, across, down, more, size, name, words, index)

@@ -18,18 +18,19 @@ from .._base.docs import fill_doc
 from .._base.errors import InputError
 from .._base.parallel import progress
 from ..features.motion import MotionFeatures, descriptor_needs, descriptor_of
-from ..features.pose import POSE_BLOCKS, POSE_SIZES, PoseFeatures
+from ..features.pose import PoseFeatures, pose_layout
 from ..features.summary import Summary, summary_needs, summary_of
 from ..observation import (
     BodyUse,
     ClipEstimator,
     Needs,
     Observation,
+    map_observed,
     observe,
     training_clips,
     with_athletes,
 )
-from ..observation.masks import motion_of
+from ..observation.masks import motion_of, needs_of
 from ..video.clip import Clip
 from ..video.window import Window
 from .body_difference import body_difference
@@ -46,8 +47,14 @@ from .space import FormSpace
 
 MAX_CLIPS = 3000
 _DISTINCT = 0.12  # the silhouette; cutting one uniform cloud of clips gives less
-# The joints' positions say what the bones' directions do, and the person's proportions as well.
-_OF_FORM = np.repeat([block != "position" for block in POSE_BLOCKS], POSE_SIZES)
+
+
+def _of_form(window: Window) -> np.ndarray:
+    """Return which of the `PoseFeatures` describe a form."""
+    layout = pose_layout(window.joints, window.flat)
+    # The joints' positions say what the bones' directions do, and the person's proportions as well.
+    is_kept = [block != "position" or "direction" not in layout.blocks for block in layout.blocks]
+    return np.repeat(is_kept, layout.sizes)
 
 
 @fill_doc
@@ -157,7 +164,13 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         return getattr(self.features, "mask", None)
 
     def _needs(self) -> Needs:
-        return with_athletes(self.body_, summary_needs(self._mask)._replace(headings=True))
+        return self._needs_in(self.window_)
+
+    def _needs_in(self, window: Window) -> Needs:
+        needs = summary_needs(self._mask)
+        if window.joints:  # a track has no surroundings
+            needs = Needs() if self.body_ else needs_of(self._mask)
+        return with_athletes(self.body_, needs._replace(headings=True))
 
     def _maps(self, observation: Observation) -> np.ndarray:
         """Return the motion at each phase, by which differences and outliers are found."""
@@ -165,8 +178,9 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
             return Postures.of(observation).maps
         return phase_maps(motion_of(observation, self._mask))
 
-    def _read(self, observation: Observation) -> tuple[np.ndarray, Summary]:
-        return self._maps(observation), summary_of(observation, self._mask)
+    def _read(self, observation: Observation) -> tuple[np.ndarray, Summary | None]:
+        summary = None if observation.clip.is_track else summary_of(observation, self._mask)
+        return self._maps(observation), summary
 
     def _followed(self, clip: Clip) -> list[Clip]:
         """Return the clip once for each athlete, since features know nothing of `body_`."""
@@ -176,7 +190,8 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
 
     def _vector(self, clip: Clip) -> np.ndarray:
         rows = np.array(self.features_.transform(self._followed(clip)), np.float32)
-        vector = (rows[:, _OF_FORM] if self.body_ and self.features is None else rows).ravel()
+        is_pose = self.body_ and self.features is None
+        vector = (rows[:, _of_form(self.features_.window_)] if is_pose else rows).ravel()
         if isinstance(self.features_, MotionFeatures):
             # Its rows have length 1, which would hide how far a few clips lie from the many.
             mask = self.features_.mask
@@ -207,8 +222,9 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         self._check(len(clips), len(named))
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         self.body_ = BodyUse.of(clips, self.body, self.n_jobs, summary_needs(self._mask))
-        each, summaries = zip(*self._map_training(self._read, clips, "Reading clips"), strict=True)
-        maps = np.array(each)
+        needs = self._needs_in(window := Window.of(clips))
+        read = map_observed(self._read, clips, needs, self.n_jobs, "Reading clips")
+        maps, summaries = np.array([one for one, _ in read]), [one for _, one in read if one]
         default = (PoseFeatures if self.body_ else MotionFeatures)(n_jobs=self.n_jobs)
         features = clone(default if self.features is None else self.features)
         self.features_ = features.fit([one for clip in clips for one in self._followed(clip)])
@@ -246,10 +262,10 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         self._space = space.with_groups(core, groups, learn_metric=bool((labels >= 0).any()))
         self.labels_ = self.groups_[self._space.classify(points)]
         self.labels_[core] = self.groups_[groups]
-        self.follows_scene_ = follows_scene(summaries, self.labels_, seed)
+        self.follows_scene_ = bool(summaries) and follows_scene(summaries, self.labels_, seed)
         self.view_ = widest_view(maps) if self.body_ else None
         self._arrange(seed)
-        self.window_ = Window.of(clips)
+        self.window_ = window
         self.notes_: dict[str, Any] = {}
         return self
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..tracks.skeleton import joints
+from ..tracks.skeleton import BLAZEPOSE, Skeleton, joints
 from ..tracks.track import Track
+from ..video.figure import draw_figure
 from .masks import Change
-from .posture import ENDS, JITTER, MAIN, facing, resample, smooth, standard_body, turn, world_of
+from .posture import JITTER, MAIN, facing, resample, smooth, standard_body, turn, world_of
+from .record import LAST_STEP, MAX_RATE
 
 SPAN = 2.2  # metres across a picture, which holds an adult with the arms raised
 HIPS = np.array([0.5, 0.56])  # where they are in it
@@ -17,24 +19,33 @@ HEAD, HAND = 0.09, 0.08  # radii, in metres
 ZOOM = 0.25  # seconds over which the body's size in the picture is averaged
 SIZE = 128  # pixels a side of a mask
 LONGEST_GAP = 0.3  # seconds
-SHIFT = 4  # OpenCV draws at sixteenths of a pixel
+ASLANT = np.exp(-0.25j * np.pi)  # half-way between the front and the side
 
 
-def draw_figures(world: np.ndarray, view: str, size: int) -> np.ndarray:
-    """Return a body (T, 33, 3) as a stick figure, bool of shape (T, size, size).
+def in_view(world: np.ndarray, view: str, skeleton: Skeleton = BLAZEPOSE) -> np.ndarray:
+    """Return where a body (T, J, 3) lies in a square, as shares (T, J, 2) across and down.
 
     Each frame is turned so that the pelvis faces the viewer, for ``"front"``, or the picture's
-    right, for ``"side"``.
+    right, for ``"side"``. Any other view lies between those on average and stays fixed, so that a
+    turn shows. A 2-D body has only the view from which it was filmed.
     """
-    flat = turn(world, facing(world))[..., [0 if view == "front" else 2, 1]] * [1, -1]
-    points = np.rint(((flat / SPAN + HIPS) * size - 0.5) * 2**SHIFT).astype(np.int32)
-    heads, hands = points[:, joints("ear")].sum(axis=1) // 2, points[:, joints("index finger")]
-    radii = [round(metres / SPAN * size * 2**SHIFT) for metres in (HEAD, HAND, HAND)]
+    is_flat = not np.nan_to_num(world[..., 2]).any()
+    left = facing(np.nan_to_num(world), skeleton)
+    if view not in ("front", "side") and not is_flat:
+        left = left.mean() * ASLANT
+    flat = turn(world, left)[..., [2 if view == "side" and not is_flat else 0, 1]] * [1, -1]
+    return flat / SPAN + HIPS
+
+
+def draw_figures(
+    world: np.ndarray, view: str, size: int, skeleton: Skeleton = BLAZEPOSE
+) -> np.ndarray:
+    """Return a body (T, J, 3) as a stick figure, bool of shape (T, size, size)."""
+    points = in_view(world, view, skeleton) * size - 0.5
+    sizes = max(1, size // 64), HEAD / SPAN * size, HAND / SPAN * size
     figures = np.zeros((len(world), size, size), np.uint8)
-    for t, figure in enumerate(figures):
-        cv2.polylines(figure, list(points[t, ENDS]), False, 1, max(1, size // 64), shift=SHIFT)
-        for centre, radius in zip([heads[t].tolist(), *hands[t].tolist()], radii, strict=True):
-            cv2.circle(figure, centre, radius, 1, cv2.FILLED, shift=SHIFT)
+    for figure, pose in zip(figures, points, strict=True):
+        draw_figure(figure, pose, skeleton, (1, 1, 1), *sizes)
     return figures.view(bool)
 
 
@@ -64,15 +75,25 @@ class Figure:
 
     view: str
 
-    def draw(self, track: Track) -> np.ndarray:
-        """Return a track's masks, bool of shape (T, 128, 128). They are empty in a long gap."""
-        if self.view == "camera":
+    def draw(self, track: Track, evenly: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Return a track's masks, bool (T, 128, 128), and their times. A long gap's are empty.
+
+        With `evenly`, there is one for each step or more, whatever the track's own rate.
+        """
+        times, end = track.times, track.times[-1]
+        if self.view == "camera" and track.packed is not None:
             masks = draw_silhouettes(track, SIZE)
         else:
-            masks = draw_figures(standard_body(track), self.view, SIZE)
-        seen = np.r_[track.times[0], track.times[track.found], track.times[-1]]
+            if evenly:
+                count = min(len(times) - 1, round(MAX_RATE * end))
+                times = np.linspace(0, end, 1 + max(LAST_STEP, count))
+            world = resample(track.times, standard_body(track), times)
+            world[:, np.isnan(track.joints).any(axis=-1).all(axis=0)] = np.nan
+            masks = draw_figures(world, self.view, SIZE, track.skeleton)
+        seen = np.r_[track.times[0], track.times[track.found], end]
         gaps = np.diff(seen)[np.cumsum(track.found)]
-        return masks & (track.found | (gaps <= LONGEST_GAP))[:, None, None]
+        is_shown = np.interp(times, track.times, track.found | (gaps <= LONGEST_GAP)) > 0.5
+        return masks & is_shown[:, None, None], times
 
     def changes(self, frames: np.ndarray, times: np.ndarray) -> tuple[Iterator[Change], float]:
         """Return each drawn frame's `Change` from a blank one. No camera moves."""

@@ -30,7 +30,7 @@ def _sampled(
     frames = video.frames[np.abs(video.times - moments[:, None]).argmin(axis=1)]
     height, width = frames.shape[1:3]
     box = (0.0, 0.0, width, height)
-    if clip.roi is None and crop == "motion":
+    if clip.roi is None and crop == "motion" and not clip.is_track:  # which is framed already
         motion = motion_of(observation, None)
         box = tuple(motion.box * width / motion.shape[1])
     elif clip.roi is None and crop == "centre":

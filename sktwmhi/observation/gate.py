@@ -9,7 +9,7 @@ import xxhash
 from joblib import delayed
 
 from .._base.cache import Arrays, fetch
-from .._base.errors import ClipError
+from .._base.errors import ClipError, NoAthleteError
 from .._base.parallel import all_or_raise, on_workers, share_out, try_clips
 from ..body.frames import is_from_recording
 from ..body.tracking import athletes_of, tracked_samplings, turns_of
@@ -17,11 +17,12 @@ from ..motion.figures import Figure
 from ..motion.record import PIXELS
 from ..tracks.track import Track
 from ..video.clip import Clip, as_clip
-from ..video.reading import Watcher
+from ..video.limits import check_window_length
+from ..video.reading import Watcher, window_of_track
 from ..video.source import FrameSource, refuse_cut
 from ..video.window import Window
 from .observation import Extractor, Needs, Observation
-from .pixels import moving_pixels
+from .pixels import masks_for, moving_pixels
 
 R = TypeVar("R")
 Entries = dict[str, Arrays]
@@ -40,9 +41,27 @@ def _completed(
     return replace(seen, measured=measured)
 
 
+def _observe_track(source: FrameSource, needs: Needs) -> Observation:
+    """Return the observation of a track, in which nobody is looked for and no camera moves."""
+    track, timing = window_of_track(source.clip)
+    check_window_length(source.clip.name, timing.times[-1])
+    if (needs.roles or needs.masks) and 2 * track.found.sum() < len(track.times):
+        raise NoAthleteError(
+            f"{source.clip.name}: the athlete is lost in {sum(~track.found)} of "
+            f"{len(track.times)} frames. Give a window in which they are tracked."
+        )
+    masks = needs.masks and masks_for(source.clip, needs.masks)
+    pixels = source.stored(moving_pixels, masks, needs.headings, True, None) if masks else {}
+    ids = (0,) * len(needs.roles)
+    people = [(0, track)] if ids else []
+    return _completed(source, needs, people, frames=timing, pixels=pixels, athlete_ids=ids)
+
+
 def _observe(source: FrameSource, needs: Needs) -> Observation:
     clip, is_drawn = source.clip, isinstance(needs.masks, Figure)
     source.held.update(one for extractor in needs.extractors for one in extractor.samplings)
+    if clip.is_track:
+        return _observe_track(source, needs)
     source.held.update([PIXELS] if needs.masks and not is_drawn else [])
     takes_pixels = bool(source.held or needs.masks)
     source.held.update(tracked_samplings(source) if needs.roles or is_drawn else [])
@@ -70,6 +89,9 @@ def observe_stretch(clip: Clip, needs: Needs, watch: Watcher | None = None) -> O
     """
     if not needs.roles:
         return _completed(FrameSource(clip, watch=watch), needs, [])
+    if clip.is_track:
+        people = [(0, window_of_track(clip)[0])]
+        return _completed(FrameSource(clip, watch=watch), needs, people, athlete_ids=(0,))
     (role,) = needs.roles
     source = FrameSource(replace(clip, follow=clip.follow or role), watch=watch)
     source.held.update(tracked_samplings(source, is_recording=True))
@@ -101,7 +123,7 @@ def _lacks(clip: Clip, needs: Needs) -> bool:
     """Tell whether a clip is worth another machine's decoding."""
     try:
         # A window of a recording continues that recording's track, which is here.
-        if not (needs.roles and is_from_recording(FrameSource(clip))):
+        if not (clip.is_track or (needs.roles and is_from_recording(FrameSource(clip)))):
             _observe(_Undecoded(clip), needs)
     except (ClipError, _NotStoredError) as error:
         return isinstance(error, _NotStoredError)
@@ -119,7 +141,7 @@ def entries_of(clip: Clip, needs: Needs) -> Entries:
 def receive(clip: Clip, entries: Entries) -> None:
     """Put what another process measured of a clip in this one's store."""
     for key, arrays in entries.items():
-        fetch(key, arrays.copy, on_disk=bool(clip.path))
+        fetch(key, arrays.copy, on_disk=clip.is_footage)
 
 
 def _windows(items: Sequence[Any], window: Window | None) -> Iterator[Clip]:

@@ -20,6 +20,7 @@ from ..video.clip import Clip
 from ..video.frames import Sampling
 from ..video.source import FrameSource, refuse_cut
 from .estimator import ClipEstimator
+from .gate import observe
 from .observation import Needs, Observation
 from .ownership import divide
 from .pixels import changes_in
@@ -65,6 +66,8 @@ class Masker(TransformerMixin, ClipEstimator):
 
         def masks(clip: Clip) -> np.ndarray:
             source = FrameSource(clip)
+            if clip.is_track:
+                return whole_motion(observe(clip, Needs(recipe))).masks
             is_drawn = isinstance(recipe, Figure)
             source.held.update(tracked_samplings(source) if is_drawn else [Sampling()])
             refuse_cut(clip, source.timing)

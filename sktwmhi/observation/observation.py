@@ -12,6 +12,7 @@ from ..motion.masks import Differences
 from ..tracks.track import Track
 from ..video.clip import Clip
 from ..video.frames import Sampling, Timing
+from ..video.reading import window_of_track
 
 
 class Extractor(NamedTuple):
@@ -80,10 +81,17 @@ class Observation:
         """The track of each athlete. There is none where pixels alone are used."""
         return [self.people[id_] for id_ in self.athlete_ids]
 
+    @property
+    def pictured(self) -> list[Track]:
+        """The `athletes` with their `joints` in pixels of the clip's frames, drawn or filmed."""
+        if not self.clip.is_track:
+            return self.athletes
+        return [window_of_track(self.clip, as_drawn=True)[0]] * len(self.athlete_ids)
+
     def __getitem__(self, extractor: Extractor) -> Arrays:
         return self.measured[extractor.measure]
 
     def derive(self, function: Callable[..., Arrays], *settings: Any) -> Arrays:
         """Return ``function(self, *settings)``, which is stored beside the measurements."""
         compute = partial(function, self, *settings)
-        return fetch(key_of(function, self, *settings), compute, bool(self.clip.path))
+        return fetch(key_of(function, self, *settings), compute, self.clip.is_footage)

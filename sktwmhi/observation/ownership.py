@@ -56,6 +56,8 @@ def divide(
     window, so with `causal` everything counts as theirs that isn't avoided. A tracked person then
     owns nothing until they are first seen.
     """
+    if observation.clip.is_track:  # whose figure is all that is drawn
+        return motion, motion.take(np.zeros(len(motion.pixel), bool))
     zones = None if avoid is None else np.asarray(avoid, np.uint8)
     found = observation.derive(_ownership, zones, causal)
     kept = np.unpackbits(found["kept"], count=len(motion.pixel)).view(bool)

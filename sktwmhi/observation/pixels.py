@@ -12,9 +12,15 @@ from ..motion.faults import find_fault
 from ..motion.figures import Figure
 from ..motion.masks import Change, Differences
 from ..motion.record import MAX_RATE, PIXELS, WORKING_SIDE, count_pixels, list_pixels
+from ..video.clip import Clip
 from ..video.frames import Frames, Sampling
 from ..video.source import FrameSource
 from ..video.view import shrink
+
+
+def masks_for(clip: Clip, masks: Differences | Figure) -> Differences | Figure:
+    """Return how a clip's D(x, y, t) is found. A track has no frames to compare, but a figure."""
+    return Figure("fixed") if clip.is_track and isinstance(masks, Differences) else masks
 
 
 def pictures_of(
@@ -24,7 +30,8 @@ def pictures_of(
     if isinstance(masks, Differences):
         return source.read(sampling, max_rate)
     ((_, track),) = athletes_of(source, (None,), silhouettes=masks.view == "camera")
-    return Frames(masks.draw(track) * np.uint8(255), track.times, track.start, np.nan, np.nan)
+    drawn, times = masks.draw(track, evenly=source.clip.is_track)
+    return Frames(drawn * np.uint8(255), times, track.start, np.nan, np.nan)
 
 
 def working_frames(video: Frames) -> Frames:

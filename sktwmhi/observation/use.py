@@ -11,6 +11,7 @@ from .._base.errors import InputError
 from ..body.choice import Roles, choose_athletes, deciding_clips, glances, shows_person
 from ..body.files import BodyUnavailableError, model_files
 from ..video.clip import Clip, whole_of
+from ..video.window import in_one_window
 from .gate import try_observed
 from .observation import Needs
 
@@ -69,6 +70,9 @@ class BodyUse:
             raise InputError(
                 f"{spell('follow')} chooses a body to track, but the body is not used."
             )
+        if any(clip.is_track for clip in clips):
+            in_one_window(clips)  # which refuses tracks among videos
+            return cls((None,) if body else ())
         if not body:
             return cls(note=NOT_ASKED)
         try:

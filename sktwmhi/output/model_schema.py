@@ -54,7 +54,9 @@ SCHEMA = {
     "Rounded": _entry("forms.rounding", "multiples step"),
     "Profiles": _entry("forms.difference", "maps far means spread limits"),
     "Window": _entry(
-        "video", "before after has_event fixed roi fps mirror from_files whole duration follow"
+        "video",
+        "before after has_event fixed roi fps mirror from_files whole duration follow",
+        optional="joints flat",
     ),
     "MotionFeatures": _entry("features.motion", "mean_ whitening_ window_"),
     "PoseFeatures": _entry("features.pose", "mean_ factors_ window_"),

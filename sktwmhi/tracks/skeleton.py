@@ -90,6 +90,11 @@ class Skeleton:
         )
 
     @functools.cached_property
+    def sides(self) -> tuple[str, ...]:
+        """Each joint's side, which is empty if it has none."""
+        return tuple(one.side for one in self._meanings)
+
+    @functools.cached_property
     def _index(self) -> dict[str, int]:
         return {n: i for names in (self.names, self.canonical) for i, n in enumerate(names)}
 

@@ -1,4 +1,4 @@
-"""A reference to a stretch of video."""
+"""A reference to a stretch of video, or of a track."""
 
 import math
 import os
@@ -11,7 +11,9 @@ import numpy as np
 import xxhash
 
 from .._base.errors import ClipError
-from .identity import source_identity
+from ..tracks.reading import JOINT_SUFFIXES, is_joint_file
+from ..tracks.track import Track
+from .identity import source_identity, track_identity
 
 DEFAULT_FPS = 30.0
 DEFAULT_BEFORE = 1.0
@@ -28,8 +30,9 @@ class Clip:
 
     Parameters
     ----------
-    source : path or ndarray of shape (T, H, W) or (T, H, W, 3)
-        A video file, a folder of numbered pictures, or the frames themselves.
+    source : path, Track or ndarray of shape (T, H, W) or (T, H, W, 3)
+        A video file, a folder of numbered pictures, or the frames themselves. Or else a
+        :class:`Track`, or what :func:`read_track` reads, whose frames are a drawn figure.
     event : float, optional
         The time of an event such as the impact, in real seconds from a player's 0:00. Without
         one, the window ends where the source ends.
@@ -43,7 +46,8 @@ class Clip:
         automatic crop.
     fps : float, optional
         The rate at which the frames were filmed. It corrects a slow-motion export, and replaces
-        a file's capture-rate tag. Arrays and folders have 30 by default.
+        a file's capture-rate tag. Arrays and folders have 30 by default. A joint file without
+        times needs it.
     mirror : bool, default=False
         Swap left and right, after `roi` is applied, so that a left-hander matches the others.
     found_by : str, optional
@@ -63,6 +67,9 @@ class Clip:
         shows, and :func:`load_clips` sets it.
     height : float, optional
         The athlete's height in metres. It only lets a tell's size be given in centimetres.
+    joints : tuple of str, optional
+        The joints of a track to use, in any tool's spelling, as they are called after `mirror`.
+        The default is all that the clips of a set share.
 
     Examples
     --------
@@ -71,7 +78,7 @@ class Clip:
     Clip('practice.mp4', event=12.5, before=0.5)
     """
 
-    source: str | os.PathLike[str] | np.ndarray
+    source: str | os.PathLike[str] | np.ndarray | Track
     event: float | None = None
     before: float | None = None
     after: float = 0
@@ -84,15 +91,18 @@ class Clip:
     phases: tuple[float, float, float] | None = None
     slowdown: float = 1
     height: float | None = None
+    joints: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.source, np.ndarray):
             shape = self.source.shape
             if not (len(shape) == 3 or (len(shape) == 4 and shape[3] == 3)) or 0 in shape:
                 raise ClipError(f"Frames must have shape (T, H, W) or (T, H, W, 3), got {shape}.")
-        elif not isinstance(self.source, str | os.PathLike):
+        elif not isinstance(self.source, str | os.PathLike | Track):
             kind = type(self.source).__name__
-            raise ClipError(f"A clip must be a path, a Clip or an array of frames, got {kind}.")
+            raise ClipError(
+                f"A clip must be a path, a Clip, a Track or an array of frames, got {kind}."
+            )
         for field, zero_is_fine in (("event", 1), ("before", 0), ("after", 1), ("fps", 0)):
             value = getattr(self, field)
             if value is None and field != "after":
@@ -142,6 +152,11 @@ class Clip:
                     f"metres, got {self.height!r}."
                 )
             object.__setattr__(self, "height", float(self.height))
+        if self.joints is not None:
+            names = tuple(self.joints) if isinstance(self.joints, tuple | list) else ()
+            if not (names and all(isinstance(name, str) for name in names) and self.is_track):
+                raise ClipError(f"{self.name}: joints must name a track's, got {self.joints!r}.")
+            object.__setattr__(self, "joints", names)
 
     @property
     def doubtful(self) -> bool:
@@ -159,8 +174,20 @@ class Clip:
 
     @property
     def path(self) -> Path | None:
-        """The file or folder, or None for an array."""
-        return None if isinstance(self.source, np.ndarray) else Path(self.source)
+        """The file or folder, or None for an array or a :class:`Track`."""
+        return None if isinstance(self.source, np.ndarray | Track) else Path(self.source)
+
+    @property
+    def is_track(self) -> bool:
+        """Whether the source is joints and not pictures. No file is opened to tell."""
+        if (path := self.path) is None:
+            return isinstance(self.source, Track)
+        return is_joint_file(path) if path.is_dir() else path.suffix.lower() in JOINT_SUFFIXES
+
+    @property
+    def is_footage(self) -> bool:
+        """Whether the source is a video file or pictures, whose measurements the disk keeps."""
+        return self.path is not None and not self.is_track
 
     @property
     def name(self) -> str:
@@ -168,6 +195,8 @@ class Clip:
         if isinstance(self.source, np.ndarray):
             return f"array of shape {self.source.shape}"
         time = f" at {self.event * self.slowdown:.2f} s" if isinstance(self.event, float) else ""
+        if isinstance(self.source, Track):
+            return f"track of shape {self.source.joints.shape}{time}"
         return os.fspath(self.source) + time
 
     def identity(self) -> str:
@@ -176,6 +205,8 @@ class Clip:
         if isinstance(self.source, np.ndarray):
             digest = xxhash.xxh3_128_hexdigest(np.ascontiguousarray(self.source).data)
             source = (digest, self.source.shape, self.source.dtype.str)
+        elif isinstance(self.source, Track):
+            source = track_identity(self.source)
         else:
             try:
                 source = source_identity(Path(self.source).resolve())
@@ -184,7 +215,7 @@ class Clip:
             except OSError as error:
                 raise ClipError(f"{self.name}: {error.strerror}.") from error
         frames = source, self.event, self.before, self.after, self.roi, self.fps, self.mirror
-        return repr(frames if self.follow is None else (*frames, self.follow))
+        return repr((*frames, *filter(None, (self.follow, self.joints))))
 
     def __repr__(self) -> str:
         parts = [f"<{self.name}>" if self.path is None else repr(str(self.source))]
@@ -195,7 +226,7 @@ class Clip:
 
 
 def as_clip(clip: Any) -> Clip:
-    """Return a path, an array of frames or a `Clip` as a `Clip`."""
+    """Return a path, an array of frames, a `Track` or a `Clip` as a `Clip`."""
     return clip if isinstance(clip, Clip) else Clip(clip)
 
 
@@ -206,4 +237,4 @@ def table_slowdown(clip: Clip, slowdown: float) -> float:
 
 def whole_of(clip: Clip) -> Clip:
     """Return all of a clip's source, as it was filmed."""
-    return Clip(clip.source, roi=clip.roi, fps=clip.fps, follow=clip.follow)
+    return Clip(clip.source, roi=clip.roi, fps=clip.fps, follow=clip.follow, joints=clip.joints)

@@ -11,11 +11,12 @@ from .._base.errors import ClipError
 from .clip import BY_END, DEFAULT_BEFORE, Clip
 from .container import open_video
 from .decoding import VideoFile
+from .joints import Joints
 from .limits import check_window_length
 from .shots import END, is_blank, n_left_out, thumbnail
 from .stills import Stills
 
-Source = VideoFile | Stills
+Source = VideoFile | Stills | Joints
 Thumbnails = dict[float, np.ndarray]  # by time
 
 EVENT_SLACK = 0.11  # seconds by which an event on a frame that is left out may be moved
@@ -28,9 +29,11 @@ class Lengthened(Clip):
 
 @contextmanager
 def open_source(clip: Clip) -> Iterator[Source]:
-    """Yield a clip's file, folder or array."""
+    """Yield a clip's file, folder, array or track."""
     try:
-        if clip.path is None or clip.path.is_dir():
+        if clip.is_track:
+            yield Joints(clip)
+        elif clip.path is None or clip.path.is_dir():
             yield Stills(clip)
         else:
             with open_video(clip.path, clip.name) as (container, stream):
@@ -54,11 +57,12 @@ def leads_to_found_event(clip: Clip) -> bool:
     return clip.event is not None and clip.found_by not in (None, BY_END)
 
 
-def _asked(clip: Clip, last: float) -> tuple[float, float]:
+def _asked(clip: Clip, source: Source, last: float) -> tuple[float, float]:
     """Return the event and the seconds before it, in a source whose frames end at `last`."""
+    zero = min(source.first, 0)  # a track's clock may count from its event
     if clip.event is None:
-        return last, clip.before or last
-    return clip.event, clip.before or min(DEFAULT_BEFORE, clip.event)
+        return last, clip.before or last - zero
+    return clip.event, clip.before or min(DEFAULT_BEFORE, clip.event - zero)
 
 
 def locate(clip: Clip, source: Source) -> tuple[float, float]:
@@ -67,25 +71,27 @@ def locate(clip: Clip, source: Source) -> tuple[float, float]:
     if source.last <= source.first:
         raise ClipError(f"{clip.name}: there is only one frame, which cannot show motion.")
     duration = source.last + period
-    event, before = _asked(clip, source.last)
+    event, before = _asked(clip, source, source.last)
+    kind, lapsed = "track" if clip.is_track else "video", event - min(source.first, 0)
     is_found, latest = leads_to_found_event(clip), source.last + SLACK * period
     after = max(source.last - event, 0) if is_found and event + clip.after > latest else clip.after
     if event + after > latest:
         what = "the event is" if event > duration else f"{spell('after', clip.after)} reaches"
-        raise ClipError(f"{clip.name}: {what} past the end of the video, at {duration:.2f} s.")
-    if before > max(2 * event, event + SLACK * period) and not (
+        raise ClipError(f"{clip.name}: {what} past the end of the {kind}, at {duration:.2f} s.")
+    if before > max(2 * lapsed, lapsed + SLACK * period) and not (
         is_found or isinstance(clip, Lengthened)
     ):
         raise ClipError(
             f"{clip.name}: the window needs {before:.3g} s before "
-            f"{'the end' if clip.event is None else 'the event'}, and the video has "
-            f"{event:.3g} s. Shorten {spell('before')}."
+            f"{'the end' if clip.event is None else 'the event'}, and the {kind} has "
+            f"{lapsed:.3g} s. Shorten {spell('before')}."
         )
     if event < source.first - rounding(source):
         played = source.first * source.fps / source.played_fps
-        raise ClipError(f"{clip.name}: the event is before the picture starts, at {played:.2f} s.")
+        what = "track" if clip.is_track else "picture"
+        raise ClipError(f"{clip.name}: the event is before the {what} starts, at {played:.2f} s.")
     stop = min(event + after, source.last)
-    start = max(stop - before - after, -SLACK * period)
+    start = max(stop - before - after, min(source.first, 0) - SLACK * period)
     # A player is blank until the picture starts, and blank frames are left out.
     return max(start, source.first) if source.first else start, stop
 
@@ -101,7 +107,7 @@ def n_lacking(clip: Clip, source: Source, first: float, stop: float) -> tuple[in
     def whole_frames(seconds: float) -> int:
         return int((seconds + rounding(source)) * source.fps)
 
-    event, before = _asked(clip, stop)
+    event, before = _asked(clip, source, stop)
     late = float(np.clip(event + clip.after - stop, 0, clip.after))
     late = late if late * source.fps > SLACK else 0
     length = before + clip.after - late

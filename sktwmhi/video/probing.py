@@ -10,6 +10,7 @@ from .._base.cache import as_arrays, fetch, from_arrays, key_of
 from .._base.errors import ClipError
 from .clip import Clip, as_clip
 from .container import open_video
+from .joints import Joints
 from .locating import locate, open_source, rounding
 from .timeline import timeline_of
 from .view import View
@@ -67,7 +68,7 @@ def probe(clip: Any) -> VideoInfo:
     It refuses all that :func:`read_clip` does, except the window's size and damage or edits in it.
     """
     clip = replace(as_clip(clip), mirror=False, follow=None)
-    if clip.path is None:  # which is quicker to look at than to hash
+    if not clip.is_footage:  # which is quicker to look at than to hash
         return _measure(clip)
     key = key_of(_measure, clip.identity())
     facts = from_arrays(fetch(key, lambda: as_arrays(asdict(_measure(clip)))))
@@ -110,6 +111,8 @@ def frame_times(clip: Any) -> np.ndarray:
     [0.0, 0.1, 0.2]
     """
     clip = as_clip(clip)
+    if clip.is_track:
+        return Joints(clip).times
     if clip.path is None or clip.path.is_dir():
         with open_source(clip) as source:
             return np.arange(round(source.last * source.fps) + 1) / source.fps

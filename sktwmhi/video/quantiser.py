@@ -12,7 +12,7 @@ STILL = 0.1  # the finest blocks are the still ones, whose quantiser owes nothin
 
 def quantiser(clip: Clip) -> float:
     """Return the quantiser of a file's first frame, or 0 where the source or codec states none."""
-    if clip.path is None or not clip.path.is_file():
+    if clip.path is None or clip.is_track or not clip.path.is_file():
         return 0.0
     with open_video(clip.path, clip.name) as (container, stream):
         stream.codec_context.options = {"export_side_data": "venc_params"}

@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._base.errors import ClipError, InputError
+from ..tracks.track import Track
 from .clip import Clip, as_clip
 from .frames import Frames, Sampling, Timed, Timing, stacked
+from .joints import SIDE, Joints, with_joints
 from .limits import check_window_bytes, check_window_length
 from .locating import (
+    SLACK,
     Source,
     Thumbnails,
     between,
@@ -117,11 +120,63 @@ def _holding(
         yield from ((time + n / fps, frame) for n in reversed(late))
 
 
+def _samples(clip: Clip, source: Joints) -> tuple[np.ndarray, Timing]:
+    """Return the numbers of a track's samples in a window. Nothing is left out at its ends."""
+    start, stop = locate(clip, source)
+    rows = np.arange(source.times.searchsorted(stop + rounding(source), "right"))
+    # The window keeps its length as it moves back to end on a frame, but not across a gap.
+    start -= min(stop - source.times[rows[-1]], lead(source, stop))
+    rows = rows[source.times[rows] >= start - rounding(source)]
+    if len(rows) < 2:
+        raise too_few_frames(clip)
+    first, last = source.times[rows[[0, -1]]]
+    lacking, fps = n_lacking(clip, source, first, stop), source.fps
+    lacking = lacking[0], lacking[1] + int((stop - last) * fps * ((stop - last) * fps > SLACK))
+    timed = _holding(zip(source.times[rows].tolist(), rows.tolist(), strict=True), lacking, fps)
+    times, rows = map(np.array, zip(*timed, strict=True))
+    held = lacking[0] / fps, lacking[1] / fps
+    return rows, Timing(float(times[0]), times - times[0], fps, None, held, (SIDE, SIDE), 1.0)
+
+
+def window_of_track(clip: Clip, as_drawn: bool = False) -> tuple[Track, Timing]:
+    """Return the window of a clip that is a track, with the frames that :func:`read_clip` gives.
+
+    With `as_drawn`, its `joints` are the pixels at which those show them.
+    """
+    rows, timing = _samples(clip, source := Joints(clip))
+    track = source.track
+    if as_drawn:
+        track = Track(track.times, source.pixels, confidence=track.confidence, names=track.names)
+    arrays: Any = {k: v[rows] for k, v in vars(track).items() if isinstance(v, np.ndarray)}
+    track = replace(track, **arrays | {"times": timing.times, "start": timing.start})
+    if clip.mirror:
+        track = track.mirrored((SIDE - 1) / 2 if as_drawn else 0)
+    return with_joints(track, clip.joints or track.names, clip.name), timing
+
+
+def _figures(clip: Clip, sampling: Sampling, watch: Watcher | None = None) -> Iterator[Timed]:
+    """Yield the pictures of a track's window."""
+    rows, timing = _samples(clip, source := Joints(clip))
+    view = _view(source.layout(0), clip, sampling)
+    for index, row in enumerate(rows.tolist()):
+        if watch:
+            watch(source, source.times[row], row)
+        if not index % sampling.stride or index == len(rows) - 1:
+            yield timing.start + timing.times[index], source.picture(row, view, sampling.color)
+
+
 def decode(clip: Clip, samplings: Collection[Sampling]) -> Decoded:
     """Return a window in several samplings, as :func:`read_clip` describes it.
 
     It is decoded again only if the window moves, or loses an end from which a stride counts.
     """
+    if clip.is_track:
+        _, timing = _samples(clip, Joints(clip))
+        scales = {one: _view(Layout(SIDE, SIDE), clip, one).scale for one in samplings}
+        for one, scale in scales.items():
+            n_bytes = (SIDE * scale) ** 2 * (1 + 2 * one.color)
+            check_window_bytes(clip.name, len(timing.times) / one.stride * n_bytes)
+        return Decoded(timing, {one: list(_figures(clip, one)) for one in samplings}, scales)
     with open_source(clip) as source:
         wanted = locate(clip, source)
         check_window_length(clip.name, wanted[1] - wanted[0])
@@ -180,6 +235,9 @@ def _strided(
 
 def stream(clip: Clip, sampling: Sampling, watch: Watcher | None = None) -> Iterator[Timed]:
     """Yield a window of any length in one sampling, holding no frame."""
+    if clip.is_track:
+        yield from _figures(clip, sampling, watch)
+        return
     if clip.found_by:  # only the whole window shows where its last cut is
         yield from decode(clip, [sampling]).pictures[sampling]
         return

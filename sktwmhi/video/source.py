@@ -61,10 +61,10 @@ class FrameSource:
     ) -> Arrays:
         """Return ``measure(self, *settings)``, from the store if it has that.
 
-        What is measured `as_filmed` serves the mirror image too. Arrays never reach the disk.
+        What is measured `as_filmed` serves the mirror image too. Only footage reaches the disk.
         """
         key = key_of(measure, self.identity, self.clip.mirror and not as_filmed, *settings)
-        self.entries[key] = fetch(key, lambda: measure(self, *settings), bool(self.clip.path))
+        self.entries[key] = fetch(key, lambda: measure(self, *settings), self.clip.is_footage)
         return self.entries[key]
 
     @property

@@ -34,7 +34,8 @@ class Stills:
             self._items = clip.source
             self._gain = _gain(clip.source, clip.name)
         else:
-            self._items = _numbered_pictures(Path(clip.source), clip.name)
+            assert clip.path
+            self._items = _numbered_pictures(clip.path, clip.name)
         self.fps = clip.fps or DEFAULT_FPS
         self.last = (len(self._items) - 1) / self.fps
 

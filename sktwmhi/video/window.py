@@ -1,6 +1,7 @@
 """What the training clips share, which a fitted estimator gives to every new clip."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -8,14 +9,18 @@ from typing import Any, Self
 import numpy as np
 
 from .._base.caller import spell
-from .._base.errors import ClipError
+from .._base.errors import ClipError, InputError
+from ..tracks.skeleton import Skeleton
+from ..tracks.track import Track
 from .clip import BY_END, DEFAULT_BEFORE, Clip, as_clip
+from .joints import is_flat, whole_track, with_joints
 from .locating import SLACK, Lengthened, leads_to_found_event
 from .probing import probe
 
 TRIMMED = 1.25  # a clip up to this many windows long is taken to be cut to the window already
 MEASURED = 9  # whole clips that are opened to learn their usual length
 SHORT, ENDS = "Clips shorter than the window:", ("first", "last")
+KINDS = "3-D", "2-D"
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,10 @@ class Window:
     duration : float or None
         The usual seconds in a clip, if the clips were used whole, or in a window of the default
         length. A new clip may lack any part of such a window.
+    joints : tuple of str or None
+        The joints that the clips shared, if they were tracks. A new track's are matched to them.
+    flat : bool
+        Whether those tracks were 2-D.
 
     Examples
     --------
@@ -63,6 +72,8 @@ class Window:
     whole: bool | None = None
     duration: float | None = None
     follow: str | tuple[float, float] | None = None
+    joints: tuple[str, ...] | None = None
+    flat: bool = False
 
     @classmethod
     def of(cls, clips: Sequence[Clip]) -> Self:
@@ -82,6 +93,7 @@ class Window:
         is_default = has_event and (before == DEFAULT_BEFORE or not all(c.before for c in clips))
         duration = before + after if is_default else None
         kinds = {clip.found_by == BY_END for clip in clips if clip.found_by}
+        clip, track = next(_tracks(clips), (None, None))
         return cls(
             before=before,
             after=after,
@@ -94,7 +106,31 @@ class Window:
             whole=kinds.pop() if len(kinds) == 1 else None,
             duration=_usual_duration(clips) if before is None else duration,
             follow=shared("follow"),
+            joints=(clip.joints or track.names) if clip and track else None,
+            flat=bool(track and is_flat(track)),
         )
+
+    def _matched(self, clip: Clip) -> Clip:
+        """Return a track with the training clips' joints, and refuse a clip of another kind."""
+        if clip.is_track and self.joints is None:
+            raise ClipError(
+                f"{clip.name}: this is a track, and the model learned from videos. Give it a "
+                "video, or train a model on tracks."
+            )
+        if self.joints is None:
+            return clip
+        if not clip.is_track:
+            raise ClipError(
+                f"{clip.name}: this is no track, and the model learned from tracks. Give it the "
+                "clip's joints, which `sktwmhi track` writes."
+            )
+        if is_flat(track := _skeleton_of(clip)) != self.flat:
+            raise ClipError(
+                f"{clip.name}: its joints are {KINDS[not self.flat]}, and the model learned from "
+                f"{KINDS[self.flat]} ones."
+            )
+        with_joints(track, self.joints, clip.name)
+        return _with_names(clip, track, self.joints)
 
     def apply(self, item: Any) -> Clip:
         """Return a path, an array or a :class:`Clip` with what it leaves unsaid filled in."""
@@ -102,6 +138,7 @@ class Window:
         if clip is not item:
             fps = self.fps if self.from_files == (clip.path is not None) else None
             clip = Clip(item, roi=self.roi, fps=fps, mirror=self.mirror)
+        clip = self._matched(clip)
         if clip.follow is None and self.follow is not None:
             clip = replace(clip, follow=self.follow)
         if self.whole is not None:
@@ -160,12 +197,58 @@ def _stops_at_the_start(clip: Clip) -> bool:
     return False
 
 
+def _skeleton_of(clip: Clip) -> Track:
+    """Return a clip's whole track, whose joints are named as in its window."""
+    return whole_track(clip).mirrored() if clip.mirror else whole_track(clip)
+
+
+def _with_names(clip: Clip, track: Track, names: tuple[str, ...]) -> Clip:
+    return clip if (clip.joints or track.names) == names else replace(clip, joints=names)
+
+
+def _tracks(clips: Sequence[Clip]) -> Iterator[tuple[Clip, Track]]:
+    for clip in clips:
+        with suppress(ClipError):  # reading the clips names every bad one at once
+            if clip.is_track:
+                yield clip, _skeleton_of(clip)
+
+
+def in_one_skeleton(clips: Sequence[Clip]) -> list[Clip]:
+    """Give tracks the joints that they share, so that no feature shows which tool made a clip.
+
+    A track that shares too few with the usual one has no say, and is refused when it is read.
+    """
+    if not (tracks := dict(_tracks(clips))):
+        return list(clips)
+    kinds = {KINDS[is_flat(track)] + " joints": clip for clip, track in tracks.items()}
+    if video := next((clip for clip in clips if not clip.is_track), None):
+        kinds["video"] = video
+    if len(kinds) > 1:
+        (kind, one), (other_kind, other), *_ = kinds.items()
+        raise InputError(
+            f"{one.name} holds {kind}, and {other.name} holds {other_kind}, which cannot be "
+            "compared. Use clips of one kind."
+        )
+    counts = Counter(clip.joints or track.names for clip, track in tracks.items())
+    usual = Skeleton(counts.most_common(1)[0][0])
+    shared = set(usual.canonical)
+    for names, _ in counts.most_common()[1:]:
+        common = shared.intersection(Skeleton(names).canonical)
+        if 2 * len(common) >= len(usual.names):
+            shared = common
+    names = tuple(
+        n for n, known in zip(usual.names, usual.canonical, strict=True) if known in shared
+    )
+    return [_with_names(clip, tracks[clip], names) if clip in tracks else clip for clip in clips]
+
+
 def in_one_window(clips: Sequence[Clip]) -> list[Clip]:
     """Lengthen the windows that their source's start cut short, so that a step means one time.
 
     Default windows become as long as the longest of them. Lengths that a person chose are kept.
+    Tracks also get the joints that they share.
     """
-    result = list(clips)
+    result = list(clips := in_one_skeleton(clips))
     unsaid = [i for i, clip in enumerate(clips) if clip.event is not None and clip.before is None]
     found = [i for i, clip in enumerate(clips) if clip.before and leads_to_found_event(clip)]
     for indices in (unsaid, found):

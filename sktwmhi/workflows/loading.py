@@ -98,20 +98,26 @@ def load_usable_clips(
         data = _aligned(data, after, "auto" if needs_pixels else body, n_jobs)
     if window and data.whole is not None:  # a table of the wrong kind is refused once, not by row
         _in_window(data.clips[0], window, options)
+    are_tracks = any(clip.is_track for clip in data.clips)
+    if mirrors and are_tracks:  # first, since mirroring renames the joints that they must share
+        data = _mirrored(data, n_jobs)
     if window is None:
         data.clips = in_one_window(data.clips)
-
-    if mirrors:
+    if mirrors and not are_tracks:
         data = _mirrored(data, n_jobs)
     if work is None:
-        data.clips, needs = [*map(within_source, data.clips)], needs or summary_needs(None)
+        data.clips = [*map(within_source, data.clips)]
+        needs = needs or (Needs() if are_tracks else summary_needs(None))
     data.body = use = BodyUse() if work else BodyUse.of(data.clips, body, n_jobs, needs)
 
     def check(observation: Observation) -> tuple[Clip, Any]:
         """Return the clip if it can be used, and the seconds that it lacks."""
         if needs_pixels or not use:
-            motion_of(observe(observation.clip, needs_of(None)) if use else observation, None)
-        if use:
+            is_measured = not (use or are_tracks)
+            motion_of(
+                observation if is_measured else observe(observation.clip, needs_of(None)), None
+            )
+        if use and not are_tracks:
             summary_of(observation)
         return observation.clip, observation.timing.held
 

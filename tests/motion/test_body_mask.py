@@ -11,7 +11,7 @@ from sktwmhi.motion.figures import Figure
 
 
 def body_masks(track, view):
-    return Figure(view).draw(track)
+    return Figure(view).draw(track)[0]
 
 
 def overlap(one, other):

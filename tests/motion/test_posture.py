@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from joint_files import ARM, BODY, make_track
 from stick_people import lose, stick_track
 
 from sktwmhi.body import SWAP
-from sktwmhi.motion.posture import facing, parts_of, steady_body, turn
+from sktwmhi.motion.posture import bones, facing, mended, parts_of, standard_body, steady_body, turn
 from sktwmhi.tracks.skeleton import PARTS, joints
 
 
@@ -54,3 +55,51 @@ def test_parts_are_measured_from_the_hips_and_are_no_surer_than_those():
     shown = [names.index("left knee"), names.index("hips")]
     assert parts.pixels[:, shown] == pytest.approx(np.stack([knee - hip, hip - ankle], 1), abs=1e-3)
     assert parts.confidence[0, shown] == pytest.approx([0.6, 0.2])
+
+
+def _without(track, frames, *names):
+    points = track.joints.copy()
+    points[np.ix_(np.arange(len(points))[frames], track.skeleton.joints(*names))] = np.nan
+    return replace(track, joints=points, confidence=None)
+
+
+@pytest.mark.parametrize("flat", [True, False])
+def test_any_unit_and_place_give_the_standard_body(flat):
+    track = make_track(flat=flat)
+    moved = replace(track, joints=track.joints / 37 + 5 * track.times[:, None, None])
+    assert standard_body(moved) == pytest.approx(standard_body(track), abs=1e-6)
+    true = stick_track().world[:, joints(*BODY)] * [1, 1, not flat]
+    assert mended(track).world == pytest.approx(true, abs=0.06)
+
+
+def test_a_missing_joint_travels_with_the_body_and_has_no_confidence():
+    track = make_track()
+    track = replace(track, joints=track.joints + 5000 * track.times[:, None, None] ** 2)
+    body = mended(_without(_without(track, np.s_[5:], "left wrist"), np.s_[:], "left knee"))
+    wrist, knee, twin = track.skeleton.joints("left wrist", "left knee", "right knee")
+    assert body.joints[:, wrist] == pytest.approx(track.joints[:, wrist])
+    assert body.world[:, knee] == pytest.approx(body.world[:, twin])
+    assert body.confidence[:, [wrist, knee]].sum(axis=0).tolist() == [5, 0]
+
+
+@pytest.mark.parametrize("kept", [BODY, ARM, ("shoulder", "elbow"), ("right wrist",)])
+@pytest.mark.parametrize("spelling", ["short", "unknown"])
+@pytest.mark.parametrize("flat", [True, False])
+def test_any_skeleton_has_parts_that_move(kept, spelling, flat):
+    track = make_track(kept=kept, spelling=spelling, flat=flat)
+    track = _without(track, [0, 9], track.names[0])
+    parts = parts_of(track, standard=True, from_hips=True)
+    places = turn(parts.world, facing(parts.body.world, track.skeleton))
+    assert 0.2 < np.ptp(places, axis=0).max() < 3
+    assert parts.confidence[-1].min() == 1
+    assert bones(parts.body.world, track.skeleton).shape == (31, len(track.skeleton.bones), 3)
+
+
+@pytest.mark.parametrize("kept", [BODY, ("shoulder", "elbow", "wrist")])
+def test_a_body_in_space_is_turned_and_a_flat_one_is_not(kept):
+    def left(**options):
+        track = make_track(reach=0, kept=kept, yaw=130, **options)
+        return np.degrees(np.angle(facing(standard_body(track), track.skeleton)))
+
+    assert abs(left()) == pytest.approx(130, abs=1)
+    assert not left(flat=True).any()

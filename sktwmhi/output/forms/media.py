@@ -10,13 +10,12 @@ from PIL import Image
 from ..._base.cache import Arrays, as_arrays, from_arrays
 from ...forms.difference import phases_of, square_of
 from ...forms.postures import Postures
-from ...motion.figures import HIPS, SPAN, draw_figures
-from ...motion.posture import facing, resample, turn
+from ...motion.figures import draw_figures, in_view
+from ...motion.posture import resample
 from ...motion.record import WORKING_SIDE, Motion
 from ...observation import BodyUse, Observation, observe, with_athletes
 from ...observation.masks import motion_of, needs_of
 from ...templates.formulas import listed_history
-from ...tracks.skeleton import PART_MEANS
 from ...video import Clip, iter_frames
 from ..page import image_uri
 
@@ -94,7 +93,7 @@ def _body_templates(
     ages, templates = np.linspace(0, 1, 2 + int(20 * trail), endpoint=False), []
     for phase in postures.phases[steps]:
         worlds = (resample(postures.phases, w, phase - trail * ages) for w in postures.worlds)
-        figures = np.concatenate([draw_figures(world, view, side) for world in worlds], axis=2)
+        figures = np.dstack([draw_figures(w, view, side, postures.skeleton) for w in worlds])
         history = listed_history([*map(np.flatnonzero, figures)], 1 - ages, figures.shape[1:])
         width = history.shape[1]
         square = np.array([0, (side - width) / 2, width])
@@ -103,9 +102,9 @@ def _body_templates(
 
 
 def _parts_in_templates(postures: Postures, view: str, steps: np.ndarray) -> np.ndarray:
-    """Return each part's across and down, (n_steps, P, 12, 2), in the `_body_templates`."""
-    turned = np.stack([PART_MEANS @ turn(w, facing(w)) for w in postures.worlds[:, steps]], axis=1)
-    places = turned[..., [0 if view == "front" else 2, 1]] * [1, -1] / SPAN + HIPS
+    """Return each part's across and down, (n_steps, P, N, 2), in the `_body_templates`."""
+    skeleton, worlds = postures.skeleton, postures.worlds[:, steps]
+    places = np.stack([skeleton.part_means @ in_view(w, view, skeleton) for w in worlds], axis=1)
     n_people = len(postures.worlds)
     corners = [[[person, (n_people - 1) / 2]] for person in range(n_people)]
     return (places + corners) / n_people
@@ -159,6 +158,8 @@ def _media(observation: Observation, view: str | None, detail: Detail) -> Arrays
         steps = np.searchsorted(phases_of(motion), wanted)
         times = motion.times[steps]
         squares = np.tile(square_of(motion) / motion.scale, (n_steps, 1))
+        if observation.clip.is_track:  # whose masks follow the body, unlike its pictures
+            squares[:] = 0, 0, max(observation.timing.size)
         draw = partial(_pixel_templates, motion)
     if anonymous:
         templates = draw(steps, 1.5 / n_steps, detail.template_side)
