@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from joint_files import ARM, BODY, make_track, make_tracks
+from joint_files import ARM, BODY, make_track, make_tracks, write_classes, write_track
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import sktwmhi as sk
 from sktwmhi import MHI, TWMHI, Clip, ClipError, FormMap, PoseFeatures
+from sktwmhi.cli import main
 from sktwmhi.features.body import body_descriptor, body_sizes
 from sktwmhi.features.pose import layout_of
 
@@ -127,3 +128,29 @@ def test_a_map_names_the_part_that_differs(flat):
     assert "lower" in str(difference)
     dark = sk.read_clip(low).frames[round(30 * difference.time)] < 200
     assert dark[round(difference.y) - 3 :, round(difference.x) - 3 :][:7, :7].any()
+
+
+@pytest.mark.parametrize("flat", [False, True])
+def test_map_and_place_take_joint_files(flat, tmp_path, capsys):
+    clips, out = write_classes(tmp_path / "clips", 8, timed=False, flat=flat), tmp_path / "map"
+    assert main(["map", str(clips), "--out", str(out)])
+    assert "--fps" in capsys.readouterr().err
+    assert not main(["map", str(clips), "--out", str(out), "--fps", "30"])
+    page = (out / "map.html").read_text("utf-8")
+    assert ("Both, from the" in page, "image/webp" in page) == (not flat, True)
+    new = make_track("leg", 1.6, flat=flat, spelling="short")
+    assert not main(["place", str(out), str(write_track(tmp_path / "new.csv", new, timed=False))])
+    assert "belongs with leg" in capsys.readouterr().out
+
+
+def test_compare_and_predict_take_joint_files(tmp_path, capsys):
+    clips, options = write_classes(tmp_path / "clips", 12), ["--out", str(tmp_path / "out")]
+    options += ["--methods", "twmhi-vgg", "--vgg-weights", "random", "--folds", "2"]
+    assert not main(["compare", str(clips), *options])
+    assert "100.0%" in capsys.readouterr().out
+    data = sk.load_clips(clips)
+    model = make_pipeline(TWMHI(), sk.TemplateFeatures(), LogisticRegression())
+    sk.save_model(model.fit(data.clips, data.target), saved := tmp_path / "model.sktwmhi")
+    new = write_track(tmp_path / "new.csv", make_track("leg", 1.6, yaw=90, spelling="short"))
+    assert not main(["predict", str(saved), str(new)])
+    assert " leg " in capsys.readouterr().out

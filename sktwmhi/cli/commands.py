@@ -14,7 +14,7 @@ _JOBS = {"--jobs N": "threads to use (default: all cores)"}
 _PICTURE = {
     "--roi LEFT,TOP,WIDTH,HEIGHT": "the part of the picture to use, in pixels (default: around "
     "the motion)",
-    "--fps FPS": "the rate at which a slow-motion export was filmed",
+    "--fps FPS": "the rate at which a slow-motion export, or a joint file, was recorded",
 }
 _WINDOW = {
     "--before SECONDS": "real time from the window's start to the event, such as 0.5 or 40/120 "
@@ -45,7 +45,7 @@ TABLES = {
 _SKIP = {"--skip-bad": "go on without rows and files that cannot be used"}
 _SETS = _WINDOW | _SKIP | _JOBS | TABLES
 _CLIPS = {
-    "CLIPS": "a folder of clips, or a table in CSV, TSV, xlsx or Sportscode XML",
+    "CLIPS": "a folder of videos or joint files, or a table in CSV, TSV, xlsx or Sportscode XML",
     "--mirror-left-handers": "find the left-handed athletes from their bodies, and mirror them",
     **_SETS,
 }

@@ -41,7 +41,9 @@ def _lopsided(skeleton: Skeleton) -> int:
 def _symmetric(track: Track) -> Track:
     """Return a track without the joints that a mirror would rename."""
     names = zip(track.names, track.skeleton.mirrored()[0].names, strict=True)
-    return with_joints(track, tuple(name for name, other in names if name == other), "")
+    if not (kept := tuple(name for name, other in names if name == other)):
+        raise InputError("Left-handers can't be told in tracks that have no joint on both sides.")
+    return with_joints(track, kept, "")
 
 
 def leads_left(tracks: Sequence[Track], athletes: np.ndarray) -> np.ndarray:

@@ -10,7 +10,17 @@ from ..tracks.skeleton import BLAZEPOSE, Skeleton, joints
 from ..tracks.track import Track
 from ..video.figure import draw_figure
 from .masks import Change
-from .posture import JITTER, MAIN, facing, resample, smooth, standard_body, turn, world_of
+from .posture import (
+    JITTER,
+    MAIN,
+    facing,
+    is_tracked,
+    resample,
+    smooth,
+    standard_body,
+    turn,
+    world_of,
+)
 from .record import LAST_STEP, MAX_RATE
 
 SPAN = 2.2  # metres across a picture, which holds an adult with the arms raised
@@ -81,7 +91,7 @@ class Figure:
         With `evenly`, there is one for each step or more, whatever the track's own rate.
         """
         times, end = track.times, track.times[-1]
-        if self.view == "camera" and track.packed is not None:
+        if self.view == "camera" and track.packed is not None and is_tracked(track):
             masks = draw_silhouettes(track, SIZE)
         else:
             if evenly:

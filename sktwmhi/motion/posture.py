@@ -18,8 +18,9 @@ JITTER = 1 / 30  # seconds; the standard deviation of the smoothing
 DOUBT = 1.0  # metres a second of the joints' mean travel that calling frames flipped must save
 BONE = 0.27  # metres; the mean length of an adult's bones
 #: Metres, of the bones by which any other skeleton is brought to that size.
-LENGTHS = {"shoulders": 0.32, "hips": 0.19, "side": 0.47, "spine": 0.47}
-LENGTHS |= {"upper arm": 0.25, "forearm": 0.23, "thigh": 0.38, "shin": 0.36}
+#: The widths of the shoulders and the hips are left out, since they vanish in a view from the side.
+LENGTHS = {"side": 0.47, "spine": 0.47, "upper arm": 0.25, "forearm": 0.23}
+LENGTHS |= {"thigh": 0.38, "shin": 0.36}
 SPREAD = 0.4  # metres from their middle, of joints that make none of those bones
 
 

@@ -1,6 +1,7 @@
 """The body that joints' names make: its bones, its parts, its angles and its mirror image."""
 
 import functools
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -88,6 +89,13 @@ class Skeleton:
             word or (f"{name} (other)" if name in known else name)
             for name, word in zip(self.names, known, strict=True)
         )
+
+    @functools.cached_property
+    def keys(self) -> tuple[str, ...]:
+        """What each joint is matched by: the `canonical` name, less the style of an unknown one."""
+        plain = [sided(one.side, one.joint or f"{one.stem}?") for one in self._meanings]
+        counts = Counter(plain)
+        return tuple(k if counts[k] == 1 else n for k, n in zip(plain, self.names, strict=True))
 
     @functools.cached_property
     def sides(self) -> tuple[str, ...]:

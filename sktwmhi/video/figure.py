@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from ..tracks.skeleton import JOINTS, SIDES, Skeleton
+from ..tracks.skeleton import JOINTS, SIDES, Skeleton, joints
 
 SHIFT = 4  # OpenCV draws at sixteenths of a pixel
 FAR = 2**14  # pixels, beyond which a joint is taken for missing
@@ -20,7 +20,7 @@ class _Plan(NamedTuple):
     ends: np.ndarray  #: (B, 2) of the bones
     head: list[int]  #: the joints whose middle is the head's
     hands: list[int]
-    dots: list[int]
+    dots: list[int]  #: unless a bone of theirs is drawn
 
 
 @functools.lru_cache(maxsize=64)
@@ -28,12 +28,12 @@ def _plan(skeleton: Skeleton) -> _Plan:
     names = skeleton.canonical
     sides = [(*SIDES, "").index(side) for side in skeleton.sides]
     ends = np.array(list(skeleton.bones.values()), int).reshape(-1, 2)
-    head = skeleton.joints("ear") or list(skeleton.parts.get("head", ()))
-    # The tracker's other joints lie within the head, the hands and the feet.
-    is_body = all(joint in JOINTS for joint in names) and len(ends)
-    inside = {*ends.ravel(), *skeleton.parts.get("head", ())}
-    dots = [] if is_body else [joint for joint in range(len(names)) if joint not in inside]
-    return _Plan(np.array(sides), ends, head, skeleton.joints("index finger") * bool(is_body), dots)
+    if names == JOINTS:  # the tracker's other joints lie within the head, the hands and the feet
+        return _Plan(np.array(sides), ends, joints("ear"), joints("index finger"), [])
+    # A head has the size of a person's, so without a person's bones its joints are dots.
+    head = list(skeleton.parts.get("head", ())) if len(ends) else []
+    dots = [joint for joint in range(len(names)) if joint not in head]
+    return _Plan(np.array(sides), ends, head, [], dots)
 
 
 def draw_figure(
@@ -44,7 +44,7 @@ def draw_figure(
     width: int,
     head: float,
     hand: float,
-    line: int = cv2.LINE_8,
+    smooth: bool = False,
 ) -> None:
     """Draw the bones between `points` (J, 2), and a dot for each joint that is in none.
 
@@ -52,6 +52,7 @@ def draw_figure(
     `head` and `hand` are radii, in pixels. A joint that is NaN is left out.
     """
     plan, is_seen = _plan(skeleton), abs(points).max(axis=-1) < FAR
+    line = cv2.LINE_AA if smooth else cv2.LINE_8
     fixed = np.rint(np.where(is_seen[:, None], points, 0) * 2**SHIFT).astype(np.int32)
 
     def disc(centre: np.ndarray, radius: float, side: int) -> None:
@@ -65,7 +66,8 @@ def draw_figure(
     for side in (2, 0, 1):
         bones = fixed[ends[np.where(first == second, first, 2) == side]]
         cv2.polylines(picture, list(bones), False, inks[side], width, line, SHIFT)
-    for joints, radius in ((plan.hands, hand), (plan.dots, 0.9 * width)):
-        for joint in joints:
+    dots = sorted(set(plan.dots).difference(ends.ravel().tolist()))
+    for discs, radius in ((plan.hands, hand), (dots, max(0.9 * width, 1))):
+        for joint in discs:
             if is_seen[joint]:
                 disc(fixed[joint], radius, plan.sides[joint])

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -22,6 +23,9 @@ from .view import Layout, Resize
 
 SIDE = 480  # pixels of the square picture
 MARGIN = 0.1  # of it, on each side of the motion
+STRAY = 0.003  # of the points, which may lie beyond the motion on each side
+SURVEYED = 500  # frames by which the picture is framed
+HEAD = 0.05  # its radius, as a share of the body's length
 PAPER = 245, 244, 240
 INKS = (0, 114, 178), (213, 94, 0), (70, 70, 70)  # of the left, the right and the middle
 KEPT_BYTES = 2**28  # of the files that have been read
@@ -62,8 +66,8 @@ def with_joints(track: Track, names: tuple[str, ...], whose: str) -> Track:
     """Return a track of just these joints, in any tool's spelling. One that it lacks is NaN."""
     if track.names == names:
         return track
-    own = {name: index for index, name in enumerate(track.skeleton.canonical)}
-    indices = np.array([own.get(name, -1) for name in Skeleton(names).canonical])
+    own = {name: index for index, name in enumerate(track.skeleton.keys)}
+    indices = np.array([own.get(name, -1) for name in Skeleton(names).keys])
     lacking = [name for name, index in zip(names, indices, strict=True) if index < 0]
     if len(lacking) > LACKING * len(names):
         listed = ", ".join(lacking[:12]) + f" and {len(lacking) - 12} more" * (len(lacking) > 12)
@@ -81,18 +85,27 @@ def with_joints(track: Track, names: tuple[str, ...], whose: str) -> Track:
     return replace(track, joints=joints, world=world, confidence=confidence, names=names)
 
 
-def _framed(track: Track) -> np.ndarray:
-    """Return the joints (T, J, 2) in the picture, from one place that shows the whole motion."""
-    points = track.upright if track.world is None else track.joints.astype(float)
-    seen = points[np.isfinite(points).all(axis=-1)]
-    if len(seen) > 1 and points.shape[-1] == 3 and seen[:, 2].any():
-        # The way in which the joints spread most is the picture's width.
-        x, z = np.linalg.eigh(np.cov(seen[:, ::2].T))[1][:, -1]
-        across = np.array([x, 0, z]) * (1 if x >= 0 else -1)
-        points, seen = (np.stack([p @ across, p[..., 1]], axis=-1) for p in (points, seen))
-    low, high = np.quantile(seen[:, :2], [0.003, 0.997], axis=0) if len(seen) else np.eye(2)
+def rows_of(track: Track, rows: Any) -> Track:
+    """Return some of a track's frames, given their numbers or a slice."""
+    arrays: Any = {k: v[rows] for k, v in vars(track).items() if isinstance(v, np.ndarray)}
+    return replace(track, **arrays)
+
+
+def _shown(track: Track) -> np.ndarray:
+    """Return the points (T, J, 3) to draw. The tracker's `world` would hide a body's travel."""
+    return replace(track, world=None).upright.astype(float)
+
+
+def _camera(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the matrix (3, 2) and the shift (2,) that bring all the points into the picture."""
+    seen, axes = points[np.isfinite(points).all(axis=-1)], np.eye(3, 2)
+    if len(seen) > 1 and seen[:, 2].any():
+        # The level line along which the joints spread most runs across the picture.
+        across = np.linalg.eigh(np.cov(seen[:, ::2].T))[1][:, -1]
+        axes[::2, 0] = across if across[0] >= 0 else -across
+    low, high = np.quantile(seen @ axes, [STRAY, 1 - STRAY], axis=0) if len(seen) else np.eye(2)
     scale = (1 - 2 * MARGIN) * SIDE / ((high - low).max() or 1)
-    return (points[..., :2] - (low + high) / 2) * scale + (SIDE - 1) / 2
+    return axes * scale, (SIDE - 1 - (low + high) * scale) / 2
 
 
 class Joints:
@@ -120,16 +133,19 @@ class Joints:
         self.fps = self.played_fps = float(round(fps)) if is_whole else fps
 
     @functools.cached_property
-    def pixels(self) -> np.ndarray:
-        """Where each joint is drawn, of shape (T, J, 2)."""
-        return _framed(self.track)
+    def _framing(self) -> tuple[np.ndarray, np.ndarray, float]:
+        """One `_camera` for the whole track, and the head's radius in its pixels."""
+        points = _shown(rows_of(self.track, slice(None, None, -(-len(self.times) // SURVEYED))))
+        matrix, shift = _camera(points)
+        lengths = np.hypot(
+            *(np.fmax.reduce(flat := points @ matrix, 1) - np.fmin.reduce(flat, 1)).T
+        )
+        return matrix, shift, HEAD * np.median(lengths[lengths > 0]) if any(lengths > 0) else 8.0
 
-    @functools.cached_property
-    def _head(self) -> float:
-        """The head's radius in pixels: a share of the body's length, in any posture."""
-        pixels = self.pixels[:: -(-len(self.pixels) // 200)]
-        length = np.hypot(*(np.fmax.reduce(pixels, 1) - np.fmin.reduce(pixels, 1)).T)
-        return float(np.median(length[length > 0])) / 20 if (length > 0).any() else 8.0
+    def pixels(self, rows: Any) -> np.ndarray:
+        """Return where the joints of n samples are drawn, of shape (n, J, 2)."""
+        matrix, shift, _ = self._framing
+        return _shown(rows_of(self.track, rows)) @ matrix + shift
 
     def between(self, start: float, stop: float) -> Iterator[tuple[float, int]]:
         """Yield the time and the number of each sample from `start` to `stop`."""
@@ -151,8 +167,8 @@ class Joints:
     def picture(self, stored: int, view: Resize, color: bool) -> np.ndarray:
         """Return a sample's figure as uint8 of shape (H, W), or (H, W, 3) with `color`."""
         paper = cv2.merge([np.full((SIDE, SIDE), level, np.uint8) for level in PAPER])
-        skeleton, width = self.track.skeleton, round(np.clip(self._head / 5, 1, 4))
-        sizes = width, self._head, 0.4 * self._head
-        draw_figure(paper, self.pixels[stored], skeleton, INKS, *sizes, cv2.LINE_AA)
+        skeleton, head = self.track.skeleton, self._framing[2]
+        width = round(np.clip(head / 5, 2 if skeleton.bones else 4, 4))
+        draw_figure(paper, self.pixels([stored])[0], skeleton, INKS, width, head, 0.4 * head, True)
         picture = np.ascontiguousarray(view(paper))
         return picture if color else cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)

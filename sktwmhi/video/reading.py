@@ -10,7 +10,7 @@ from .._base.errors import ClipError, InputError
 from ..tracks.track import Track
 from .clip import Clip, as_clip
 from .frames import Frames, Sampling, Timed, Timing, stacked
-from .joints import SIDE, Joints, with_joints
+from .joints import SIDE, Joints, rows_of, with_joints
 from .limits import check_window_bytes, check_window_length
 from .locating import (
     SLACK,
@@ -144,11 +144,10 @@ def window_of_track(clip: Clip, as_drawn: bool = False) -> tuple[Track, Timing]:
     With `as_drawn`, its `joints` are the pixels at which those show them.
     """
     rows, timing = _samples(clip, source := Joints(clip))
-    track = source.track
+    track = replace(rows_of(source.track, rows), times=timing.times, start=timing.start)
     if as_drawn:
-        track = Track(track.times, source.pixels, confidence=track.confidence, names=track.names)
-    arrays: Any = {k: v[rows] for k, v in vars(track).items() if isinstance(v, np.ndarray)}
-    track = replace(track, **arrays | {"times": timing.times, "start": timing.start})
+        blank = Track(track.times, source.pixels(rows), start=track.start, names=track.names)
+        track = replace(blank, confidence=track.confidence)
     if clip.mirror:
         track = track.mirrored((SIDE - 1) / 2 if as_drawn else 0)
     return with_joints(track, clip.joints or track.names, clip.name), timing

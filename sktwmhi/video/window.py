@@ -13,7 +13,7 @@ from .._base.errors import ClipError, InputError
 from ..tracks.skeleton import Skeleton
 from ..tracks.track import Track
 from .clip import BY_END, DEFAULT_BEFORE, Clip, as_clip
-from .joints import is_flat, whole_track, with_joints
+from .joints import is_flat, rows_of, whole_track, with_joints
 from .locating import SLACK, Lengthened, leads_to_found_event
 from .probing import probe
 
@@ -129,7 +129,9 @@ class Window:
                 f"{clip.name}: its joints are {KINDS[not self.flat]}, and the model learned from "
                 f"{KINDS[self.flat]} ones."
             )
-        with_joints(track, self.joints, clip.name)
+        with_joints(
+            rows_of(track, slice(1)), self.joints, clip.name
+        )  # which names any that it lacks
         return _with_names(clip, track, self.joints)
 
     def apply(self, item: Any) -> Clip:
@@ -198,8 +200,9 @@ def _stops_at_the_start(clip: Clip) -> bool:
 
 
 def _skeleton_of(clip: Clip) -> Track:
-    """Return a clip's whole track, whose joints are named as in its window."""
-    return whole_track(clip).mirrored() if clip.mirror else whole_track(clip)
+    """Return a track whose joints are named as in a clip's window."""
+    track = whole_track(clip)
+    return rows_of(track, slice(1)).mirrored() if clip.mirror else track
 
 
 def _with_names(clip: Clip, track: Track, names: tuple[str, ...]) -> Clip:
@@ -231,14 +234,12 @@ def in_one_skeleton(clips: Sequence[Clip]) -> list[Clip]:
         )
     counts = Counter(clip.joints or track.names for clip, track in tracks.items())
     usual = Skeleton(counts.most_common(1)[0][0])
-    shared = set(usual.canonical)
+    shared = set(usual.keys)
     for names, _ in counts.most_common()[1:]:
-        common = shared.intersection(Skeleton(names).canonical)
+        common = shared.intersection(Skeleton(names).keys)
         if 2 * len(common) >= len(usual.names):
             shared = common
-    names = tuple(
-        n for n, known in zip(usual.names, usual.canonical, strict=True) if known in shared
-    )
+    names = tuple(n for n, known in zip(usual.names, usual.keys, strict=True) if known in shared)
     return [_with_names(clip, tracks[clip], names) if clip in tracks else clip for clip in clips]
 
 

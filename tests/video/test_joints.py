@@ -97,6 +97,13 @@ def test_unknown_joints_are_dots_and_a_track_plays_as_a_film():
     assert b"ftyp" in Film.of(Clip(track)).parts(0, 1, 240)[0][:16]
 
 
+def test_a_joint_whose_neighbours_are_missing_is_still_drawn():
+    track = make_track(kept=ARM)
+    track = replace(track, joints=track.joints * [[1], [np.nan], [1]], confidence=None)
+    frame, (shown,) = read_clip(track).frames[0], observe(track, ATHLETE).pictured
+    assert (frame[tuple(shown.joints[0, ::2, ::-1].round().astype(int).T)] < 200).all()
+
+
 def test_the_body_is_used_without_a_model_or_a_warning(monkeypatch, recwarn):
     monkeypatch.delattr("sktwmhi.observation.use.model_files")
     clips = [Clip(make_track())]
@@ -110,6 +117,14 @@ def test_a_set_gets_the_joints_that_it_shares_in_one_order():
     assert first.names == last.names == Window.of(clips).joints
     assert len(first.names) == 8
     assert first.joints == pytest.approx(last.joints)
+
+
+def test_unknown_joints_match_whatever_their_style_or_subject():
+    track = make_track(kept=ARM)
+    own = replace(track, names=("Ann:RUPA", "LSmallToe", "racket tip"))
+    other = replace(track, names=("RacketTip", "left_small_toe", "Bo:RUPA"))
+    matched = athlete(Window.of([Clip(own)]).apply(other))
+    assert matched.joints == pytest.approx(track.joints[:, ::-1])
 
 
 def test_a_stray_skeleton_is_refused_with_the_joints_that_it_lacks(tmp_path):

@@ -17,6 +17,7 @@ from ...observation import BodyUse, Observation, observe, with_athletes
 from ...observation.masks import motion_of, needs_of
 from ...templates.formulas import listed_history
 from ...video import Clip, iter_frames
+from ...video.joints import PAPER
 from ..page import image_uri
 
 COLUMNS = 8  # of a strip
@@ -48,10 +49,13 @@ def detail_for(n_clips: int, anonymous: bool) -> Detail:
     return ANONYMOUS if anonymous else next(fitting, _LEAST)
 
 
-def _crop(picture: np.ndarray, square: np.ndarray, side: int) -> np.ndarray:
-    """Return the square (left, top, side) of a picture, black beyond the edge, at a new size."""
+def _crop(picture: np.ndarray, square: np.ndarray, side: int, fill: Any = 0) -> np.ndarray:
+    """Return the square (left, top, side) of a picture, filled beyond the edge, at a new size."""
     left, top, size = np.rint(square).clip((-np.inf, -np.inf, 1)).astype(int)
-    inside = np.asarray(Image.fromarray(picture).crop((left, top, left + size, top + size)))
+    how, shift = Image.Transform.AFFINE, (1, 0, left, 0, 1, top)
+    inside = np.asarray(
+        Image.fromarray(picture).transform((size, size), how, shift, fillcolor=fill)
+    )
     method = cv2.INTER_AREA if size > side else cv2.INTER_LINEAR
     return cv2.resize(inside, (side, side), interpolation=method)
 
@@ -121,7 +125,8 @@ def _footage(
     for time, frame in iter_frames(clip, color=True, max_side=max_side):
         first = time if first is None else first
         due = squares[len(pictures) : np.sum(times <= time - first + 1e-4)]
-        pictures += [_crop(frame, square * max(frame.shape[:2]) / longer, side) for square in due]
+        due = due * max(frame.shape[:2]) / longer
+        pictures += [_crop(frame, square, side, PAPER if clip.is_track else 0) for square in due]
         if len(pictures) == len(times):
             break
     return pictures + pictures[-1:] * (len(times) - len(pictures))

@@ -50,7 +50,7 @@ def viewer_data(class_map: ClassMap, clips: list[Any]) -> dict[str, Any]:
     return {
         "anonymous": class_map.anonymous,
         "cautions": class_map.cautions,
-        "view": class_map.form_map.view_,
+        "view": None if class_map.form_map.window_.flat else class_map.form_map.view_,
         "colors": GROUP_COLORS,
         "columns": COLUMNS,
         "clips": clips,
