@@ -45,14 +45,15 @@ def check_cells(path: Path, n_rows: int, n_columns: int) -> None:
         )
 
 
-def decode(path: Path, encoding: str) -> str:
-    """Return a file's text. A byte-order mark overrules the `encoding`."""
+def decode(path: Path, encoding: str, most: int = -1, errors: str = "strict") -> str:
+    """Return the text of a file's first `most` bytes. A byte-order mark overrules `encoding`."""
     try:
         # The web's names come first: its shift_jis has the letters that Excel writes.
         if (codec := webencodings.lookup(encoding)) is None:
             "a".encode(encoding)  # refuses Python's codecs that are not for text
             codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
-        return webencodings.decode(path.read_bytes(), codec, errors="strict")[0]
+        with path.open("rb") as file:
+            return webencodings.decode(file.read(most), codec, errors=errors)[0]
     except LookupError as error:
         raise InputError(f"{path}: there is no encoding called {encoding!r}.") from error
     except UnicodeError as error:

@@ -1,14 +1,19 @@
 """Which column of a table holds what, from a header of one row or of several."""
 
 import functools
+import itertools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from .._base.errors import InputError
-from .._base.grids import Grid, cell_text
-from .._base.units import UNIT
+import numpy as np
 
-AXES = "x", "y", "z", "confidence"
+from .._base.errors import InputError
+from .._base.grids import MAX_COLUMNS, Grid, cell_text
+from .._base.units import UNIT
+from .clock import NANOSECONDS
+
+AXES = "x", "y", "z", "confidence", "world x", "world y", "world z"
 _SURE = r"conf(?:idence)?|prob(?:ability)?|likelihood|score|vis(?:ibility)?"
 _AXIS = rf"(?i:[xyz]|{_SURE}|[cpv])"
 _GAP = r"[\s_.:/-]"
@@ -37,15 +42,24 @@ _NO_PLACE = re.compile(
 )
 # The other columns, by their words in lower case with single spaces.
 _ROLES = {
-    "time": rf"(?:(?:frame|elapsed|video) ?)?(?:t|times?|time ?stamps?)?(?: ?(?:in )?({UNIT}))?",
-    "frame": r"frames?(?: ?(?:n|no|nr|num|number|id|idx|index|count))?",
-    "person": r"(?:person|track|player|individual|animal|body|subject)(?: ?(?:id|idx|index))?",
+    "frame": r"(?:frames?|sample|image|img)(?: ?(?:n|no|nr|num|number|id|idx|index|count))?",
+    "time": r"(?:(?:frame|elapsed|video|relative) ?)?(?:t|times?|time ?stamps?)?"
+    rf"(?: ?(?:in )?({UNIT}|{NANOSECONDS}))?",
+    "person": r"(?:person|track|player|individual|animal|body)(?: ?(?:id|idx|index))?",
     "joint": r"(?:joint|landmark|key ?point|marker|body ?part|node)(?: ?(?:name|id|idx|index))?",
-    "rate": r"fps|(?:data|(?:export )?frame|sampl(?:e|ing)) ?rate(?: hz)?|frequency|trajectories",
+    "rate": r"fps|(?:data|(?:export )?frame|sampl(?:e|ing)) ?rate(?: hz| fps)?",
     "unit": r"(?:length )?units?",
     "up": "up",
+    "file": r"(?:file|video|clip|movie|path)s?(?: ?(?:file|name|path|id))?",
 }
+# What a cell above the header may announce. Vicon's tables give the rate under "Trajectories".
+_TITLES = _ROLES | {"rate": _ROLES["rate"] + "|frequency|trajectories", "count": "numframes"}
+_INDEX = "", "coords", "index", "Unnamed: 0"  # over a first column that counts the rows
 LONGEST_NAME = 200
+
+
+class HeaderError(InputError):
+    """A table is one of joints, and its header cannot be used."""
 
 
 @dataclass
@@ -56,6 +70,20 @@ class Header:
     roles: dict[str, int] = field(default_factory=dict)
     time_unit: str = ""
     unit: str = ""
+    width: int = 0
+
+    @functools.cached_property
+    def names(self) -> list[str]:
+        """The joints of all people."""
+        return [name for own in self.people.values() for name in own]
+
+    @functools.cached_property
+    def columns(self) -> dict[str, np.ndarray]:
+        """Each person's (J, 7) columns of the `AXES`, with -1 where there is none."""
+        return {
+            person: np.array([[axes.get(axis, -1) for axis in AXES] for axes in own.values()])
+            for person, own in self.people.items()
+        }
 
 
 def length_unit(text: str) -> str:
@@ -63,13 +91,31 @@ def length_unit(text: str) -> str:
     return next((u for u, own in _LENGTHS.items() if re.fullmatch(own, text.strip().lower())), "")
 
 
+def _words(cell: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", cell[:LONGEST_NAME].lower()))
+
+
 def role_of(cell: str) -> tuple[str, str]:
     """Return what a header's cell announces, if it is no joint, and any unit of time in it."""
-    words = " ".join(re.findall(r"[^\W_]+", cell[:LONGEST_NAME].lower()))
-    for role in sorted(_ROLES, key=lambda role: role != "frame"):  # frames are a unit of time too
-        if len(words) > (words != "t") and (match := re.fullmatch(_ROLES[role], words)):
+    words = _words(cell)
+    for role, pattern in _ROLES.items():
+        if len(words) > (words != "t") and (match := re.fullmatch(pattern, words)):
             return role, (match[1] or "") if role == "time" else ""
     return "", ""
+
+
+def _is_clock(cell: str) -> bool:
+    return role_of(cell)[0] in ("frame", "time")
+
+
+def stated(top: Grid, role: str) -> Iterator[str]:
+    """Yield the cells above a header that may give a role's value: beside its name or below it."""
+    for row, below in itertools.pairwise(top):
+        for column, cell in enumerate(row[:40]):
+            name, *value = re.split("[:=]", cell, maxsplit=1)
+            if re.fullmatch(_TITLES[role], _words(name)):
+                value = [re.sub("(?i)hz|fps", "", text) for text in value]
+                yield from [*value, *row[column + 1 : column + 2], *below[column : column + 1]]
 
 
 @functools.lru_cache(4096)
@@ -83,7 +129,7 @@ def _parse(cell: str) -> tuple[str, str, str]:
     if not (match := next(filter(None, (form.fullmatch(cell) for form in _FORMS)), None)):
         return "", "", ""
     axis = match["axis"].lower()
-    return match["name"], axis if axis in AXES else "confidence", unit
+    return match["name"], axis if axis in AXES[:3] else "confidence", unit
 
 
 def _names_above(above: Grid, starts: list[int]) -> tuple[list[str], list[str]] | None:
@@ -101,8 +147,8 @@ def _names_above(above: Grid, starts: list[int]) -> tuple[list[str], list[str]] 
             k if _NO_PLACE.fullmatch(k) else n for n, k in zip(names, kinds, strict=True)
         ]
     for row in rows[-1:]:
-        listed = [cell for cell in row if cell and not role_of(cell)[0]]
-        if all(names := over(row)) or len(names := listed) == len(starts):
+        listed = [cell for cell in row if cell and not _is_clock(cell)]
+        if set(names := over(row)) <= set(listed) or len(names := listed) == len(starts):
             return people, names
     return None
 
@@ -118,40 +164,51 @@ def _one_row(row: tuple[str, ...]) -> tuple[list[tuple[str, str, str]], list[int
 
 def read_header(above: Grid, row: list[str]) -> Header | None:
     """Return what a row and those above it say, if that row is the last of a header of joints."""
+    if len(row) > MAX_COLUMNS:
+        raise InputError(f"a joint table may have {MAX_COLUMNS:,} columns.")
     cells, starts = _one_row(tuple(row))
-    if starts and (named := _names_above(above, starts)):
-        titles = [*above[-1][: starts[0]]] if above else []
-        shift = max([i + 1 for i, cell in enumerate(above[-1]) if role_of(cell)[0]][:2], default=0)
-        shift = max(shift - starts[0], 0)  # a TRC file may lack the tabs before its axes
-        owners = {
-            i: (p, name) for s, p, name in zip(starts, *named, strict=True) for i in range(s, s + 5)
-        }
-        found = [(*owners.get(i, ("", "")), axis, unit) for i, (_, axis, unit) in enumerate(cells)]
-        titles = [*above[-1][: starts[0] + shift], *[""] * len(row)]
-        row = [cell or titles[i] for i, cell in enumerate([""] * shift + row)]
-        return _header(tuple(row), (("", "", "", ""),) * shift + tuple(found))
-    return _header(tuple(row), None)
+    every = [column for column, (_, axis, _) in enumerate(cells) if axis] if starts else []
+    if named := every and _names_above(above, every):  # each column is named, not each run
+        starts = every
+    elif not (named := starts and _names_above(above, starts)):
+        return _header(tuple(row), None)
+    # The frame and the time may be named in the row above, and the tabs under them be left out.
+    titles = list(itertools.takewhile(_is_clock, above[-1]))
+    shift = max(len(titles) - starts[0], 0)
+    found = [("", "", "", "")] * (len(row) + shift)
+    for start, end, *owner in zip(starts, [*starts[1:], len(row)], *named, strict=True):
+        found[start + shift : end + shift] = [
+            (owner[0], owner[1], axis * (not name or name.isdigit()), unit)
+            for name, axis, unit in cells[start:end]
+        ]
+    return _header((*titles, *row[len(titles) - shift :]), tuple(found))
 
 
 @functools.lru_cache(64)
 def _header(
     row: tuple[str, ...], cells: tuple[tuple[str, str, str, str], ...] | None
 ) -> Header | None:
-    header, repeated = Header(), []
-    for column, (person, name, axis, unit) in enumerate(cells or [("", *_parse(c)) for c in row]):
+    header, repeated = Header(width=len(row)), []
+    cells = cells or tuple(("", *_parse(cell)) for cell in row)
+    names = {name for _, name, axis, _ in cells if axis == "x"}
+    for column, (person, name, axis, unit) in enumerate(cells):
         role, time_unit = role_of(row[column])
         if role and role not in header.roles:
             header.roles[role] = column
             header.time_unit = header.time_unit or time_unit
         elif axis and not _NO_PLACE.fullmatch(name):
+            if (joint := re.sub(f"(?i){_GAP}?world{_GAP}?", "", name)) != name and joint in names:
+                name, axis, unit = joint, f"world {axis}", ""
             axes = header.people.setdefault(person, {}).setdefault(name, {})
-            if axes.setdefault(axis, column) != column and axis != "confidence":
+            if axes.setdefault(axis, column) != column and "confidence" not in axis:
                 repeated.append(axes)
             header.unit = header.unit or unit
+    if row and row[0] in _INDEX:
+        header.roles.setdefault("frame", 0)
     for person, joints in list(header.people.items()):
         header.people[person] = {n: axes for n, axes in joints.items() if {"x", "y"} <= set(axes)}
         for name, axes in header.people[person].items():
             if axes in repeated:
-                raise InputError(f"two columns hold the same axis of {name!r}. Rename one.")
+                raise HeaderError(f"two columns hold the same axis of {name!r}. Rename one.")
     header.people = {person: joints for person, joints in header.people.items() if joints}
     return header if header.people else None

@@ -7,7 +7,9 @@ from typing import NamedTuple
 SIDES = "left", "right"
 
 # Patterns match a name in lower case, without its side, its separators and `_FILLERS`.
-_FILLERS = re.compile(r"study|marker|joint|jnt|cent(er|re)|pos(ition|e)?|landmark|keypoint|kp|body")
+_FILLERS = re.compile(
+    r"study|marker|joint|jnt|cent(er|re)|pos(ition|e)?|landmark|keypoint|kp|lm|body"
+)
 _LATERAL, _MEDIAL = "(l|lat|lateral)?", "(m|med|medial)"
 
 

@@ -13,6 +13,7 @@ from .upright import IMAGE, find_up, stature
 MAX_BYTES = 200 * 2**20
 MAX_JOINTS = 1000
 MAX_POINTS = 5_000_000  # frames times joints
+MAX_CELLS = 25_000_000
 LARGEST = 1e12  # some tools write the largest float for a missing number
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 _STATURES = 0.5, 3.0  # in metres
@@ -53,13 +54,13 @@ class Recorded:
         joints = self.joints
         if joints.shape[-1] == 3 and not (np.abs(joints[..., 2]) > 0).any():
             joints = joints[..., :2]
-        sizes = np.abs(joints).sum(axis=-1)
+        sizes = np.abs(joints) @ np.ones(joints.shape[-1])
         if not (seen := (sizes > 0) & (sizes < LARGEST)).any():
             raise InputError("no joint has a place in any frame.")
         joints = np.where(seen[..., None], joints, np.nan)
         confidence = np.ones(seen.shape) if self.confidence is None else self.confidence
         confidence = np.where(np.isnan(confidence), 1, confidence)
-        if confidence[seen].mean() > 2:
+        if confidence[seen].mean() > 2:  # percentages
             confidence = confidence / 100
         confidence = np.where(seen, confidence.clip(0, 1), np.nan)
         clock = self._clock(fps)

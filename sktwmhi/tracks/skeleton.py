@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,7 +42,7 @@ def _both(*names: str) -> list[str]:
     return [f"{side} {name}" for name in names for side in SIDES]
 
 
-def _on_each_side(table: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+def _on_each_side(table: Mapping[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
     return {
         sided(side, name): tuple(sided(side, joint) for joint in own)
         for name, own in table.items()
@@ -79,7 +80,10 @@ class Skeleton:
 
     @functools.cached_property
     def _meanings(self) -> list[Meaning]:
-        return meanings(self.names)
+        found = meanings(self.names)
+        # Of the trackers that only number their joints, MediaPipe alone has 33.
+        is_numbered = [one.stem for one in found] == list(map(str, range(33)))
+        return meanings(JOINTS) if is_numbered else found
 
     @functools.cached_property
     def canonical(self) -> tuple[str, ...]:
@@ -124,7 +128,9 @@ class Skeleton:
         The joints of a pair change places, and one without a counterpart changes its name.
         """
         pairs = enumerate(zip(self.names, self._meanings, self._swap, strict=True))
-        names = tuple(one.opposite if i == other else name for i, (name, one, other) in pairs)
+        names = tuple(
+            one.opposite if one.side and i == other else name for i, (name, one, other) in pairs
+        )
         return Skeleton(names), list(self._swap)
 
     @functools.cached_property
