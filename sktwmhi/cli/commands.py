@@ -148,8 +148,25 @@ COMMANDS = {
         "--model-event TIME": "the event in the model (default: as --event)",
         **_WINDOW,
     },
+    "track": {
+        "": "Write the athlete's joints in each clip as a table, for your own statistics or in "
+        "place of the videos.",
+        "SOURCE ...": "videos or joint files, or one folder or table of them",
+        "--out DIR": "the folder for the tables (default: tracks)",
+        "--rate N": "about how many frames a second to track, in a video of any length (default: "
+        "30, and down to 10 in windows longer than 5 s)",
+        **{usage: text for usage, text in _WINDOW.items() if usage != "--align"},
+        **_JOBS,
+        **TABLES,
+    },
 }
-DEFAULT_OUT = {"analyze": "results", "compare": "comparison", "split": "repetitions", "place": None}
+DEFAULT_OUT = {
+    "track": "tracks",
+    "analyze": "results",
+    "compare": "comparison",
+    "split": "repetitions",
+    "place": None,
+}
 EXCLUSIVE = {
     "split": [("--before", "--whole")],
     "map": [("--corrections", "--fresh"), ("--anonymous", "--no-anonymous")],
@@ -160,7 +177,7 @@ _SECONDS = partial(parse_seconds, what="it")
 # What argparse must know besides. Each `dest` is the library's name for the parameter.
 DETAILS: dict[str, dict[str, Any]] = {
     **{flag: {"type": _SECONDS} for flag in ("--before", "--after", "--reaction")},
-    **{flag: {"type": float} for flag in ("--fps", "--alpha", "--theta")},
+    **{flag: {"type": float} for flag in ("--fps", "--rate", "--alpha", "--theta")},
     # Left out, an optional word is not suppressed: argparse would read its marker as a path.
     "FOLDER": {"type": Path, "nargs": "?", "default": "sktwmhi-project"},
     "--port": {"type": partial(values.whole_number, 0, 65_535)},

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ..workflows.place import Placed
     from ..workflows.predict import Predicted
     from ..workflows.split import Split
+    from ..workflows.track import Tracked
 
 
 def print_app(folder: Path) -> None:
@@ -133,3 +134,11 @@ def print_place(result: Placed) -> None:
     if attempt.difference:
         print(attempt.difference["text"])
     print(f"Page: {result.page}")
+
+
+def print_track(result: Tracked) -> None:
+    """Print where the tables are, and how to go on with them."""
+    first, *others = result.tables
+    print(f"Wrote {len(result.tables)} tables to {first.parent}" if others else f"Wrote {first}")
+    if result.labels:
+        print(f"Use them in place of the clips: sktwmhi analyze {shlex.quote(str(result.labels))}")

@@ -129,6 +129,8 @@ def load_clips(
             That evidence, in a few words.
         row_ids : list of n str
             The ``row_id`` cells of a table that ``split`` or the app wrote, and otherwise empty.
+        other_cells : list of n dict
+            The filled cells of a table's other columns, as text by header.
         skipped, errors : list of str, list of ClipError
             One for each row or file that `skip_bad` left out.
         n_unlabelled : int
@@ -266,7 +268,7 @@ def _settle(
 def select_clips(data: Bunch, indices: Sequence[int]) -> Bunch:
     """Return what `load_clips` gave, for the clips at `indices` only."""
     chosen = Bunch(**data)
-    for key in data.keys() & {"clips", "names", "row_ids"}:
+    for key in data.keys() & {"clips", "names", "row_ids", "other_cells"}:
         chosen[key] = [data[key][index] for index in indices]
     for key in ("target", "groups", "recordings", "order"):
         chosen[key] = None if data[key] is None else data[key][list(indices)]
@@ -402,6 +404,7 @@ def _describe(pairs: Sequence[tuple[Row, Clip]], footage: dict[Path, Footage]) -
         recordings=np.array(recordings) if any(recordings) else None,
         names=clip_names(clips),
         row_ids=[row.id for row, _ in pairs],
+        other_cells=[row.unread for row, _ in pairs],
         order=order,
         order_source=source,
     )
