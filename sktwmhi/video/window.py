@@ -240,6 +240,9 @@ def in_one_skeleton(clips: Sequence[Clip]) -> list[Clip]:
         if 2 * len(common) >= len(usual.names):
             shared = common
     names = tuple(n for n, known in zip(usual.names, usual.keys, strict=True) if known in shared)
+    # A subject's prefix, as in "Ann:RELB", would name a person in models and anonymous maps.
+    plain = tuple(name.rpartition(":")[2] for name in names)
+    names = plain if len(set(plain)) == len(names) else names
     return [_with_names(clip, tracks[clip], names) if clip in tracks else clip for clip in clips]
 
 

@@ -1,7 +1,10 @@
 import pickle
+from dataclasses import replace
 
 import pytest
+from joint_files import make_track
 
+from sktwmhi import PoseFeatures
 from sktwmhi.tracks.skeleton import BLAZEPOSE, JOINTS, Skeleton
 
 LIMBS = [f"right {joint}" for joint in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")]
@@ -86,3 +89,9 @@ def test_mediapipes_names_and_numbers_are_the_trackers_own():
 
 def test_equal_names_share_one_skeleton():
     assert Skeleton(list(JOINTS)) is BLAZEPOSE is pickle.loads(pickle.dumps(BLAZEPOSE))
+
+
+def test_a_model_keeps_no_subjects_name():
+    tracks = [make_track(reach=reach, spelling="short") for reach in (1, 2)]
+    named = [replace(one, names=[f"Ann:{name}" for name in one.names]) for one in tracks]
+    assert PoseFeatures().fit(named).window_.joints == tracks[0].names
