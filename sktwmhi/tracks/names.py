@@ -8,7 +8,7 @@ SIDES = "left", "right"
 
 # Patterns match a name in lower case, without its side, its separators and `_FILLERS`.
 _FILLERS = re.compile(
-    r"study|marker|joint|jnt|cent(er|re)|pos(ition|e)?|landmark|keypoint|kp|lm|body"
+    r"study|marker|joint|jnt|jc|cent(er|re)|pos(ition|e)?|landmark|keypoint|kp|lm|body"
 )
 _LATERAL, _MEDIAL = "(l|lat|lateral)?", "(m|med|medial)"
 
@@ -27,22 +27,25 @@ _PAIRED = {
     "ear": ("head", "ear"),
     "mouth corner": ("head", "mouth(corner)?"),
     "hip": ("hips", "hip|hjc (greater)?troch(anter)?|gtr?|ftc asis?|ias|fwt|waistfront"),
-    "shoulder": ("shoulder", "shoulder|sjc sho|shld?r?|acr(om(ion)?)?|cae|shouldertop"),
-    "elbow": ("elbow", f"elbow|ejc {_around('elb(ow)?')} hle|hme"),
-    "wrist": ("hand", f"wrist|wjc wra|rsp {_around('wr|wri(st)?')} wrb|usp hand|palm(base)?"),
+    "shoulder": ("shoulder", "shoulder|sjc sho|shld?r?|acr?(om(ion)?)?|cae|shouldertop"),
+    "elbow": ("elbow", f"elbow|ejc {_around('elb(ow)?')} hle|le(pi)? hme|me(pi)?"),
+    "wrist": (
+        "hand",
+        f"wrist|wjc wra|rsp|rad {_around('wr|wri(st)?')} wrb|usp|uln hand|palm(base)?",
+    ),
     "little finger": ("hand", r"(hand)?(little|pinky)(finger)? (hand)?(little|pinky)\D*(1|mcp).*"),
     "index finger": ("hand", r"(hand)?index(finger)? (hand)?index\D*(1|mcp).* fin|finger|handtip"),
     "thumb": ("hand", r"(hand)?thumb (hand)?thumb\D*(4|tip).*"),
-    "knee": ("knee", f"knee|kjc {_around('knee?')} fle|fme"),
-    "ankle": ("foot", f"ankle|ajc {_around('ank(le)?|mal(leolus)?')} fal|tam foot"),
+    "knee": ("knee", f"knee|kjc {_around('knee?')} fle|lk|lfc fme|mk|mfc"),
+    "ankle": ("foot", f"ankle|ajc {_around('ank(le)?|mal(leolus)?')} fal|la tam|ma foot"),
     "heel": ("foot", "heel hee|cal(c|caneus)?|fcc"),
-    "toe": ("foot", "toes? bigtoe|footindex|toebase|hallux toetip|foottip|forefoot|foot"),
+    "toe": ("foot", "toes? bigtoe|footindex|toebase|toe0|hallux toetip|foottip|forefoot|foot"),
 }
 _SINGLE = {
     "nose": ("head", "nose|snout"),
     "head": ("head", "head headtop|tophead|vertex|forehead"),
     "neck": ("neck", "neck spineshoulder|shoulders?(mid)?|midshoulders?|neck(base|1) thorax|cv?7"),
-    "mid hip": ("hips", "(mid|c)hips?|hips?(mid)?|pelvis spinebase|root|sacr(um)?"),
+    "mid hip": ("hips", "(mid|c)hips?|hips?(mid)?|pelvis spinebase|root|v?sacr(um|al)?"),
 }
 # A rig names each joint after the bone that starts there. Its "shoulder" is the collarbone.
 _RIG = {
@@ -53,17 +56,18 @@ _RIG = {
 }
 # The other points of each part.
 _NEARBY = {
-    "head": r"[fb]hd|(front|back)?head.*|face.*|chin|jaw|skull",
+    "head": r"[fb]hd|(front|back|rear)?head.*|face.*|chin|jaw|skull",
     "neck": r"neck\d*|clav|sjn",
-    "trunk": r"spine.*|(upper)?chest\d*|torso|trunk|stern(um)?|strn|xiph.*|bak|tv?\d\d?|lv?[1-5]",
+    "trunk": r"spine.*|(upper)?chest\d*|torso|trunk|stern(um)?|strn|xiph.*"
+    r"|ba[ck]|sxs|tv?\d\d?|lv?[1-5]",
     "hips": r"psis?|ips|bwt|waist.*|iliac.*|hip(front|back)",
     "shoulder": r"clavicle|collar(bone)?|scap(ula)?|shoulder.+",
-    "upper arm": r"(upperarm|upa|uarm|humerus)(high|\d*)",
+    "upper arm": r"(upperarm|arm|upa|uarm|humerus)(high|\d*)",
     "forearm": r"(forearm|lowerarm|fr[ma]|farm)\d*",
-    "hand": r"(hand|palm|thumb|index|pinky|finger).*|(middle|ring|little)(finger|\d).*|hm\d",
+    "hand": r"(hand|palm|thu?mb|index|pinky|finger).*|(middle|ring|little)(finger|\d).*|hm\d",
     "thigh": r"(thigh|thi?|upperleg)\d*",
-    "shin": r"(shin|shank|tib(ia)?|lowerleg)\d*|s[hk]\d",
-    "foot": r"(foot|heel|(big|small|little)?toe).*|\d?meta\w*|(mt|fm)h?\d",
+    "shin": r"(shi?n|shank|ttc|fax|tib(ia)?|lowerleg)\d*|s[hk]\d",
+    "foot": r"((fore)?foot|heel|(big|small|little)?toe).*|\d?meta\w*|(mt|fm)h?\d",
 }
 _JOINTS = _PAIRED | _SINGLE
 _PARTS = [(part, ranked.replace(" ", "|")) for part, ranked in _JOINTS.values()]
@@ -90,9 +94,9 @@ def sided(side: str, word: str) -> str:
     return f"{side} {word}".lstrip()
 
 
-def _split(name: str, others: set[str]) -> Meaning:
+def _split(name: str, others: set[str], prefix: int) -> Meaning:
     """Return a name's side and stem. A subject's prefix, as in ``Ann:RELB``, is no part of it."""
-    words = _WORD.finditer(name, name.rfind(":") + 1)
+    words = _WORD.finditer(name, max(prefix, name.rfind(":") + 1))
     kept = [at for word in words if not _FILLERS.fullmatch(word[0].lower()) for at in _at(word)]
     whole = "".join(name[at] for at in kept).lower()
     spans = [_at(word) for word in _WORD.finditer(name) if word.start() in kept]
@@ -129,8 +133,16 @@ def meanings(names: Sequence[str]) -> list[Meaning]:
     >>> [(one.side, one.joint, one.part) for one in meanings(["RWRA", "RWRB", "Front Paw L"])]
     [('right', 'wrist', 'right hand'), ('right', '', 'right hand'), ('left', '', '')]
     """
+    # What all names open with, such as "Bip01_", is left out if that makes more of them known.
+    first = re.match(r"[^\W_]*", names[0] if names else "")
+    prefix = first[0] if first and all(name.startswith(first[0]) for name in names) else ""
+    ways = [_meanings(names, length) for length in sorted({0, len(prefix)})]
+    return max(ways, key=lambda found: sum(bool(one.joint) for one in found))
+
+
+def _meanings(names: Sequence[str], prefix: int) -> list[Meaning]:
     lowered = {name.lower() for name in names}
-    found = [_split(name, lowered) for name in names]
+    found = [_split(name, lowered, prefix) for name in names]
 
     def having(pattern: str, side: str | None = None) -> list[int]:
         free = [i for i, one in enumerate(found) if side in (None, one.side) and not one.joint]

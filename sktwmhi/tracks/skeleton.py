@@ -82,7 +82,9 @@ class Skeleton:
     def _meanings(self) -> list[Meaning]:
         found = meanings(self.names)
         # Of the trackers that only number their joints, MediaPipe alone has 33.
-        is_numbered = [one.stem for one in found] == list(map(str, range(33)))
+        is_numbered = [one.stem for one in found] in (
+            [str(n + s) for n in range(33)] for s in (0, 1)
+        )
         return meanings(JOINTS) if is_numbered else found
 
     @functools.cached_property

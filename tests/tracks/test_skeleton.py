@@ -24,6 +24,8 @@ LIMBS = [f"right {joint}" for joint in ("shoulder", "elbow", "wrist", "hip", "kn
         "RightUpperArm RightForeArm RightHand RightUpperLeg RightLowerLeg RightFoot RightShoulder",
         "rig:RightArm rig:RightForeArm rig:RightHand rig:RightUpLeg rig:RightLeg rig:RightFoot",
         "upperarm_r lowerarm_r hand_r thigh_r calf_r foot_r",
+        "B1_R_UpperArm B1_R_Forearm B1_R_Hand B1_R_Thigh B1_R_Calf B1_R_Foot B1",
+        "RAC RLE RRAD RGT RLK RLA RME RMK",
     ],
 )
 def test_each_tools_names_give_the_same_limbs(names):
@@ -81,7 +83,7 @@ def test_mediapipes_names_and_numbers_are_the_trackers_own():
         f"{side}_{words.get(rest, rest)}".upper()
         for side, _, rest in (name.partition(" ") for name in JOINTS)
     ]
-    for own in names, [f"landmark_{number}" for number in range(33)]:
+    for own in names, [f"landmark_{number}" for number in range(33)], map(str, range(1, 34)):
         skeleton = Skeleton(tuple(own))
         assert skeleton.canonical == JOINTS and skeleton.parts == BLAZEPOSE.parts
         assert skeleton.mirrored() == (skeleton, BLAZEPOSE.mirrored()[1])
