@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -5,7 +6,17 @@ import pandas as pd
 import pytest
 from joint_files import ARM, make_track, write_classes, write_track
 
-from sktwmhi import Clip, ClipError, InputError, Track, Window, check_clips, load_clips, read_clip
+from sktwmhi import (
+    MHI,
+    Clip,
+    ClipError,
+    InputError,
+    Track,
+    Window,
+    check_clips,
+    load_clips,
+    read_clip,
+)
 from sktwmhi._base.cache import cache_folder
 from sktwmhi.observation import BodyUse, Needs, observe, training_clips
 from sktwmhi.video import frame_times, probe, write_video
@@ -178,3 +189,27 @@ def test_the_real_pitches_have_whole_windows(shared):
     assert len(data.clips) == 706
     lengths = [len(athlete(clip).times) for clip in data.clips]
     assert (lengths.count(15), lengths.count(14)) == (704, 2)  # two files leave out a row
+
+
+def test_class_folders_may_hold_a_folder_of_json_for_each_clip(tmp_path):
+    def write(name, pose):
+        for frame in range(4):
+            (folder := tmp_path / name).mkdir(parents=True, exist_ok=True)
+            people = [{"pose_keypoints_2d": np.c_[pose + frame, np.ones(25)].ravel().tolist()}]
+            (folder / f"a_{frame:012}_keypoints.json").write_text(json.dumps({"people": people}))
+
+    poses = np.random.default_rng(0).uniform(50, 400, (3, 25, 2))
+    write("cross/1", poses[0])
+    write("line/2", poses[1])
+    data = load_clips(tmp_path, fps=30)
+    assert data.target.tolist() == ["cross", "line"]
+    assert load_clips(tmp_path / "line" / "2", fps=30).names == ["2"]
+    write("line/2", poses[2])
+    assert athlete(data.clips[1]).joints[0] == pytest.approx(poses[2], abs=1e-3)
+
+
+def test_every_real_format_is_drawn(shared):
+    for path in (shared / "tracks" / "formats").iterdir():
+        clip = Clip(path, fps=None if path.suffix in (".trc", ".c3d") else 30)
+        assert (read_clip(clip, max_rate=2).frames < 200).any(axis=(1, 2)).mean() > 0.5
+        assert 0.02 < (MHI().fit_transform([clip]) > 0).mean() < 0.5
