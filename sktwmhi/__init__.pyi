@@ -17,9 +17,9 @@ from .comparison.compare import compare as compare
 from .datasets.hip_circles import make_hip_circles as make_hip_circles
 from .datasets.loading import load_clips as load_clips
 from .datasets.swings import make_swings as make_swings
-from .events.alignment import align_clips as align_clips
-from .events.repetitions import Repetitions as Repetitions
+from .events.repetitions import align_clips as align_clips
 from .events.repetitions import find_repetitions as find_repetitions
+from .events.result import Repetitions as Repetitions
 from .features.handedness import mirror_left_handers as mirror_left_handers
 from .features.motion import MotionFeatures as MotionFeatures
 from .features.pose import PoseFeatures as PoseFeatures

@@ -13,7 +13,10 @@ from sktwmhi.tracks.skeleton import joints
 from sktwmhi.video import write_video
 
 RATE = 10
-LIMBS = {"arm": ("shoulder", "elbow", "wrist"), "leg": ("hip", "knee", "ankle")}
+LIMBS = {
+    "arm": ("shoulder", "elbow", "wrist", "little finger", "index finger", "thumb"),
+    "leg": ("hip", "knee", "ankle", "heel", "toe"),
+}
 
 
 def posed(n_frames, turns):

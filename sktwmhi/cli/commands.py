@@ -113,6 +113,8 @@ COMMANDS = {
         "VIDEO ...": "recordings, or their folder",
         "--out DIR": "the folder for the table and the page (default: repetitions)",
         "--labels LABEL ...": "labels for the page's number keys; more can be typed there",
+        "--example TIME ...": "the times of a few events, as a player shows them, which teach the "
+        "rest; among several videos, write VIDEO=TIME",
         "--before SECONDS": "real time from each window's start to its event, to note in the table",
         "--whole": "make each window the whole motion, as suits a squat or a gesture (default: it "
         "ends at the impact or the fastest moment)",
@@ -196,6 +198,7 @@ DETAILS: dict[str, dict[str, Any]] = {
     "--figures": {"choices": ("svg", "pdf")},
     "--format": {"choices": ("text", "csv", "json")},
     "--methods": {"type": values.method_names, "action": "extend"},
+    "--example": {"dest": "examples", "type": values.examples, "nargs": "+", "action": "extend"},
     "--observer": {"dest": "observers", "type": values.observer, "action": "append"},
     "--folds": {"dest": "cv", "type": int},
     "--fresh": {"dest": "resume", "action": "store_false"},

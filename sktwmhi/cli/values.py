@@ -1,10 +1,12 @@
 """Reading the options' values as people type them. A `ValueError` says what was expected."""
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 from ..comparison.methods import METHODS, QUICK
+from ..datasets.cells import parse_event
 
 
 def whole_number(least: int, most: int, text: str) -> int:
@@ -46,6 +48,14 @@ def observer(text: str) -> tuple[str, float]:
     return name, share
 
 
+def examples(text: str) -> list[tuple[str, float]]:
+    """Read TIME or VIDEO=TIME, such as 62.5 or 1:02.5. Commas may part several times."""
+    video, _, times = text.rpartition("=")
+    if not (times and all(re.fullmatch(r"(\d+:){0,2}\d*\.?\d+", t) for t in words(times))):
+        raise ValueError(f"write times such as 62.5, 1:02.5 or day2.mp4=62.5, not {text!r}.")
+    return [(video, parse_event(time)[0]) for time in words(times)]
+
+
 def method_names(text: str) -> list[str]:
     """Read method names with commas between them. ``quick`` stands for the default set."""
     names = words(text.lower())
@@ -57,6 +67,7 @@ def method_names(text: str) -> list[str]:
 # What becomes of the list that an option of several words has gathered.
 GATHERED: dict[str, Callable[[list[Any]], Any]] = {
     "columns": dict,
+    "examples": lambda parts: [one for part in parts for one in part],
     "mirror": lambda athletes: athletes or True,
     "labels": lambda parts: words(",".join(parts)),
 }

@@ -24,6 +24,7 @@ AMOUNT_LAG = 0.12  # seconds; long enough for a slow arm to move more than a pix
 SPEED_LAG = 1 / 60  # short enough for a racket to overlap itself
 THUMBNAIL_RATE = 10
 THUMBNAIL_SIDE = 80
+CELLS = 8  # across and down the coarse picture from which repetitions are learned
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
@@ -94,25 +95,29 @@ def thumbnail_distance(thumbnails: np.ndarray, first: float, second: float) -> f
 
 def measure_activity(
     source: FrameSource, file: IO[bytes]
-) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[float, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Read a whole recording, holding a few small frames at a time.
 
     Return the time of the first frame that is not left out, two signals with a sample for each
-    frame, and thumbnails, which lie in `file` so that memory doesn't grow. The first signal is the
-    share of the picture that moves, which tells motion from rest. The second grows with how fast
-    it moves, which tells when a stroke peaks.
+    frame, rows of a time and a coarse picture, and thumbnails, which lie in `file` to save memory.
+    The first signal is the share of the picture that moves, which tells motion from rest. The
+    second grows with how fast it moves, which tells when a stroke peaks.
     """
     info = source.info
     half_lag = max(1, round(info.fps * AMOUNT_LAG / 2))
     speed_lag = max(1, round(info.fps * SPEED_LAG))
     amount_stride = max(1, round(info.fps / 30))
     amount_times, amounts, speed_times, speeds = array("d"), array("f"), array("d"), array("f")
-    n_frames, n_thumbnails, start = round(info.duration * info.fps), 0, 0.0
+    n_frames, n_thumbnails, cells = round(info.duration * info.fps), 0, array("f")
     filmed = progress(source.stream(Sampling(max_side=WORKING_SIDE)), "Watching", n_frames)
     frames = ((time, cv2.GaussianBlur(frame, (3, 3), 0.6)) for time, frame in filmed)
     for index, (recent, detector) in enumerate(_steady(frames, 2 * half_lag + 1)):
         time, frame = recent[-1]
-        start = start if index else time
+        if index % amount_stride == 0:
+            coarse = cv2.resize(frame.astype("f4"), (CELLS, CELLS), interpolation=cv2.INTER_AREA)
+            cells.frombytes(np.float32(time).tobytes() + coarse.tobytes())
+        if not index:
+            start = time
         while n_thumbnails <= time * THUMBNAIL_RATE + 1e-6:
             file.write((small := shrink(frame[None], THUMBNAIL_SIDE)).tobytes())
             n_thumbnails += 1
@@ -131,5 +136,6 @@ def measure_activity(
         start,
         _on_grid(grid, amount_times, amounts, 2 * half_lag + amount_stride - 1),
         _on_grid(grid, speed_times, speeds, 0 if speed_lag % 2 else speed_lag),
+        np.asarray(cells).reshape(-1, 1 + CELLS**2),
         np.memmap(file, np.uint8, "r", shape=(n_thumbnails, *small.shape[1:])),
     )

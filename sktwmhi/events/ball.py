@@ -13,16 +13,18 @@ from ..motion.camera import stabilize
 from ..motion.masks import MotionDetector, median_picture
 from ..observation import FrameSource, Observation
 from ..observation.gate import measure
-from ..video.clip import BY_BALL, Clip
+from ..video.clip import BY_BALL
 from ..video.frames import Sampling
-from .limbs import FEET, Limbs
+from .series import Series, sample
+from .signals import Signals
 
 MAX_BALL = 0.06  # share of the picture's longer side
 REST = 0.5  # seconds for which a ball at rest is looked for, and then the place that it has left
 LEAVING = 0.035  # seconds within which a struck ball is off its place
 MIN_GONE = 0.35  # share of the ball that must go then; a foot may hide the rest, or look like it
 MOST = 0.5  # if less goes, a leg may have covered it some time before it was struck
-SHOE, CLUB = 0.25, 1.3  # metres from an ankle between which a ball is struck from rest
+RADIUS = 0.5  # metres; the usual distance of a person's parts from their middle
+SHOE, CLUB = 0.25, 1.3  # metres from a foot between which a ball is struck from rest
 
 
 class Contact(NamedTuple):
@@ -45,12 +47,6 @@ def _balls(early: np.ndarray, late: np.ndarray) -> Iterator[tuple[np.ndarray, ..
             was, now = (abs(a[box][inside].mean() - a[box][~inside].mean()) for a in (early, late))
             if was > 2 * now:  # or else something has arrived there
                 yield np.nonzero(labels == label)
-
-
-def as_displayed(source: FrameSource, places: np.ndarray, width: int) -> np.ndarray:
-    """Turn (n, 2) places in frames that were read `width` wide into pixels of the whole picture."""
-    left, top, shown, _ = source.clip.roi or (0, 0, source.info.width, 0)
-    return (places + 0.5) * shown / width + (left - 0.5, top - 0.5)
 
 
 def _presence(source: FrameSource, _: Observation, start: float, stop: float) -> Arrays:
@@ -76,26 +72,34 @@ def _presence(source: FrameSource, _: Observation, start: float, stop: float) ->
         if np.median(there[:n_rest]) > 0.8 and there[-n_rest:].max() < 0.5:
             rows.append((contrast.sum(), x.mean(), y.mean(), *there))
     balls = np.reshape(sorted(rows, reverse=True), (-1, 3 + len(times)))
-    places = as_displayed(source, balls[:, 1:3], early.shape[1])
+    left, top, shown = (source.clip.roi or (0, 0, source.info.width))[:3]
+    places = (balls[:, 1:3] + 0.5) * shown / early.shape[1] + (left - 0.5, top - 0.5)
     return {"times": times, "there": balls[:, 3:], "places": places}
 
 
-def _lies_at_feet(place: complex, times: np.ndarray, limbs: Limbs) -> bool:
+def _lies_at_feet(place: complex, times: np.ndarray, series: Series) -> bool:
     """Tell whether a thing that is there at `times` is neither a shoe nor a face in the crowd."""
-    offsets, distances = limbs.measure(times, np.full(len(times), place))
-    metres = distances[:, FEET].min(axis=1)
+    at, feet = sample(times, len(series.seen)), [name.endswith("foot") for name in series.parts]
+    offsets = (place - series.hips[at] @ (1, 1j)) / series.radius[at]
+    metres = RADIUS * abs(offsets[:, None] - series.points[at][:, feet] @ (1, 1j)).min(axis=1)
     is_worn = np.sum(metres < SHOE) * np.diff(times).mean() > REST / 2
     return bool(not is_worn and metres[-1] < CLUB and offsets[-1].imag > 0)
 
 
-def ball_departure(
-    recording: Clip, start: float, stop: float, limbs: Limbs | None = None
-) -> Contact | None:
-    """Return the time of the last frame with a ball at rest, if one is struck between two times."""
-    found = measure(recording, _presence, float(start), float(stop))
+def ball_departure(signals: Signals, time: float, reach: float) -> Contact | None:
+    """Return the last frame with a ball at rest, if one is struck within `reach` of a time."""
+    series, time = (
+        signals.series,
+        round(time, 1),
+    )  # so that the store has it if the time moves a bit
+    start, stop = max(time - reach - 0.05, series.first + REST), time + reach + 0.05
+    if start >= stop:  # no earlier rest can be seen
+        return None
+    found = measure(signals.clip, _presence, start, stop)
     times, balls = found["times"], zip(found["there"], found["places"] @ (1, 1j), strict=True)
     for there, place in balls:
-        if not limbs or _lies_at_feet(place, times[: np.flatnonzero(there > 0.8)[-1] + 2], limbs):
+        resting = times[: np.flatnonzero(there > 0.8)[-1] + 2]
+        if not series.parts or _lies_at_feet(place, resting, series):
             break
     else:
         return None

@@ -1,14 +1,14 @@
-"""From the amount of motion to the start and end of each repetition."""
+"""A first guess at the repetitions in footage without a person: bursts of motion between rests."""
 
 import functools
 import itertools
 import math
-from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage, signal
 
 from .activity import thumbnail_distance
+from .series import typical
 
 MIN_AMOUNT = 2e-4  # share of the picture; less is noise
 MOVING = 0.06  # share of a typical repetition's peak above which the athlete moves
@@ -17,31 +17,9 @@ MIN_PAUSE = 0.3  # seconds
 MAX_HOLD = 2.5
 MIN_LENGTH = 0.15
 MAX_LENGTH = 7.0
-MIN_PEAK = 0.4  # share of a burst's top speed that a lesser peak must reach
-UNRESTED = 0.7  # what is left of an event's confidence for each side of its burst that has no rest
+RIVAL = 0.7  # share of a burst's top speed at which another peak is as good an event
 
 Span = tuple[float, float]
-
-
-class Motions(NamedTuple):
-    """A recording's repetitions as the picture shows them. Times are real seconds."""
-
-    rate: float  #: samples of `speed` a second
-    first: float  #: the time of the first frame that is not left out
-    last: float
-    speed: np.ndarray  #: (n_samples,)
-    spans: np.ndarray  #: (n, 2) start and end
-    peaks: list[np.ndarray]  #: for each span, rows of a fast moment's time, height and confidence
-    slack: float = 0.1  #: seconds by which such a moment may miss the impact
-    cyclic: bool = False  #: whether they are an exercise's cycles, and not strokes
-    pair: slice | None = None  #: which of the tracked wrists and ankles strike
-
-
-def typical(heights: np.ndarray, power: float) -> float:
-    """Return a median, weighted by a `power` of the heights so that many fidgets don't move it."""
-    if not heights.any():
-        return 0.0
-    return float(np.quantile(heights, 0.5, weights=heights**power, method="inverted_cdf"))
 
 
 def _cut_at_lulls(span: Span, excess: np.ndarray, rate: float) -> list[Span]:
@@ -110,25 +88,20 @@ def find_bursts(amount: np.ndarray, rate: float, thumbnails: np.ndarray) -> np.n
     return np.minimum(np.reshape(kept, (-1, 2)), (len(amount) - 1) / rate)
 
 
-def peaks_of(bursts: np.ndarray, speed: np.ndarray, rate: float, first: float) -> list[np.ndarray]:
-    """Return the `peaks` of :class:`Motions`. A clear one rises from rest and falls to rest."""
+def timed(bursts: np.ndarray, speed: np.ndarray, rate: float) -> np.ndarray:
+    """Return the rows of a `guess`. Of equally fast moments, all bursts take the same one."""
     smooth = ndimage.gaussian_filter1d(speed, 0.02 * rate)
-    smooth = smooth - np.percentile(smooth, 10)
-    rests = np.diff([first, *bursts.ravel(), (len(speed) - 1) / rate])[::2] > 1.5 / rate
-    result = []
-    for index, (start, end) in enumerate(np.rint(bursts * rate).astype(int)):
-        part = np.maximum(smooth[start : end + 1], 1e-6)
-        found, shape = signal.find_peaks(
-            np.pad(part, 1),
-            height=MIN_PEAK * part.max(),
-            prominence=0.1 * part.max(),
-            distance=max(1, 0.2 * rate),
-            width=0,
-            rel_height=0.2,
-        )
+    smooth, rivals, tops = np.maximum(smooth - np.percentile(smooth, 10), 1e-6), [], []
+    for start, end in np.rint(bursts * rate).astype(int):
+        part = np.pad(smooth[start : end + 1], 1)
+        options = {"distance": max(1, 0.2 * rate), "width": 0, "rel_height": 0.2}
+        shape = signal.find_peaks(part, height=RIVAL * part.max(), **options)[1]
         # The middle of a peak's top is steadier than its highest sample.
-        middles = ((shape["left_ips"] + shape["right_ips"]) / 2 - 1).clip(0, len(part) - 1)
-        heights, lows = part[found - 1], [max(part[:i].min(), part[i - 1 :].min()) for i in found]
-        clarity = (1 - lows / heights) * UNRESTED ** np.sum(~rests[index : index + 2])
-        result.append(np.column_stack([(start + middles) / rate, heights, clarity]))
-    return result
+        middles = (start - 1 + (shape["left_ips"] + shape["right_ips"]) / 2).clip(start, end)
+        rivals.append(middles[np.argsort(-shape["peak_heights"])] / rate)
+        tops.append(part.max())
+    phases = [(own - a) / (b - a + 1e-9) for own, (a, b) in zip(rivals, bursts, strict=True)]
+    usual = np.quantile([own[0] for own in phases] or 0, 0.5, method="lower")
+    times = [own[abs(phase - usual).argmin()] for own, phase in zip(rivals, phases, strict=True)]
+    strengths = 0.75 + 0.25 * np.minimum(np.divide(tops, typical(np.array(tops), 1)), 1)
+    return np.c_[bursts[:, 0], times, bursts[:, 1], strengths]

@@ -1,96 +1,19 @@
-"""From one long recording to its repetitions."""
+"""The repetitions of one long recording, or the event of each of a set of loosely trimmed clips."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
-from ..observation import BodyUse
-from ..observation.gate import Watcher
-from ..video.clip import BY_SOUND, Clip, as_clip
-from ..video.window import within_source
-from .limbs import RATE
-from .placing import place_events
-from .signals import Signals, signals_of
-
-
-@dataclass(frozen=True, eq=False)
-class Repetitions(Sequence[Clip]):
-    """The repetitions of a recording: a sequence of clips, which any estimator takes.
-
-    Times are real seconds from the recording's first frame.
-
-    Attributes
-    ----------
-    clips : list of Clip, of length n
-        A window of the recording for each repetition.
-    events : ndarray of shape (n,)
-        Each impact, or the fastest moment where none is heard or seen.
-    starts, ends : ndarray of shape (n,)
-        When each motion begins and ends.
-    heard : bool ndarray of shape (n,)
-        Whether the event comes from a sound.
-    confidence : ndarray of shape (n,)
-        From 0 to 1, as each clip's own. It ranks the events, and is no probability.
-    doubtful : bool ndarray of shape (n,)
-        Whether the confidence is under 0.5, so that a person should look at the event.
-    delay : float or None
-        The seconds that the sound usually took to reach the camera, already taken off `events`.
-    delay_cue : {"ball", "speed", "guess"} or None
-        What in the picture showed the delay: the ball, the athlete's peak of speed, or nothing, as
-        with one or two strokes of a tracked athlete.
-    paths : dict
-        For the `follow` of each athlete who was tracked, an array of shape (m, 3): a time, and the
-        x and y of their hips in displayed pixels.
-    body : BodyUse
-        Whether the body was used. If it was not, its `note` says why.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from sktwmhi import find_repetitions
-    >>> found = find_repetitions(np.zeros((60, 48, 64), np.uint8))  # nothing moves
-    >>> len(found), found.events.shape, found.delay
-    (0, (0,), None)
-    """
-
-    clips: list[Clip]
-    events: np.ndarray
-    starts: np.ndarray
-    ends: np.ndarray
-    heard: np.ndarray
-    delay: float | None
-    delay_cue: str | None
-    paths: dict[Any, np.ndarray] = field(default_factory=dict)
-    body: BodyUse = field(default_factory=BodyUse)
-
-    @property
-    def confidence(self) -> np.ndarray:  # noqa: D102
-        return np.array([clip.confidence for clip in self.clips], float)
-
-    @property
-    def doubtful(self) -> np.ndarray:  # noqa: D102
-        return np.array([clip.doubtful for clip in self.clips], bool)
-
-    def __len__(self) -> int:
-        return len(self.clips)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.clips[index]
-
-
-def _follow(signals: Signals, time: float) -> str | tuple[float, float] | None:
-    """Return the `follow` that means the same athlete at a later time."""
-    if signals.limbs is None or not isinstance(signals.clip.follow, tuple):
-        return signals.clip.follow
-    x, y = signals.limbs.hips[round(time * RATE)].clip(0).round().tolist()
-    return x, y
+from .._base.parallel import all_or_raise
+from ..observation import check_clips
+from ..video.clip import BY_END, Clip, as_clip, whole_of
+from .result import Repetitions
+from .search import Marked, find_events
 
 
 def find_repetitions(
     recording: Any,
     *,
+    examples: Sequence[float] = (),
     before: float | None = None,
     after: float = 0,
     whole: bool = False,
@@ -98,15 +21,18 @@ def find_repetitions(
 ) -> Repetitions:
     """Find each stroke or repetition in a long recording, and its event.
 
-    The event is the impact where one is heard, less the time that the sound took to arrive, or the
-    moment at which a ball leaves its rest or turns in flight. Otherwise it is the fastest moment.
+    The `examples` teach what a repetition looks like, whose it is, and which moment is its event.
+    Without any, the event is the impact where one is heard or seen, and else the fastest moment.
     The recording is read a few frames at a time.
 
     Parameters
     ----------
-    recording : path, Clip or ndarray of shape (T, H, W) or (T, H, W, 3)
+    recording : path, Clip, Track or ndarray of shape (T, H, W) or (T, H, W, 3)
         All of it is searched. A `Clip` adds `follow` or `roi`, to watch one athlete alone, `fps`
         and `mirror`.
+    examples : sequence of float, default=()
+        The real seconds of a few events, anywhere in the recording. About five are enough. Each
+        is returned exactly as it was given.
     before : float, optional
         Seconds from each window's start to its event; 1 by default. No window starts before the
         recording does.
@@ -116,8 +42,8 @@ def find_repetitions(
     whole : bool, default=False
         Make each window the whole motion instead, as suits a squat or a gesture.
     body : "auto", True or False, default="auto"
-        Whether to track the athlete, and take strokes and cycles from their limbs. ``"auto"`` does
-        if a real person is seen. The pixels alone need a fixed camera and a rest after each motion.
+        Whether to track the athlete, and learn from their joints. ``"auto"`` does if a real
+        person is seen. The pixels alone need a fixed camera.
 
     Returns
     -------
@@ -137,41 +63,64 @@ def find_repetitions(
     >>> repetitions = find_repetitions("practice.mp4")
     >>> len(repetitions), bool(abs(repetitions.events - impacts).max() < 0.02)
     (4, True)
+    >>> backswings = find_repetitions("practice.mp4", examples=impacts[:2] - 0.5).events
+    >>> bool(abs(backswings - (impacts - 0.5)).max() < 0.05)
+    True
     """
-    return repetitions_of(as_clip(recording), before, after, whole, body)
+    marked = Marked(as_clip(recording), () if examples is None else examples)
+    return all_or_raise(find_events([marked], before=before, after=after, whole=whole, body=body))[
+        0
+    ]
 
 
-def repetitions_of(
-    source: Clip,
-    before: float | None,
-    after: float,
-    whole: bool,
-    body: bool | str,
-    watch: Watcher | None = None,
-) -> Repetitions:
-    """Do as :func:`find_repetitions` does, and show `watch` the frames of its pass."""
-    model = replace(
-        source, event=0, before=source.before if before is None else before, after=after
-    )
-    use = BodyUse.of_recording(source, body)
-    (athletes,) = signals_of([source], use, trimmed=False, watch=watch)
-    placed, cue = place_events(athletes)
-    pairs = [(one, signals) for each, signals in zip(placed, athletes, strict=True) for one in each]
-    pairs.sort(key=lambda pair: pair[0].event)
-    clips = []
-    for one, signals in pairs:
-        clip = replace(
-            model,
-            event=one.event,
-            follow=_follow(signals, one.event),
-            found_by=one.found_by,
-            confidence=one.confidence,
-            phases=one[:3],
-        )
-        clips.append(within_source(clip.as_whole(whole)))
-    starts, events, ends, _, delays = np.reshape([one[:5] for one, _ in pairs], (-1, 5)).T
-    heard = np.array([one.found_by == BY_SOUND for one, _ in pairs], bool)
-    delay = float(np.median(delays[heard])) if heard.any() else None
-    hips = {one.clip.follow: one.limbs.hips for one in athletes if one.limbs is not None}
-    paths = {who: np.c_[np.arange(len(xy)) / RATE, xy] for who, xy in hips.items()}
-    return Repetitions(clips, events, starts, ends, heard, delay, cue, paths, use)
+def align_clips(
+    X: Any, *, after: float = 0, body: Any = "auto", n_jobs: int | None = None
+) -> list[Clip]:
+    """Give each loosely trimmed clip an event, so that all windows show the same moments.
+
+    Events are found as by :func:`find_repetitions`, and the clips that have one are the examples.
+    No label is used. The clips are judged together, so align those of one camera position in one
+    call. Of several motions in a clip, the one most like the others is taken, and one with an
+    impact before one without.
+
+    Parameters
+    ----------
+    X : sequence of length n
+        Paths, clips, tracks or arrays. A clip that has an event is returned as it is. The others
+        keep their `before`, `roi`, `fps`, `mirror` and `follow`.
+    after : float, default=0
+        Seconds from each new event to its window's end.
+    body : "auto", True or False, default="auto"
+        As for :func:`find_repetitions`.
+    n_jobs : int, optional
+        The number of clips to read at once.
+
+    Returns
+    -------
+    list of Clip, of length n
+        Each new event has its `found_by` and `confidence`.
+
+    Examples
+    --------
+    >>> from sktwmhi import align_clips
+    >>> from sktwmhi.events.synthetic import make_practice
+    >>> (impact,) = make_practice("forehand.mp4", n_strokes=1, fps=60, random_state=0)
+    >>> (clip,) = align_clips(["forehand.mp4"])
+    >>> bool(abs(clip.event - impact) < 0.02)
+    True
+    """
+    clips = check_clips(X)
+    if not (loose := [index for index, clip in enumerate(clips) if clip.event is None]):
+        return clips
+    examples: dict[Any, tuple[Clip, list[float]]] = {}
+    for clip in clips:
+        if clip.event is not None and not clip.doubtful:
+            time = clip.phases[1] if clip.phases and clip.found_by == BY_END else clip.event
+            key = clip.path or id(clip.source), clip.roi, clip.fps
+            examples.setdefault(key, (whole_of(clip), []))[1].append(time)
+    marked = [Marked(clips[index], single=True) for index in loose]
+    marked += [Marked(clip, times, single=len(times) == 1) for clip, times in examples.values()]
+    found = find_events(marked, after=after, body=body, n_jobs=n_jobs)
+    for index, (clip,) in zip(loose, all_or_raise(found[: len(loose)]), strict=True):
+        clips[index] = clip
+    return clips

@@ -1,57 +1,52 @@
-"""A recording's motions, from the athlete's limbs or else the pixels, and its onsets of sound."""
+"""What is read from a recording: the athlete's track or else the pixels, and onsets of sound."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from .._base.cache import Arrays
-from .._base.errors import NoMotionError
-from .._base.parallel import map_clips
-from ..observation import BodyUse, Extractor, FrameSource, Needs, Observation
-from ..observation.gate import Watcher, measure, observe_stretch
-from ..video.clip import Clip, whole_of
+from .._base.errors import NoAthleteError, NoMotionError
+from ..observation import BodyUse, FrameSource, Needs, Observation
+from ..observation.gate import measure, observe_stretch
+from ..video.clip import Clip
 from .activity import measure_activity
-from .bursts import MIN_AMOUNT, Motions, find_bursts, peaks_of
-from .limbs import Limbs, limbs_of
+from .bursts import MIN_AMOUNT, find_bursts, timed
+from .learner import Lesson
 from .onsets import find_onsets
-from .strokes import find_motions
+from .series import picture_series, series_of
 
 
-class Signals(NamedTuple):
-    """What is seen and heard in a recording. Times are real seconds from its first frame."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Signals(Lesson):
+    """What is seen, heard and marked of one athlete. Only pixels come with their `guesses`."""
 
     clip: Clip  #: the whole recording
-    motions: Motions
-    onsets: np.ndarray  #: (n_onsets, 4) time, and dB in three bands
-    limbs: Limbs | None
-    rivals: Sequence[Motions] = ()  #: the motions, if the sport is of a less likely kind
+    onsets: np.ndarray  #: (n, 4) time, and dB in three bands
 
 
-def readings(recordings: Sequence[Signals]) -> Iterator[Sequence[Signals]]:
-    """Yield the recordings with the motions of each kind, the likeliest first."""
-    yield recordings
-    for kind in zip(*(one.rivals for one in recordings), strict=True):
-        yield [one._replace(motions=new) for one, new in zip(recordings, kind, strict=True)]
+@dataclass(eq=False)
+class Event:
+    """A moment that may be an event. Of those in one `slot`, only one is."""
+
+    signals: Signals
+    slot: int
+    time: float
+    score: float
+    found_by: str
+    is_struck: bool = False  #: whether a sound or a ball shows the impact plainly
+    trust: float = 1  #: how far its time is
 
 
-def _activity(source: FrameSource, _: Observation, trimmed: bool) -> Arrays:
-    info = source.info
+def _activity(source: FrameSource, _: Observation, single: bool) -> Arrays:
+    fps = source.info.fps
     with tempfile.TemporaryFile() as file:
-        start, amount, speed, thumbnails = measure_activity(source, file)
-        bursts = find_bursts(amount, info.fps, thumbnails)
-    if trimmed and not len(bursts) and amount.max() > MIN_AMOUNT:
-        bursts = np.array([[0, (len(speed) - 1) / info.fps]])
-    return {"clock": np.array([info.fps, start]), "speed": speed, "bursts": bursts.clip(start)}
-
-
-def _pixel_motions(clip: Clip, trimmed: bool, watch: Watcher | None) -> Motions:
-    activity = Extractor(_activity, (trimmed,))
-    found = observe_stretch(clip, Needs().adding(activity), watch)[activity]
-    (rate, first), speed, bursts = found["clock"].tolist(), found["speed"], found["bursts"]
-    peaks = peaks_of(bursts, speed, rate, first)
-    return Motions(rate, first, (len(speed) - 1) / rate, speed, bursts, peaks)
+        start, amount, speed, cells, thumbnails = measure_activity(source, file)
+        bursts = find_bursts(amount, fps, thumbnails)
+    span = np.array([start, (len(speed) - 1) / fps])
+    if single and not len(bursts) and amount.max() > MIN_AMOUNT:
+        bursts = span[None]
+    return {"span": span, "cells": cells, "bursts": timed(bursts.clip(start), speed, fps)}
 
 
 def _sounds(source: FrameSource, _: Observation) -> Arrays:
@@ -60,40 +55,31 @@ def _sounds(source: FrameSource, _: Observation) -> Arrays:
     return {"onsets": onsets}
 
 
-def signals_of(
-    clips: Sequence[Clip],
-    body: BodyUse,
-    trimmed: bool,
-    n_jobs: int | None = None,
-    watch: Watcher | None = None,
-) -> list[list[Signals]]:
-    """Measure each clip's whole source: for each athlete, or else from the pixels.
+def _frames(source: FrameSource, _: Observation) -> Arrays:
+    return {"times": source.frame_times(), "end": np.array(source.info.duration)}
 
-    A `trimmed` clip need not hold any rest, and gives at least one motion. `watch` is shown the
-    frames, if they are decoded.
+
+def frames_of(recording: Clip) -> Arrays:
+    """Return the ``times`` of a whole source's frames, and the ``end`` of the last."""
+    return measure(recording, _frames)
+
+
+def signals_of(recording: Clip, body: BodyUse, single: bool) -> list[Signals]:
+    """Measure a whole source: for each athlete, or else from the pixels.
+
+    A `single` attempt need not hold any rest, but something must move in it.
     """
-
-    def read(clip: Clip) -> list[tuple]:
-        whole = whole_of(clip)
-        onsets = measure(whole, _sounds)["onsets"]
-        if not body:
-            motions = _pixel_motions(whole, trimmed, watch)
-            if trimmed and not motions.peaks:
-                raise NoMotionError(
-                    f"{clip.name}: nothing moves, so there is no event to align on."
-                )
-            return [(whole, motions, onsets, None)]
-        athletes = (observe_stretch(whole, Needs(roles=(role,)), watch) for role in body.roles)
-        return [(one.clip, None, onsets, limbs_of(one)) for one in athletes]
-
-    found = map_clips(read, clips, n_jobs, "Finding events") if trimmed else map(read, clips)
-    signals = [[Signals(*parts) for parts in athletes] for athletes in found]
-    if not body or not signals:
-        return signals
-    limbs = [one.limbs for athletes in signals for one in athletes if one.limbs]
-    kinds = iter(find_motions(limbs, trimmed))
-    for athletes in signals:
-        for index, one in enumerate(athletes):
-            motions, *rivals = next(kinds)
-            athletes[index] = one._replace(motions=motions, rivals=rivals)
-    return signals
+    onsets = measure(recording, _sounds)["onsets"]
+    if not body:
+        found = measure(recording, _activity, single)
+        if single and not len(found["bursts"]):
+            raise NoMotionError(
+                f"{recording.name}: nothing moves, so there is no event to align on."
+            )
+        series = picture_series(found["cells"], *found["span"].tolist())
+        return [Signals(series, found["bursts"], single=single, clip=recording, onsets=onsets)]
+    athletes = [observe_stretch(recording, Needs(roles=(role,))) for role in body.roles]
+    if any(one.athletes[0].found.sum() < 2 for one in athletes):
+        raise NoAthleteError(f"{recording.name}: the athlete is lost in every frame.")
+    each, none = ((x.clip, series_of(*x.people.values())) for x in athletes), np.empty((0, 4))
+    return [Signals(series, none, single=single, clip=clip, onsets=onsets) for clip, series in each]

@@ -17,8 +17,8 @@ from .identity import source_identity, track_identity
 
 DEFAULT_FPS = 30.0
 DEFAULT_BEFORE = 1.0
-FOUND_BY = "sound", "ball", "limbs", "motion", "end of motion"
-BY_SOUND, BY_BALL, BY_LIMBS, BY_MOTION, BY_END = FOUND_BY
+FOUND_BY = "sound", "ball", "limbs", "motion", "end of motion", "example"
+BY_SOUND, BY_BALL, BY_LIMBS, BY_MOTION, BY_END, BY_EXAMPLE = FOUND_BY
 DOUBTFUL = 0.5  # the confidence under which a person should look at an event
 SIDES = "left", "right", "near", "far"
 SHORTEST, TALLEST = 0.7, 2.5  # an athlete's height, in metres
@@ -52,7 +52,8 @@ class Clip:
         Swap left and right, after `roi` is applied, so that a left-hander matches the others.
     found_by : str, optional
         How the event was found, if it was not marked by a person: by ``"sound"``, the ``"ball"``,
-        the tracked ``"limbs"`` or the pixels' ``"motion"``, or as the ``"end of motion"``.
+        the tracked ``"limbs"`` or the pixels' ``"motion"``, or as the ``"end of motion"``. An
+        ``"example"`` was given to a search, and came back as it was.
     follow : {"left", "right", "near", "far"} or (x, y), optional
         Who the athlete is, where there are several people: their side, or a point on them as the
         window starts. Both are as a player shows the picture, before `roi` and `mirror`. By

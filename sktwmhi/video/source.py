@@ -13,7 +13,7 @@ from .._base.parallel import prefetched
 from .clip import BY_END, Clip
 from .frames import Frames, Sampling, Timed, Timing, stacked
 from .locating import Lengthened
-from .probing import VideoInfo, probe
+from .probing import VideoInfo, frame_times, probe
 from .quantiser import quantiser
 from .reading import Decoded, Watcher, decode, stream
 from .sound import iter_sound
@@ -109,6 +109,10 @@ class FrameSource:
         """Return the whole source's sound in pieces: a player's time, and mono samples."""
         clip = self.clip
         return iter_sound(clip.path, clip.name) if clip.path and self.info.has_audio else ()
+
+    def frame_times(self) -> np.ndarray:
+        """Return the time of every frame of the whole source, which is not decoded for that."""
+        return frame_times(self.clip)
 
     def quantiser(self) -> float:
         """Return how coarsely the source was compressed, or 0 if it doesn't say."""

@@ -198,7 +198,7 @@ def _in_window(clip: Clip, own: Window, options: ClipOptions) -> Clip:
 
 
 def _aligned(data: Bunch, after: float, body: Any, n_jobs: int | None) -> Bunch:
-    from ..events.alignment import align_clips
+    from ..events.repetitions import align_clips
 
     try:
         clips = align_clips(data.clips, body=body, n_jobs=n_jobs)

@@ -5,6 +5,8 @@ from films import arm, knocks, strokes
 
 from sktwmhi import Clip, align_clips, read_clip
 from sktwmhi.events.ball import ball_departure
+from sktwmhi.events.signals import signals_of
+from sktwmhi.observation import BodyUse
 from sktwmhi.video import write_video
 
 FPS = 60
@@ -21,13 +23,18 @@ def kick(last_still, hidden=(), shake=0):
     return frames
 
 
+def departure(frames):
+    (signals,) = signals_of(Clip(frames, fps=FPS), BodyUse(), single=True)
+    return ball_departure(signals, 1.5, 0.35)
+
+
 def last_frames(clips):
     return [round((w := read_clip(clip)).start * FPS) + len(w.times) - 1 for clip in clips]
 
 
 @pytest.mark.parametrize("how", [{}, {"shake": 2}, {"hidden": range(78, 85)}])
 def test_the_last_frame_at_rest_is_found(how):
-    contact = ball_departure(Clip(kick(90, **how), fps=FPS), 1.1, 1.9)
+    contact = departure(kick(90, **how))
     assert contact == (pytest.approx(90 / FPS), True)
 
 
@@ -43,7 +50,7 @@ def test_a_ball_that_is_covered_before_it_is_struck_gives_an_early_and_doubtful_
 
 def test_a_ball_that_stays_or_arrives_has_not_been_struck():
     for frames in (kick(179), kick(90)[::-1]):
-        assert ball_departure(Clip(frames, fps=FPS), 1.1, 1.9) is None
+        assert departure(frames) is None
 
 
 def test_a_silent_window_ends_on_the_last_frame_at_rest():

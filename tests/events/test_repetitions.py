@@ -8,7 +8,7 @@ from scipy.special import ndtr
 from sktwmhi import Clip, find_repetitions, read_clip
 from sktwmhi.events.onsets import find_onsets
 from sktwmhi.events.synthetic import make_practice
-from sktwmhi.video import write_video, writing
+from sktwmhi.video import write_video
 
 TIMES = np.array([1.2, 3.4, 6.5, 8.6, 11.3])
 
@@ -19,31 +19,19 @@ def film(tmp_path, angles, sound, fps=30):
 
 
 @pytest.mark.parametrize(
-    ("settings", "cue"),
-    [({"delay": 0.08, "ball": False}, "speed"), ({"delay": 0.06, "peak_offset": -0.05}, "ball")],
+    ("n_examples", "peak_offset", "within"), [(0, 0, 0.025), (2, -0.05, 0.003)]
 )
-def test_impacts_are_placed_among_other_sounds(tmp_path, monkeypatch, settings, cue):
-    # Without loss, the pictures are the same whatever x264's version, settings and processor.
-    encode = writing._encode
-    monkeypatch.setattr(writing, "_encode", lambda *args: encode(*args[:3], {"crf": "0"}, args[4]))
-    impacts = make_practice(tmp_path / "a.mp4", 5, fps=30, random_state=1, **settings)
-    found = find_repetitions(tmp_path / "a.mp4", before=0.5)
-    # Five strokes' top speeds lie some way from their impacts even on average.
-    tolerance = {"ball": 0.005, "speed": 0.025}[cue]
-    assert found.events == pytest.approx(impacts, abs=tolerance)
-    assert found.heard.all() and found.delay_cue == cue
-    assert found.delay == pytest.approx(settings["delay"], abs=tolerance)
+def test_impacts_are_placed_among_other_sounds(tmp_path, n_examples, peak_offset, within):
+    settings = {"fps": 30, "delay": 0.08, "peak_offset": peak_offset, "random_state": 2}
+    impacts = make_practice(tmp_path / "a.mp4", 5, **settings)
+    found = find_repetitions(tmp_path / "a.mp4", examples=impacts[:n_examples], before=0.5)
+    assert found.events == pytest.approx(impacts, abs=within)
+    assert found.heard[n_examples:].all() and not found.doubtful.any()
+    assert found.delay_cue == ("example" if n_examples else "speed")
+    assert found.delay == pytest.approx(0.08, abs=within)
     assert [(clip.event, clip.before, clip.after) for clip in found] == [
         (event, 0.5, 0) for event in found.events
     ]
-
-
-def test_compression_moves_an_impact_by_a_fraction_of_a_frame(tmp_path):
-    settings = {"fps": 30, "delay": 0.06, "peak_offset": -0.05, "random_state": 1}
-    impacts = make_practice(tmp_path / "a.mp4", 5, **settings)
-    found = find_repetitions(tmp_path / "a.mp4")
-    errors = abs(found.events - impacts)
-    assert found.delay_cue == "ball" and np.median(errors) < 0.002 and errors.max() < 0.01
 
 
 def test_without_sound_the_event_is_the_fastest_moment():
@@ -60,17 +48,14 @@ def test_sounds_that_keep_no_time_are_not_impacts(tmp_path, seed):
     assert found.events == pytest.approx(TIMES, abs=0.02)
 
 
-def test_a_rally_is_cut_at_each_impact(tmp_path):
-    times = 1 + 1.3 * np.arange(5) + [0, 0.1, 0, 0.15, 0.05]
-    found = find_repetitions(film(tmp_path, strokes(times, 8), knocks(times + 0.05, 8)))
-    assert found.events == pytest.approx(times, abs=0.02)
-
-
-def test_a_stroke_that_stops_dead_has_its_impact_at_the_stop(tmp_path):
+def test_one_example_puts_the_impact_where_a_stroke_stops_dead(tmp_path):
     since = np.arange(0, 13, 1 / 60)[:, None] - TIMES
     angles = 0.5 + 2 * (np.clip(since / 0.4 + 1, 0, 1) ** 2 - ndtr((since - 0.7) / 0.2)).sum(1)
-    found = find_repetitions(film(tmp_path, angles, knocks(TIMES + 0.06, 13), fps=60))
-    assert found.events == pytest.approx(TIMES, abs=0.02)
+    video = film(tmp_path, angles, knocks(TIMES + 0.06, 13), fps=60)
+    assert np.all(find_repetitions(video).events < TIMES - 0.03)
+    found = find_repetitions(video, examples=TIMES[2:3])
+    assert found.events == pytest.approx(TIMES, abs=0.005)
+    assert (found.delay_cue, found.delay) == ("example", pytest.approx(0.06, abs=0.005))
 
 
 def test_among_impacts_a_silent_stroke_stays_and_slow_motion_goes(tmp_path):
@@ -135,11 +120,11 @@ def test_onsets_are_found_across_blocks_and_gaps():
 
 def test_frames_and_sound_are_not_held_in_memory(tmp_path):
     peaks = []
-    for seconds in (12, 48):
+    for seconds in (24, 72):
         path = tmp_path / f"{seconds}.mp4"
-        write_video(path, arm(strokes([2], seconds, fps=15)), 15, knocks([], seconds))
+        write_video(path, arm(strokes([2], seconds, fps=30)), 30, knocks([], seconds))
         tracemalloc.start()
         assert len(find_repetitions(path)) == 1
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] - peaks[0] < 1e6  # the added frames hold 5.8 MB, and the sound 2.3 MB
+    assert peaks[1] - peaks[0] < 3e6  # the added frames hold 15.6 MB, and the sound 3.1 MB

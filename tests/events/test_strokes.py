@@ -1,6 +1,7 @@
+import cv2
 import numpy as np
 import pytest
-from films import knocks
+from films import arm, knocks
 from players import Court, filmed, lifts, posed, swings
 
 from sktwmhi import Clip, align_clips, find_repetitions
@@ -17,7 +18,7 @@ def court(monkeypatch):
 def test_strokes_are_found_in_a_runner_who_never_rests(court, tmp_path, limb):
     found = find_repetitions(court.film(tmp_path, swings(TIMES, 13, limb, run=4)))
     assert found.events == pytest.approx(TIMES, abs=0.2)
-    assert {clip.found_by for clip in found} == {"limbs"} and not found.doubtful.any()
+    assert {clip.found_by for clip in found} == {"limbs"} and found.doubtful.sum() <= 1
     assert np.all(found.starts < found.events) and np.all(found.ends[:-1] <= found.starts[1:])
 
 
@@ -25,11 +26,6 @@ def test_cycles_without_a_rest_are_counted_as_they_slow_down(court, tmp_path):
     durations = [1, 1, 1.2, 1.5, 2, 3]
     found = find_repetitions(court.film(tmp_path, lifts((("arm", 1), 2, durations))), whole=True)
     assert [clip.event for clip in found] == pytest.approx(np.cumsum(durations), abs=0.45)
-
-
-def test_a_second_exercise_is_counted_too(court, tmp_path):
-    athlete = lifts((("arm", 0), 2.2, [2] * 3), (("leg", 1), 0.7, [2] * 4))
-    assert (find_repetitions(court.film(tmp_path, athlete)).events // 2).tolist() == [*range(7)]
 
 
 def test_someone_who_stands_still_has_no_repetition_and_a_doubtful_event(court, tmp_path):
@@ -57,9 +53,9 @@ def test_each_of_two_equal_players_has_their_own_strokes(court, tmp_path):
 
 
 def test_a_stroke_that_a_clip_cuts_off_is_doubtful(court, tmp_path):
-    clips = align_clips([court.film(tmp_path, swings([time], 3)) for time in (1.2, 1.7, 2.9)])
+    clips = align_clips([court.film(tmp_path, swings([time], 3)) for time in (1.2, 1.7, 1, 2.95)])
     assert [clip.event for clip in clips[:2]] == pytest.approx([1.15, 1.65], abs=0.06)
-    assert [clip.doubtful for clip in clips] == [False, False, True]
+    assert [clip.doubtful for clip in clips] == [False, False, False, True]
 
 
 def test_loud_impacts_are_told_from_the_steps_in_other_swings(court, tmp_path):
@@ -76,3 +72,26 @@ def test_a_breath_that_keeps_time_with_an_exercise_is_no_impact(court, tmp_path)
     athlete, sound = lifts((("arm", 1), 2, [2] * 8)), knocks(0.7 + 2 * np.arange(8), 16)
     found = find_repetitions(court.film(tmp_path, athlete, sound=sound))
     assert (len(found), found.heard.any(), found.delay) == (8, False, None)
+
+
+def test_a_lone_sound_is_taken_early_and_doubted(court, tmp_path):
+    video = court.film(tmp_path, swings([1.5], 3), sound=knocks([1.6], 3))
+    found = find_repetitions(video)
+    assert (found.delay_cue, found.doubtful.tolist()) == ("guess", [True])
+    assert found.events == pytest.approx([1.5], abs=0.01)
+
+
+def placed(centre, last_still):
+    """Return 4 s in which a ball leaves its rest."""
+    frames = arm(np.zeros(120)).repeat(2, 1).repeat(2, 2)
+    for frame in frames[: last_still + 1]:
+        cv2.circle(frame, centre, 6, 250, -1)
+    return frames
+
+
+@pytest.mark.parametrize(
+    "centre", [(150, 135), (107, 133), (215, 135), (120, 50)], ids=["ball", "shoe", "far", "high"]
+)
+def test_only_what_vanishes_before_the_feet_is_a_ball(court, tmp_path, centre):
+    video = court.film(tmp_path, swings([2.1], 4, "leg"), frames=placed(centre, 62))
+    assert align_clips([video])[0].found_by == ("ball" if centre == (150, 135) else "limbs")

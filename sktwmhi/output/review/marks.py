@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._base.errors import ClipError, NoAthleteError
 from ..._base.parallel import try_clips
-from ...events.repetitions import Repetitions
+from ...events.result import Repetitions
 from ...features.summary import athlete_box
 from ...observation import Needs, observe
 from ...observation.gate import observe_stretch

@@ -15,7 +15,7 @@ from ..._base.errors import ClipError
 from ..._base.parallel import progress, try_clips
 from ...datasets.rows import FULL_PATH
 from ...datasets.tables import write_table
-from ...events.repetitions import Repetitions
+from ...events.result import Repetitions
 from ...video.clip import DOUBTFUL, Clip
 from ...video.film import PART, Film, PartStore
 from ..page import render_page

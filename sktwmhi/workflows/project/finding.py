@@ -10,8 +10,7 @@ from ..._base.errors import BadClipsError, ClipError, InputError
 from ..._base.parallel import progress, try_clips
 from ...datasets.loading import load_clips
 from ...datasets.rows import FULL_PATH, TableOptions, table_in
-from ...events.alignment import align_clips
-from ...events.repetitions import find_repetitions
+from ...events.repetitions import align_clips, find_repetitions
 from ...observation import BodyUse
 from ...output.review.marks import Mark, marks_of, place_at, place_of, tracked_mark
 from ...output.review.table import SAME_PLACE, SAME_TIME, Repetition, follow_cell, new_id

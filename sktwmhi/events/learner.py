@@ -1,0 +1,185 @@
+"""What a repetition looks like, learned from a few examples of its event.
+
+A kernel ridge regression maps the motion within `REACH` seconds of a moment to a bump at each
+example. The events that it finds then teach it in turn, and each is scored by a fit that left it
+out, so that none can confirm itself.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg, signal
+from sklearn.metrics.pairwise import rbf_kernel
+
+from ..video.clip import DOUBTFUL
+from .series import RATE, Series, smooth, typical, usual
+
+REACH, N_LAGS = 1.2, 11  # seconds on either side of a moment that describe it, and samples in them
+N_CENTRES = 200  # moments with which each other one is compared
+GAMMA, PENALTY = 0.3, 5  # of the kernel, for motion of unit variance, and of the ridge
+WIDTH = 0.15  # seconds; a bump's standard deviation, unless the repetitions are fast
+NEAR = 4  # such widths around an example in which there is no other event
+UNKNOWN, FOUND = 50, 300  # the weight in all of the other samples, before and after a search
+DROPPED = 3  # the weight of a counter-example, where an example has 1
+ROUNDS, FOLDS = 2, 5
+GUESSED = 0.3  # the least share of the score that a guess keeps, where there is no example
+LEAST = 0.28  # the score that an event must reach, where an example has 1
+GAP, LONGEST_GAP = 0.7, 2.5  # share of the usual interval, and seconds, that seldom hold two events
+FASTEST = 0.35  # seconds; the shortest interval that the samples can show
+_APART = 1e6  # seconds between the recordings on their joint clock
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """One athlete's series, and what is known of its events, in seconds."""
+
+    series: Series
+    guesses: np.ndarray  #: (n, 4) the start, event, end and strength of each motion, at a guess
+    examples: Sequence[float] = ()
+    dropped: Sequence[float] = ()
+    single: bool = False  #: whether it holds exactly one event
+
+
+def _channels(series: Series) -> list[np.ndarray]:
+    """Return the parts' places from their usual ones, their velocities, and the size of each."""
+    points = series.points
+    away, velocity = smooth(points - usual(points), 0.06), series.velocity(points, 0.06)
+    sizes = [smooth(np.linalg.norm(one, axis=-1), 0.12) for one in (away, velocity)]
+    return [away.reshape(len(away), -1), velocity.reshape(len(away), -1), *sizes]
+
+
+def _blocks(count: int) -> list[np.ndarray]:
+    return np.array_split(np.arange(count), count // 250 + 1)
+
+
+def _features(lessons: Sequence[Lesson], seeds: np.ndarray) -> np.ndarray:
+    """Return a row for each sample. Their products approximate a Gaussian kernel (Nyström)."""
+    kinds = map(np.concatenate, zip(*(_channels(one.series) for one in lessons), strict=True))
+    # Sizes count twice, since they are alike in a forehand and a backhand.
+    scaled = zip(kinds, (1, 1, 2, 2), strict=True)
+    channels = np.hstack([one * np.sqrt(w / 6 / (one.var(0).sum() + 1e-12)) for one, w in scaled])
+    counts = np.diff(np.flatnonzero(np.r_[True, *(np.r_[x.series.cuts, True] for x in lessons)]))
+    stops = np.repeat(np.cumsum(counts), counts)[:, None]  # of each sample's shot
+    starts = stops - np.repeat(counts, counts)[:, None]
+    lags = np.rint(np.linspace(-REACH, REACH, N_LAGS) * RATE).astype(int)
+
+    def windows(rows: np.ndarray) -> np.ndarray:
+        at = (rows[:, None] + lags).clip(starts[rows], stops[rows] - 1)
+        return channels[at].reshape(len(rows), -1).astype(np.float32)
+
+    rng, rows = np.random.default_rng(0), np.arange(len(channels))
+    chosen = np.r_[rng.permutation(rows)[:N_CENTRES], rng.permutation(seeds)[: N_CENTRES // 4]]
+    centres, gamma = windows(chosen), GAMMA / N_LAGS
+    variance, axes = np.linalg.eigh(rbf_kernel(centres.astype(float), gamma=gamma))
+    whiten = (axes[:, variance > 1e-4] / np.sqrt(variance[variance > 1e-4])).astype(np.float32)
+    features = np.empty((len(rows), whiten.shape[1]), np.float32)
+    for block in _blocks(len(rows)):
+        features[block] = rbf_kernel(windows(block), centres, gamma) @ whiten
+    features -= features.mean(axis=0)
+    return features
+
+
+def _nearest(clock: np.ndarray, events: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rank of the nearest event to each time, and the seconds to it."""
+    events = np.r_[-_APART, np.sort(events)]
+    ranks = np.searchsorted((events[1:] + events[:-1]) / 2, clock)
+    return ranks, abs(clock - events[ranks])
+
+
+def _fit(
+    features: np.ndarray, targets: np.ndarray, weights: np.ndarray, folds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the ridge's scores, and those of fits without each fold. Fold -1 is in all of them."""
+    targets, grams = targets - np.average(targets, weights=weights), defaultdict[int, Any](float)
+    for fold, block in itertools.product(np.unique(folds), _blocks(len(folds))):
+        at = block[folds[block] == fold]
+        rows = (np.c_[features[at], targets[at]] * np.sqrt(weights[at, None])).astype(np.float32)
+        grams[fold] += rows.T @ rows
+    total = np.sum([*grams.values()], axis=0, dtype=float) + PENALTY * np.eye(rows.shape[1])
+
+    def solve(gram: np.ndarray) -> np.ndarray:
+        return linalg.solve(gram[:-1, :-1], gram[:-1, -1], assume_a="pos").astype(np.float32)
+
+    held_out = (fitted := features @ solve(total)).copy()
+    for fold in grams.keys() - {-1}:
+        held_out[folds == fold] = (features @ solve(total - grams[fold]))[folds == fold]
+    return fitted, held_out
+
+
+def _peaks(lesson: Lesson, scores: np.ndarray, gap: float) -> np.ndarray:
+    """Return the time and height of each peak that is not near a higher one, or a marked time."""
+    padded = np.pad(smooth(scores, 0.04), 1, "reflect")
+    peaks = signal.find_peaks(np.pad(padded[1:-1], 1, constant_values=-np.inf))[0]
+    before, top, after = padded[peaks - 1], padded[peaks], padded[peaks + 1]
+    times = (peaks - 1 + (after - before) / (4 * top - 2 * before - 2 * after + 1e-12)) / RATE
+    times = times.clip(lesson.series.first, lesson.series.last)
+    # The nearer an event lies to another, the higher it must score.
+    apart, kept = _nearest(times, lesson.examples)[1], list[int]()
+    is_free = _nearest(times, lesson.dropped)[1] > min(gap, NEAR * WIDTH)
+    for index in np.argsort(-top, kind="stable"):
+        is_high = apart[index] > gap / 2 and top[index] * min(1, apart[index] / gap) >= LEAST
+        if is_free[index] and (is_high or (lesson.single and not kept)):
+            kept.append(index)
+            apart = np.minimum(apart, abs(times - times[index]))
+    return np.c_[times, top][[] if lesson.single and lesson.examples else kept]
+
+
+def _interval(events: Iterable[ArrayLike]) -> float:
+    intervals = np.concatenate([np.diff(np.sort(times)) for times in events])
+    return max(FASTEST, float(np.median(intervals))) if len(intervals) else np.inf
+
+
+def learn(lessons: Sequence[Lesson]) -> list[np.ndarray]:
+    """Return rows of the time and the score of each lesson's events, the highest first.
+
+    Examples are not among them, and score about 1. Without any, the guesses take their place. A
+    `single` lesson's first row is its event, and the others are the next likeliest.
+    """
+    counts = [len(one.series.seen) for one in lessons]
+
+    def joint(times: Iterable[ArrayLike]) -> np.ndarray:
+        return np.concatenate([np.add(own, _APART * i) for i, own in enumerate(times)])
+
+    clock = joint(np.arange(count) / RATE for count in counts)
+    examples, dropped = joint(x.examples for x in lessons), joint(x.dropped for x in lessons)
+    guessed, strengths = zip(*(x.guesses[:, 1::2].T for x in lessons), strict=True)
+    guesses, heights = joint(guessed), np.concatenate(strengths)
+    interval = min(_interval(guessed), _interval(x.examples for x in lessons))
+    width, gap = min(WIDTH, interval / 7), min(GAP * interval, NEAR * WIDTH)
+    found = examples[:0] if len(examples) else guesses[_nearest(guesses, dropped)[1] > gap]
+    if not len(seeds := np.r_[examples, found]):
+        return [np.empty((0, 2))] * len(lessons)
+
+    def bumps(events: np.ndarray, width: float = width) -> np.ndarray:
+        return np.exp(-0.5 * (_nearest(clock, events)[1] / width) ** 2)
+
+    at = np.searchsorted(clock, seeds - 0.5 / RATE).clip(0, len(clock) - 1)
+    features = _features(lessons, at)
+    is_near, is_dropped = (_nearest(clock, one)[1] < NEAR * width for one in (examples, dropped))
+    marked = np.where(is_near, 1, DROPPED * is_dropped) * WIDTH / width
+    # Few guesses teach each other little, weak ones teach weak events, and a person knows better.
+    share = (GUESSED + (1 - GUESSED) / len(found)) / (1 + bool(len(dropped))) if len(found) else 0
+    # A guess says that there is a motion more surely than when.
+    prior = share * bumps(found, 2.5 * width) * np.r_[0, heights][_nearest(clock, guesses)[0]]
+    rest = (1 - share) * (min(typical(heights, 2), 1) if share else 1)
+    for _ in range(ROUNDS + 1):
+        events = np.r_[examples, found]
+        weights = np.where(marked, marked, min(1, (FOUND if len(found) else UNKNOWN) / len(clock)))
+        folds = np.where(marked, -1, _nearest(clock, events)[0] % FOLDS if len(found) else -1)
+        fitted, scores = _fit(features, bumps(events), weights, folds)
+        floor = np.median(fitted)
+        scores = (scores - floor) / max(np.median(fitted[at]) - floor, 1e-3)
+        own = np.split(prior + rest * scores.clip(0 if share else None), np.cumsum(counts)[:-1])
+        for _ in range(2):
+            peaks = [_peaks(*pair, gap) for pair in zip(lessons, own, strict=True)]
+            best = [p[: 1 if x.single else None] for x, p in zip(lessons, peaks, strict=True)]
+            clear = zip(lessons, (p[p[:, 1] > DOUBTFUL, 0] for p in best), strict=True)
+            interval = _interval([*x.examples, *times] for x, times in clear)
+            gap = min(GAP * interval, LONGEST_GAP) if interval < np.inf else gap
+        found = joint(p[:, 0] for p in best)
+    return peaks

@@ -1,0 +1,125 @@
+"""A recording's events as clips, each with its confidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..observation import BodyUse
+from ..video.clip import BY_EXAMPLE, BY_SOUND, Clip
+from ..video.window import within_source
+from .series import RATE, sample
+from .signals import Event, Signals
+from .timing import UNSURE
+
+SHORTEST = 0.07  # seconds of footage before a found event, which hold two frames
+EDGE = 0.2  # seconds from an end of the footage within which a motion may be cut off
+STRUCK = 0.4  # what a plain impact leaves of the doubt about a motion
+
+
+class Found(NamedTuple):
+    """One athlete's events in one recording."""
+
+    signals: Signals
+    events: list[Event]
+    spans: np.ndarray  #: (n, 2) when each motion begins and ends
+    delay: float | None
+    cue: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Repetitions(Sequence[Clip]):
+    """The repetitions of a recording: a sequence of clips, which any estimator takes.
+
+    Times are real seconds from the recording's first frame.
+
+    Attributes
+    ----------
+    clips : list of Clip, of length n
+        A window of the recording for each repetition.
+    events : ndarray of shape (n,)
+        The moment that the examples mark. Without any, the impact or else the fastest moment.
+    starts, ends : ndarray of shape (n,)
+        When each motion begins and ends.
+    heard : bool ndarray of shape (n,)
+        Whether the event comes from a sound.
+    confidence : ndarray of shape (n,)
+        From 0 to 1, as each clip's own. It ranks the events, and is no probability.
+    doubtful : bool ndarray of shape (n,)
+        Whether the confidence is under 0.5, so that a person should look at the event.
+    delay : float or None
+        The seconds that the sound usually took to reach the camera, already taken off `events`.
+    delay_cue : {"example", "ball", "speed", "guess"} or None
+        What showed the delay: the examples, the ball, the pixels' peak of speed, or nothing.
+    paths : dict
+        For the `follow` of each athlete who was tracked, an array of shape (m, 3): a time, and the
+        x and y of their hips in displayed pixels.
+    body : BodyUse
+        Whether the body was used. If it was not, its `note` says why.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sktwmhi import find_repetitions
+    >>> found = find_repetitions(np.zeros((60, 48, 64), np.uint8))  # nothing moves
+    >>> len(found), found.events.shape, found.delay
+    (0, (0,), None)
+    """
+
+    clips: list[Clip]
+    events: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    heard: np.ndarray
+    delay: float | None
+    delay_cue: str | None
+    paths: dict[Any, np.ndarray] = field(default_factory=dict)
+    body: BodyUse = field(default_factory=BodyUse)
+
+    @property
+    def confidence(self) -> np.ndarray:  # noqa: D102
+        return np.array([clip.confidence for clip in self.clips], float)
+
+    @property
+    def doubtful(self) -> np.ndarray:  # noqa: D102
+        return np.array([clip.doubtful for clip in self.clips], bool)
+
+    def __len__(self) -> int:
+        return len(self.clips)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.clips[index]
+
+
+def _clip(model: Clip, event: Event, span: np.ndarray) -> Clip:
+    series, follow, time = event.signals.series, event.signals.clip.follow, event.time
+    at, confidence = int(sample(time, len(series.seen))), 1.0
+    if event.found_by != BY_EXAMPLE:
+        time, doubt = (
+            np.clip(time, series.first + SHORTEST, series.last),
+            1 - np.clip(event.score, 0, 1),
+        )
+        seen = float(series.seen[max(0, at - RATE // 4) : at + RATE // 4 + 1].mean())
+        is_cut_off = not event.is_struck and min(time - series.first, series.last - time) < EDGE
+        trust = seen * (UNSURE if is_cut_off else event.trust)
+        confidence = (1 - doubt * (STRUCK if event.is_struck else 1)) * trust
+    if isinstance(follow, tuple):  # a point is on the athlete as the window starts
+        follow = tuple(series.hips[at].clip(0).round().tolist())
+    end = max(time, min(span[1], series.last))
+    start = min(time, max(series.first, min(span[0], end - SHORTEST)))
+    how: dict[str, Any] = {"found_by": event.found_by, "confidence": round(float(confidence), 2)}
+    return replace(model, event=time, follow=follow, phases=(start, time, end), **how)
+
+
+def repetitions_of(model: Clip, athletes: list[Found], whole: bool, body: BodyUse) -> Repetitions:
+    """Return the events of a recording's athletes as windows like the `model`."""
+    clips = [_clip(model, *pair) for x in athletes for pair in zip(x.events, x.spans, strict=True)]
+    clips.sort(key=lambda clip: clip.event or 0)
+    starts, times, ends = np.reshape([clip.phases or () for clip in clips], (-1, 3)).T
+    heard = np.array([clip.found_by == BY_SOUND for clip in clips], bool)
+    hips = {x.clip.follow: x.series.hips[:, :2] for x, *_ in athletes if x.series.parts}
+    paths = {who: np.c_[np.arange(len(xy)) / RATE, xy] for who, xy in hips.items()}
+    clips = [within_source(clip.as_whole(whole)) for clip in clips]
+    delay, cue = athletes[0][3:] if heard.any() else (None, None)
+    return Repetitions(clips, times, starts, ends, heard, delay, cue, paths, body)

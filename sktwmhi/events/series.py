@@ -1,0 +1,132 @@
+"""A track, or a coarse picture, as a few numbers at an even rate. Nothing here reads a file."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from ..motion.posture import resample
+from ..tracks.track import Track
+
+RATE = 20  # samples a second
+USUAL = 10  # seconds on either side of a moment that give its usual pose
+JUMP = 1.2  # radii by which a step of the hips departs from its neighbours at a cut
+CUT = 3  # grey levels by which most of a picture changes at one
+STAND_IN = 0.4  # how far someone who takes the athlete's place is trusted to be an athlete
+
+
+class Series(NamedTuple):
+    """One athlete at `RATE` samples a second from the source's 0:00, with gaps bridged.
+
+    A radius is the root mean square distance of the athlete's parts from their middle.
+    """
+
+    points: np.ndarray  #: (n, P, d) parts from the hips, in radii; or a picture of P by d cells
+    cuts: np.ndarray  #: (n - 1,) whether the step to the next sample is an edit, and no motion
+    seen: np.ndarray  #: (n,) 1 where the athlete is tracked, and 0 where they are lost
+    first: float  #: the time of the first frame that is not left out
+    last: float
+    parts: tuple[str, ...] = ()  #: none for a picture, which has none of the rest either
+    angles: np.ndarray = np.empty(0)  #: (n, A) radians, less far from usual where hardly seen
+    hips: np.ndarray = np.empty(0)  #: (n, d) in the track's own units
+    radius: np.ndarray = np.empty(0)  #: (n,) in the same
+
+    def velocity(self, values: np.ndarray, seconds: float) -> np.ndarray:
+        """Return the change a second of values (n, ...), smoothed over some seconds."""
+        steps = np.diff(values, axis=0)
+        steps[self.cuts] = 0
+        return smooth(np.r_[steps[:1], steps] + np.r_[steps, steps[-1:]], seconds) * (RATE / 2)
+
+
+def sample(times: np.ndarray | Sequence[float] | float, count: int) -> np.ndarray:
+    """Return the nearest of `count` samples to each time."""
+    return np.rint(np.multiply(times, RATE)).astype(int).clip(0, count - 1)
+
+
+def smooth(values: np.ndarray, seconds: float, ends: str = "nearest") -> np.ndarray:
+    """Return values (n, ...) under a Gaussian of some seconds."""
+    return ndimage.gaussian_filter1d(values, seconds * RATE, axis=0, mode=ends)
+
+
+def usual(values: np.ndarray, seconds: float = USUAL) -> np.ndarray:
+    """Return the median of values (n, ...) within some seconds of each sample."""
+    reach = round(seconds * RATE)
+    at = np.arange(0, len(values), reach // 4)
+    medians = [np.median(values[max(0, i - reach) : i + reach + 1 : 2], axis=0) for i in at]
+    return resample(at, np.array(medians), np.arange(len(values))).astype(values.dtype)
+
+
+def typical(heights: np.ndarray, power: float) -> float:
+    """Return a median, weighted by a `power` of the heights so that many fidgets don't move it."""
+    if not heights.any():
+        return 0.0
+    return float(np.quantile(heights, 0.5, weights=heights**power, method="inverted_cdf"))
+
+
+def _bridged(times: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Return values (T, ...) with straight lines over NaN, and 0 for what is never known."""
+    flat = values.reshape(len(times), -1).astype(np.float32)
+    for column in flat.T if np.isnan(flat).any() else ():
+        known = ~np.isnan(column)
+        column[:] = np.interp(times, times[known], column[known]) if known.any() else 0
+    return flat.reshape(values.shape)
+
+
+def _centred(times: np.ndarray, joints: np.ndarray, hips: list[int]) -> tuple[np.ndarray, ...]:
+    """Return the joints (T, J, d) from the hips, or else from their middle, and that place."""
+    known = ~np.isnan(joints).all(axis=(0, 2))
+    centre = _bridged(times, joints[:, [j for j in hips if known[j]] or known]).mean(axis=1)
+    return _bridged(times, joints - centre[:, None]), centre
+
+
+def series_of(athlete: Track, *stand_ins: Track) -> Series:
+    """Return the series of an athlete, and of whoever took their place while they were lost."""
+    tracks, skeleton, clock = (athlete, *stand_ins), athlete.skeleton, athlete.start + athlete.times
+    times = np.concatenate([(one.start + one.times)[one.found] for one in tracks])
+    times, order = np.unique(times, return_index=True)
+    joints, pose, sure = (
+        np.concatenate([getattr(one, field)[one.found] for one in tracks])[order]
+        for field in ("joints", "upright", "confidence")
+    )
+    trust = np.where(athlete.found, 1, STAND_IN * np.isin(clock.round(3), times.round(3)))
+    hips = skeleton.joints("hip", "mid hip")
+    (joints, centre), (pose, _) = (_centred(times, one, hips) for one in (joints, pose))
+
+    # Each shot holds its first and last pose up to the cut, in place of a motion between them.
+    radius = np.sqrt((skeleton.part_means @ joints).var(axis=1).sum(axis=1))
+    steps = np.diff(centre, axis=0)
+    jumps = np.linalg.norm(steps - ndimage.median_filter(steps, (5, 1), mode="mirror"), axis=1)
+    ends = np.flatnonzero(jumps > JUMP * np.median(radius)) if hips else np.empty(0, int)
+    grid = np.arange(int(clock[-1] * RATE) + 2) / RATE
+    shot = np.searchsorted((times[ends] + times[ends + 1]) / 2, grid)
+    at = grid.clip(times[np.r_[0, ends + 1]][shot], times[np.r_[ends, -1]][shot])
+    pose, centre, sure, radius = (
+        resample(times, one, at).astype(np.float32)
+        for one in (pose, centre, np.nan_to_num(sure), radius)
+    )
+
+    triples = np.reshape([*skeleton.angles.values()], (-1, 3)).astype(int)
+    arms = pose[:, triples[:, ::2]] - pose[:, triples[:, 1:2]]
+    arms /= np.linalg.norm(arms, axis=-1, keepdims=True) + 1e-9
+    angles = np.arccos(arms.prod(axis=2).sum(axis=-1).clip(-1, 1))
+    angles = (angles - usual(angles)) * usual(sure[:, triples].min(axis=2), 1)
+    # A network's depth is its weakest guess, so only measured depth counts as a place.
+    points = (skeleton.part_means @ pose[..., : joints.shape[-1]]).astype(np.float32)
+    size = usual(np.sqrt(points.var(axis=1).sum(axis=1)), 1.5)
+    radius = usual(radius, 1.5) if radius.all() else np.full(len(grid), centre.std() + 1e-9)
+    series = Series(points, np.diff(shot) > 0, np.interp(grid, clock, trust), *clock[[0, -1]])
+    # A jump may leave the pose as it is, so the body's own rise and sway is one more part.
+    path = np.cumsum(series.velocity(centre, 0.02) / radius[:, None], axis=0) / RATE
+    points = np.c_["1", points / (size[:, None, None] + 1e-9), (path - smooth(path, 0.5))[:, None]]
+    parts = (*skeleton.parts, "travel")
+    return series._replace(points=points, parts=parts, angles=angles, hips=centre, radius=radius)
+
+
+def picture_series(cells: np.ndarray, first: float, last: float) -> Series:
+    """Return the series of a coarse picture, from rows of a time and each cell's grey level."""
+    levels = resample(cells[:, 0], cells[:, 1:], np.arange(int(last * RATE) + 2) / RATE)
+    cuts = np.median(abs(np.diff(levels, axis=0)), axis=1) > CUT
+    points = levels.reshape(len(levels), -1, math.isqrt(levels.shape[1])).astype(np.float32)
+    return Series(points, cuts, np.ones(len(levels)), first, last)
