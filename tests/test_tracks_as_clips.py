@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 import sktwmhi as sk
 from sktwmhi import MHI, TWMHI, Clip, ClipError, FormMap, PoseFeatures
+from sktwmhi.body import choose_athletes, iter_track, shows_person
 from sktwmhi.cli import main
 from sktwmhi.features.body import body_descriptor, body_sizes
 from sktwmhi.features.pose import layout_of
@@ -154,3 +155,11 @@ def test_compare_and_predict_take_joint_files(tmp_path, capsys):
     new = write_track(tmp_path / "new.csv", make_track("leg", 1.6, yaw=90, spelling="short"))
     assert not main(["predict", str(saved), str(new)])
     assert " leg " in capsys.readouterr().out
+
+
+def test_the_trackers_functions_hand_a_track_on():
+    track = make_track()
+    assert sk.track_athlete(track).joints == pytest.approx(track.joints)
+    frames = np.concatenate([frame.joints for frame in iter_track(track, rate=10)])
+    assert frames == pytest.approx(track.joints[::3])
+    assert (shows_person([track]), choose_athletes([track])) == (True, (None,))

@@ -68,9 +68,9 @@ def _people(clip: Clip) -> list[Person]:
 
 
 def _is_chosen(clip: Clip) -> bool:
-    """Tell whether a person, or the search of a recording, has said who the athlete is."""
+    """Tell whether a person, a track or the search of a recording has said who the athlete is."""
     with suppress(ClipError):
-        return clip.follow is not None or is_from_recording(FrameSource(clip))
+        return clip.is_track or clip.follow is not None or is_from_recording(FrameSource(clip))
     return False
 
 
@@ -158,6 +158,8 @@ def shows_person(X: Any) -> bool:
     False
     """
     clips = check_clips(X)
+    if all(clip.is_track for clip in clips):  # whoever made them found someone
+        return True
     sample = clips[:: math.ceil(len(clips) / FEWEST_CLIPS)]
     certainties: list[float] = []  # of each clip that can be read; 0 where nobody is found
     for number, clip in enumerate(sample):

@@ -15,6 +15,7 @@ from ..tracks.track import Track
 from ..video import as_clip
 from ..video.clip import whole_of
 from ..video.frames import Sampling, Timed
+from ..video.joints import rows_of
 from ..video.limits import check_window_length
 from ..video.reading import window_of_track
 from ..video.source import FrameSource
@@ -292,6 +293,11 @@ def iter_track(clip: Any, rate: float = RATE) -> Iterator[Track]:
     >>> wrists = [frame.world[0, 16] for frame in iter_track("practice.mp4", 15)]  # doctest: +SKIP
     """
     source, first = FrameSource(as_clip(clip)), None
+    if source.clip.is_track:
+        track, timing = window_of_track(source.clip)
+        rows = range(0, len(track.times), max(1, round(timing.fps / rate)))
+        yield from (rows_of(track, [row]) for row in rows)
+        return
     start, people = find_people(source)
     frames = source.stream(Extent.of(source).sampling(rate))
     for row in _rows(frames, source, start, pick(people, source.clip.follow, source).id, True):
