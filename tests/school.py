@@ -34,16 +34,29 @@ def groups_in(folder):
     return {name: sorted(members) for name, members in groups.items()}
 
 
-def save(page, path):
-    with page.expect_download() as download:
-        page.click("#save")
-    download.value.save_as(path)
-    return path
+class Teacher:
+    """Corrects the map in a folder, with the edits that the app sends."""
 
+    def __init__(self, folder):
+        self.saved = ClassMap.load(folder)
+        self.work = self.saved.latest_work(folder)
 
-def move(page, name, group):
-    page.locator(".member", has_text=name).click()
-    page.select_option("#move", label=group)
+    def edit(self, group, **fields):
+        key = self.work.groups[group].key if isinstance(group, int) else group
+        members = [id_ for id_, clip in self.work.clips.items() if clip.group == key]
+        loose = {f"clip:{id_}": {"group": None} for id_ in members if fields.get("removed")}
+        self.work = self.work.edited({f"group:{key}": fields} | loose)
+        return self
+
+    def move(self, name, group, sure=True):
+        id_ = self.saved.ids[self.saved.names.index(name)]
+        key = next(one.key for one in self.work.groups if one.name == group)
+        self.work = self.work.edited({f"clip:{id_}": {"group": key, "sure": sure, "unlike": False}})
+        return self
+
+    def save(self, path):
+        path.write_text(self.work.to_json())
+        return path
 
 
 def points(page):

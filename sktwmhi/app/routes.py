@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from datetime import date
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -13,10 +14,15 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Mount, Route
 
 from .._base.errors import InputError
-from ..output.review.table import TABLE
+from ..output.edits import typed
+from ..workflows.project.athletes import id_of
 from ..workflows.project.folder import MAP, NEW, RESULTS, Project
 from ..workflows.project.people import has_body_model, people_of
+from ..workflows.project.table import TABLE
+from ..workflows.project.videos import Video
 from ..workflows.project.watching import film_of, part_of, picture_of
+from ..workflows.results.groups import ProjectMap
+from ..workflows.results.report import status_of
 from .jobs import explain
 from .pages import PAGES, page_of
 from .session import WORK, Session
@@ -53,6 +59,15 @@ def _body(request: Request) -> dict[str, Any]:
         raise HTTPException(400, "Expected a JSON object.") from error
 
 
+def _is_entry(entry: Any) -> bool:
+    """Tell whether something is an edit as a page sends it."""
+    if not isinstance(entry, dict):
+        return False
+    edits, names = entry.get("edits"), ["token", "step", "scope", *["undo"] * ("undo" in entry)]
+    has_edits = isinstance(edits, dict) and all(isinstance(one, dict) for one in edits.values())
+    return has_edits and all(isinstance(entry.get(name), str) for name in names)
+
+
 class _Answers:
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -75,8 +90,11 @@ class _Answers:
             raise HTTPException(404)
         return area
 
-    def _video(self, request: Request) -> tuple[Project, str]:
-        return self._area(request), request.query_params.get("video", "")
+    def _video(self, request: Request) -> Video:
+        state = self._area(request).read()
+        if (name := request.query_params.get("video", "")) not in state.footage:
+            raise FileNotFoundError(name)
+        return state.video(name)
 
     def _number(self, request: Request, name: str, kind: Callable[[str], Any]) -> Any:
         try:
@@ -102,25 +120,25 @@ class _Answers:
     def sync(self, request: Request) -> Response:
         """Save a page's edits, and tell it all that has changed."""
         body, session = _body(request), self.session
-        entries = body.get("edits", {})
-        if not isinstance(entries, dict) or not all(
-            isinstance(e, dict)
-            and isinstance(e.get("fields"), dict)
-            and isinstance(e.get("token"), str)
-            for e in entries.values()
+        if not isinstance(entries := body.get("entries", []), list) or not all(
+            map(_is_entry, entries)
         ):
-            raise HTTPException(400, "Expected edits, each with its fields and its token.")
+            raise HTTPException(400, "Expected edits, each with its token, step and scope.")
+        asked = typed(body, {"scope": str, "version": str, "suggest": list | bool})
         answer = session.save(entries) | {"job": session.job and session.job.status()}
+        answer["improvement"] = session.improvement()
         try:
-            answer |= session.view(str(body.get("scope")), body.get("version"))
+            answer |= session.view(asked.get("scope", ""), asked.get("version"))
+            if body.get("results"):
+                answer["results"] = status_of(session.project)
+            if isinstance(ids := asked.get("suggest"), list):
+                answer["suggestions"] = session.suggestions(list(map(str, ids)))
+            elif ids is False:
+                session.stop_suggesting()
         except (InputError, OSError) as error:
             answer["fault"] = explain(error)
         if body.get("model"):
             answer["model"] = has_body_model(wait=False)
-        if body.get("suggest"):
-            answer["suggestions"] = session.suggestions()
-        elif body.get("suggest") is False:
-            session.stop_suggesting()
         return self._json(answer)
 
     def start(self, request: Request) -> Response:
@@ -133,31 +151,39 @@ class _Answers:
         return self._json({})
 
     def upload(self, request: Request) -> Response:
-        area, name = self._video(request)
+        area, name = self._area(request), request.query_params.get("video", "")
         size = request.headers.get("content-length")
         name = area.receive(name, _chunks(request), int(size) if size else None)
         return self._json({"video": name})
 
+    def remove(self, request: Request) -> Response:
+        self._area(request).remove(request.query_params.get("video", ""))
+        return self._json({})
+
+    def share(self, request: Request) -> Response:
+        if not (saved := ProjectMap.of(self.session.project)):
+            raise FileNotFoundError
+        is_named = request.query_params.get("named") == "yes" and not saved.saved.anonymous
+        name = f"groups-{'with-names' if is_named else 'anonymous'}-{date.today()}.html"
+        headers = {"Content-Disposition": f"attachment; filename={name}"}
+        return HTMLResponse(saved.shared(anonymous=not is_named), headers=headers)
+
     def film(self, request: Request) -> Response:
-        area, name = self._video(request)
-        return self._json({"clock": film_of(area.path_of(name)).clock(), "marks": area.marks(name)})
+        video = self._video(request)
+        marks = [mark | {"id": id_of(mark)} for mark in self._area(request).marks(video)]
+        return self._json({"clock": film_of(video.footage.path).clock(), "marks": marks})
 
     def part(self, request: Request) -> Response:
-        area, name = self._video(request)
-        part = part_of(area.path_of(name), self._number(request, "number", int))
+        part = part_of(self._video(request).footage.path, self._number(request, "number", int))
         return Response(part, headers=_KEPT, media_type="video/mp4")
 
     def picture(self, request: Request) -> Response:
-        area, name = self._video(request)
         side, time = self._number(request, "side", int), self._number(request, "time", float)
-        picture = picture_of(area.path_of(name), time, max(side, 32))
+        picture = picture_of(self._video(request).footage.path, time, max(side, 32))
         return Response(picture, headers=_KEPT, media_type="image/jpeg")
 
     def people(self, request: Request) -> Response:
-        area, name = self._video(request)
-        if name not in (state := area.read()).footage:
-            raise FileNotFoundError(name)
-        return self._json(people_of(state.video(name)))
+        return self._json(people_of(self._video(request)))
 
 
 def routes_of(session: Session, prefix: str) -> Starlette:
@@ -168,6 +194,8 @@ def routes_of(session: Session, prefix: str) -> Starlette:
         Route("/sync", answers.sync, methods=["POST"]),
         Route("/cancel", answers.cancel, methods=["POST"]),
         Route("/start/{kind}", answers.start, methods=["POST"]),
+        Route("/share", answers.share),
+        Route("/{area}/remove", answers.remove, methods=["POST"]),
         Route("/files/{name:path}", answers.file),
         Route("/{area}/upload", answers.upload, methods=["PUT"]),
         *(

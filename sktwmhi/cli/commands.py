@@ -108,11 +108,11 @@ COMMANDS = {
         **_CLIPS,
     },
     "split": {
-        "": "Find the repetitions in a long recording, and write a table and a page for labelling "
-        "them.",
+        "": "Find the repetitions in a long recording, and write their table into a folder that "
+        "the app opens.",
         "VIDEO ...": "recordings, or their folder",
-        "--out DIR": "the folder for the table and the page (default: repetitions)",
-        "--labels LABEL ...": "labels for the page's number keys; more can be typed there",
+        "--out DIR": "the folder for the table (default: repetitions)",
+        "--labels LABEL ...": "labels for the app's number keys; more can be typed there",
         "--example TIME ...": "the times of a few events, as a player shows them, which teach the "
         "rest; among several videos, write VIDEO=TIME",
         "--before SECONDS": "real time from each window's start to its event, to note in the table",
@@ -124,13 +124,13 @@ COMMANDS = {
         **_JOBS,
     },
     "map": {
-        "": "Group a class's clips by form, and write a page to watch, correct and advise the "
-        "groups.",
+        "": "Group a class's clips by form, and write a page to read and a folder that the app "
+        "opens, to correct and advise the groups.",
         "--out DIR": "the folder for the page and the map (default: map)",
         "--groups N": "how many groups (default: chosen from the clips)",
         "--dimensions {2,3}": "of the map (default: 2)",
         "--advice TABLE": "a table of group and instruction",
-        "--corrections FILE": "a file saved from the page",
+        "--corrections FILE": "a corrections file (default: the work in the folder)",
         "--fresh": "forget the names, advice and moves of the map that is in the folder",
         "--anonymous": "write templates only: no footage or file names (default: as the map that "
         "is in the folder)",

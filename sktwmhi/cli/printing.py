@@ -112,8 +112,8 @@ def print_compare(result: Compared) -> None:
 def print_split(result: Split) -> None:
     """Print what was found, and what to do next."""
     print(*result.notes, sep="\n")
-    print(f"Label them in {result.page} and save the table, or type the labels into")
-    print(f"{result.table}. Then give the table to `sktwmhi analyze`.")
+    print(f"Check and label them with: sktwmhi app {shlex.quote(str(result.table.parent))}")
+    print(f"Or type the labels into {result.table}, and give it to `sktwmhi analyze`.")
 
 
 def print_map(result: Mapped) -> None:
@@ -124,6 +124,9 @@ def print_map(result: Mapped) -> None:
     for name, members in result.members:
         print(f"{name}: {', '.join(members)}")
     print(f"Page: {result.page}\nMap: {result.map}")
+    print(
+        f"Name, correct and advise the groups with: sktwmhi app {shlex.quote(str(result.project))}"
+    )
 
 
 def print_place(result: Placed) -> None:

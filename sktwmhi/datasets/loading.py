@@ -310,7 +310,7 @@ def _check_labels(table: Path, rows: Sequence[Row], headers: dict[str, str]) -> 
             f"{spell('columns', {'label': 'HEADER'})}."
         )
     if not any("label" in row.cells for row in rows):
-        saved = ", or give the table that label.html saved, which is usually in Downloads"
+        saved = ", or label the rows in `sktwmhi app`"
         raise InputError(
             f"{table}: no row has a label. Fill in the column {headers['label']!r}"
             f"{saved if any(row.found_by for row in rows) else ''}. Another column, such as one of "

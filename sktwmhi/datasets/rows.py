@@ -29,11 +29,13 @@ from .outcomes import is_measured, mostly_numbers, read_numbers
 from .tables import SURPLUS, as_text, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
-# `split` writes these: where the video is, since a browser saves the table to another folder,
-# whether the row turned out to be no repetition, what edits call it, how its event was found, and
-# that its times are a player's. The last three mean that only beside `found_by`.
-_OWN = "full_path", "dropped", "row_id", "found_by", "timed_by", "confidence", "review", "phases"
-FULL_PATH, DROPPED, ROW_ID, KIND, CLOCK, CONFIDENCE, REVIEW, PHASES = _OWN
+# `split` and the app write these, which docs/recording.md explains. The last three mean that only
+# beside `found_by`.
+_OWN = (
+    *("full_path", "dropped", "row_id", "track_id", "proposed_at", "found_by", "timed_by"),
+    *("confidence", "review", "phases"),
+)
+FULL_PATH, DROPPED, ROW_ID, TRACK, PROPOSED, KIND, CLOCK, CONFIDENCE, REVIEW, PHASES = _OWN
 
 _TOTALS = {"total", "totals", "sum", "mean", "average", "summe", "gesamt", "合計"}
 

@@ -1,6 +1,7 @@
 """Finding the part of the body and the moment at which a clip differs most, and naming them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -92,6 +93,18 @@ def _when(heights: np.ndarray, step: int, shares: np.ndarray) -> str:
     return {0: " at the start", 10: " at the end"}.get(tenth, f", {tenth}0% of the way through")
 
 
+def _figures(
+    own: np.ndarray, gaps: np.ndarray, names: list[str], part: int, axis: int
+) -> dict[str, Any]:
+    """Return a posture (N, 3) and the one that it has these gaps from, seen across the axis."""
+    if axis == UP:
+        axis = LEFT if np.ptp(own[:, LEFT]) >= np.ptp(own[:, FORWARD]) else FORWARD
+    both = np.array([own, own - gaps], float)[..., [axis, UP]].round(3).tolist()
+    mine, theirs = (dict(zip(names, places, strict=True)) for places in both)
+    view = "front" if axis == LEFT else "side"
+    return {"view": view, "part": names[part], "own": mine, "other": theirs}
+
+
 def body_difference(
     postures: Postures, reference: np.ndarray, spread: np.ndarray, sides: Sequence[str | None]
 ) -> Difference:
@@ -112,7 +125,7 @@ def body_difference(
     pair, person, part = map(int, np.unravel_index(cost.argmax(), cost.shape))
     step, frame = int(mine[pair]), frames[pair]
 
-    name, words, names = None, None, list(postures.skeleton.parts)
+    name, words, figures, names = None, None, None, list(postures.skeleton.parts)
     if cost.max() > 0:
         axis = int(np.abs(gaps[pair, person, part]).argmax())
         course = gaps[:, person, part, axis]
@@ -124,6 +137,7 @@ def body_difference(
         heights = own[:, person][:, trunk, UP].mean(axis=1)
         whose = f"the {sides[person]} person's " if len(sides) > 1 else ""
         words = f"{whose}{name} {way}{_when(heights, step, course / course[pair])}"
+        figures = _figures(own[step, person], gaps[pair, person], names, part, axis)
 
     def travel(places: np.ndarray, at: int) -> float:
         return float(np.linalg.norm(np.ptp(places[max(0, at - 4) : at + 5, person, part], axis=0)))
@@ -133,4 +147,5 @@ def body_difference(
     more, size = travel(own, step) > travel(other, theirs[pair]), float(np.sqrt(cost.max()))
     time, phase = float(postures.times[frame]), float(_FINE[step])
     index = person * len(names) + part
-    return Difference(time, phase, x, y, across, down, more, size, name, words, index)
+    of_body = name, words, index, float(_FINE[theirs[pair]]), figures
+    return Difference(time, phase, x, y, across, down, more, size, *of_body)

@@ -1,8 +1,8 @@
 """Bringing clips into step, and finding whether, when and where one differs from others."""
 
 import itertools
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 from scipy import ndimage
@@ -44,6 +44,11 @@ class Difference:
     part_index : int or None
         The part at the place, among ``sktwmhi.body.PARTS`` as the clip is read, counting on
         through a second person's.
+    other_phase : float or None
+        The other's phase at the matching posture. None without the body, where it is `phase`.
+    figures : dict or None
+        The two postures that the description compares, from the ``view`` that shows it: ``own``
+        and ``other`` have each part's metres across and up, and ``part`` names the one meant.
     """
 
     time: float
@@ -57,6 +62,8 @@ class Difference:
     body_part: str | None = None
     description: str | None = None
     part_index: int | None = None
+    other_phase: float | None = None
+    figures: dict[str, Any] | None = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
         if self.description:

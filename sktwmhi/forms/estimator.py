@@ -343,7 +343,7 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         check_is_fitted(self, "embedding_")
         return np.array([f"formmap{axis}" for axis in range(self.embedding_.shape[1])], object)
 
-    def difference(self, clip: Any, against: Any) -> Difference:
+    def difference(self, clip: Any, against: Any, typical: bool = False) -> Difference:
         """Return the moment and place where a clip differs most from a group or another clip.
 
         Parameters
@@ -351,6 +351,8 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         clip : path, Clip or array of frames
         against : label, path, Clip or array of frames
             One of `groups_`, or a model performance.
+        typical : bool, default=False
+            Compare with a group's most typical clip, and not with its mean.
 
         Returns
         -------
@@ -362,6 +364,9 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         groups = self.groups_.tolist()
         if np.isscalar(against) and against in groups:
             reference = self._profiles.means[groups.index(against)]
+            if typical:  # the profiles leave out the clips that are unlike any
+                index = np.sum(~self.unlike_[: self.typical_[groups.index(against)]])
+                reference = np.asarray(self._profiles.maps)[index]
         elif np.isscalar(against) and not (isinstance(against, str) and Path(against).exists()):
             raise InputError(f"{against!r} is neither a file nor one of the groups {groups}.")
         else:

@@ -18,7 +18,7 @@ from ..motion.record import PIXELS
 from ..tracks.track import Track
 from ..video.clip import Clip, as_clip
 from ..video.limits import check_window_length
-from ..video.reading import Watcher, window_of_track
+from ..video.reading import window_of_track
 from ..video.source import FrameSource, refuse_cut
 from ..video.window import Window
 from .observation import Extractor, Needs, Observation
@@ -82,18 +82,18 @@ def observe(clip: Any, needs: Needs) -> Observation:
     return _observe(FrameSource(as_clip(clip)), needs)
 
 
-def observe_stretch(clip: Clip, needs: Needs, watch: Watcher | None = None) -> Observation:
+def observe_stretch(clip: Clip, needs: Needs) -> Observation:
     """Return what `needs` asks of a stretch of any length, whose frames are streamed.
 
     With a role, the athlete comes first among the people, and then whoever took their place.
     """
     if not needs.roles:
-        return _completed(FrameSource(clip, watch=watch), needs, [])
+        return _completed(FrameSource(clip), needs, [])
     if clip.is_track:
         people = [(0, window_of_track(clip)[0])]
-        return _completed(FrameSource(clip, watch=watch), needs, people, athlete_ids=(0,))
+        return _completed(FrameSource(clip), needs, people, athlete_ids=(0,))
     (role,) = needs.roles
-    source = FrameSource(replace(clip, follow=clip.follow or role), watch=watch)
+    source = FrameSource(replace(clip, follow=clip.follow or role))
     source.held.update(tracked_samplings(source, is_recording=True))
     people = turns_of(source)
     return _completed(source, needs, people, athlete_ids=(people[0][0],))

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, islice
-from pathlib import Path
+from itertools import islice
 from typing import Any, Self
 
 import cv2
@@ -59,10 +58,6 @@ class Film:
         """How many parts there are."""
         return math.ceil((len(self.times) + self.rate) / (PART * self.rate))
 
-    def part_at(self, time: float) -> int:
-        """Return the number of the part that shows a time in real seconds."""
-        return int(np.searchsorted(self.times, time)) // (PART * self.rate)
-
     def clock(self) -> dict[str, Any]:
         """Return the `rate`, the `count` of frames and, if they are uneven, their `times`."""
         times = self.times * self.slowdown
@@ -101,38 +96,3 @@ class Film:
         length = PART * self.rate
         frames = self.frames(first * length, count * length, max_side)
         return [encode_preview(islice(frames, length), self.rate) for _ in range(count)]
-
-
-class PartStore:
-    """A film's parts in a scratch `folder`, made from frames that are decoded for other work."""
-
-    def __init__(self, film: Film, max_side: int, folder: Path) -> None:
-        self.film, self._max_side, self._folder = film, max_side, folder
-        self._pictures: dict[int, np.ndarray] = {}  # of the part under way, by frame
-
-    def _has(self, number: int) -> bool:
-        return (self._folder / str(number)).exists()
-
-    def take(self, source: Source, time: float, stored: Any) -> None:
-        """Add a frame of the film's source to its part, which is encoded once it is whole."""
-        film, length = self.film, PART * self.film.rate
-        frame = int(film.times.searchsorted(time - rounding(source)))
-        number, place = divmod(frame, length)
-        if not place or frame - 1 not in self._pictures:
-            self._pictures.clear()
-        if place == len(self._pictures) and not self._has(number):
-            self._pictures[frame] = film.picture(source, stored, self._max_side)
-        if len(self._pictures) == length:
-            part = encode_preview(self._pictures.values(), film.rate)
-            (self._folder / str(number)).write_bytes(part)
-
-    def parts(self, first: int, count: int) -> list[bytes]:
-        """Return some parts in a row as `Film.parts` does. Only the missing ones are decoded."""
-        found = []
-        for is_made, run in groupby(range(first, first + count), self._has):
-            numbers = list(run)
-            if is_made:
-                found += [(self._folder / str(number)).read_bytes() for number in numbers]
-            else:
-                found += self.film.parts(numbers[0], len(numbers), self._max_side)
-        return found

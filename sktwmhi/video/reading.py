@@ -1,6 +1,6 @@
 """Decoding a clip's window: once, for all the pictures that are wanted of it."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -27,8 +27,6 @@ from .locating import (
 )
 from .shots import first_cut, thumbnail
 from .view import Layout, View
-
-Watcher = Callable[[Source, float, Any], None]  # is shown each stored frame, and its time
 
 
 class Decoded(NamedTuple):
@@ -153,13 +151,11 @@ def window_of_track(clip: Clip, as_drawn: bool = False) -> tuple[Track, Timing]:
     return with_joints(track, clip.joints or track.names, clip.name), timing
 
 
-def _figures(clip: Clip, sampling: Sampling, watch: Watcher | None = None) -> Iterator[Timed]:
+def _figures(clip: Clip, sampling: Sampling) -> Iterator[Timed]:
     """Yield the pictures of a track's window."""
     rows, timing = _samples(clip, source := Joints(clip))
     view = _view(source.layout(0), clip, sampling)
     for index, row in enumerate(rows.tolist()):
-        if watch:
-            watch(source, source.times[row], row)
         if not index % sampling.stride or index == len(rows) - 1:
             yield timing.start + timing.times[index], source.picture(row, view, sampling.color)
 
@@ -216,7 +212,7 @@ def decode(clip: Clip, samplings: Collection[Sampling]) -> Decoded:
 
 
 def _strided(
-    clip: Clip, source: Source, start: float, stop: float, sampling: Sampling, watch: Watcher | None
+    clip: Clip, source: Source, start: float, stop: float, sampling: Sampling
 ) -> Iterator[Timed]:
     index = 0
     for index, (time, stored, layout) in enumerate(_laid_out(source, start, stop)):
@@ -224,18 +220,16 @@ def _strided(
             shown, view = layout, _view(layout, clip, sampling)
         if layout is not shown:
             raise _reshaped(clip, source, time)
-        if watch:
-            watch(source, time, stored)
         if not index % sampling.stride:
             yield time, source.picture(stored, view, sampling.color)
     if index % sampling.stride:
         yield time, source.picture(stored, view, sampling.color)
 
 
-def stream(clip: Clip, sampling: Sampling, watch: Watcher | None = None) -> Iterator[Timed]:
+def stream(clip: Clip, sampling: Sampling) -> Iterator[Timed]:
     """Yield a window of any length in one sampling, holding no frame."""
     if clip.is_track:
-        yield from _figures(clip, sampling, watch)
+        yield from _figures(clip, sampling)
         return
     if clip.found_by:  # only the whole window shows where its last cut is
         yield from decode(clip, [sampling]).pictures[sampling]
@@ -243,7 +237,7 @@ def stream(clip: Clip, sampling: Sampling, watch: Watcher | None = None) -> Iter
     with open_source(clip) as source:
         wanted = locate(clip, source)
         first, start, stop = trim(clip, source, *wanted, end_thumbnails(source, *wanted))
-        pictures = _strided(clip, source, max(first, start), stop, sampling, watch)
+        pictures = _strided(clip, source, max(first, start), stop, sampling)
         lacking = n_lacking(clip, source, first, stop)
         yield from _holding(pictures, lacking, source.fps, sampling.stride)
 

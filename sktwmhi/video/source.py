@@ -15,7 +15,7 @@ from .frames import Frames, Sampling, Timed, Timing, stacked
 from .locating import Lengthened
 from .probing import VideoInfo, frame_times, probe
 from .quantiser import quantiser
-from .reading import Decoded, Watcher, decode, stream
+from .reading import Decoded, decode, stream
 from .sound import iter_sound
 
 
@@ -28,8 +28,6 @@ class FrameSource:
     held : iterable of Sampling
         All that will be asked for. One pass over the window makes them all, and they are kept.
         Any other sampling takes a pass of its own, which holds no frame if it is streamed.
-    watch : callable, optional
-        Is shown each frame of such a streamed pass.
 
     Attributes
     ----------
@@ -37,10 +35,8 @@ class FrameSource:
         The store's entries that have been used, by key, which another machine's store can take.
     """
 
-    def __init__(
-        self, clip: Clip, held: Iterable[Sampling] = (), watch: Watcher | None = None
-    ) -> None:
-        self.clip, self.held, self.watch = clip, set(held), watch
+    def __init__(self, clip: Clip, held: Iterable[Sampling] = ()) -> None:
+        self.clip, self.held = clip, set(held)
         self.entries: dict[str, Arrays] = {}
         self._decoded: Decoded | None = None
         self._info: VideoInfo | None = None
@@ -100,7 +96,7 @@ class FrameSource:
         if sampling in self.held:
             frames: Iterable[Timed] = self._decode(sampling).pictures[sampling]
         else:
-            frames = prefetched(stream(self.clip, sampling, self.watch))
+            frames = prefetched(stream(self.clip, sampling))
         for timed in frames:
             stop_if_cancelled()
             yield timed

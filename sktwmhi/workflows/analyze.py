@@ -23,6 +23,7 @@ from ..tell.since import Change, Earlier, measure_again
 from ..validation.dataset import Dataset
 from ..video.window import SHORT
 from .loading import AnyPath, ClipOptions, load_usable_clips, title_of
+from .project.source import note_source, source_of
 
 
 class Analyzed(NamedTuple):
@@ -103,7 +104,7 @@ def analyze(
     for _, model in earlier.values():
         if (window := model.window_).fixed and window.before and window.whole is not True:
             options = {"before": window.before, "after": window.after, **options}
-    n_jobs, warned = options.get("n_jobs"), list[str]()
+    n_jobs, warned, source = options.get("n_jobs"), list[str](), source_of(clips, True)
     with _keeping_warnings(warned):
         data = load_usable_clips(clips, labelled=True, body=body, needs=report_needs(), **options)
         caller().announce(f"{len(data.clips)} clips: {_outcomes(data)}")
@@ -131,6 +132,7 @@ def analyze(
         warned[:0] = data.notes
         report = Report(analysis, *heading or (title_of(clips), None), n_jobs, warned)
         page = report.save(out, figures)
+    note_source(Path(out), source, True, data, named=True)
     pairs = zip(analysis.findings, report.model_names, strict=True)
     model = max(((f.confirmed, name) for f, name in pairs if name), key=lambda pair: pair[0])[1]
     return Analyzed(analysis, data, page, out / model, data.notes)

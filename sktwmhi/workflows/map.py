@@ -4,6 +4,7 @@ import copy
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
+import numpy as np
 from filelock import FileLock
 from natsort import natsorted
 from sklearn.utils import Bunch
@@ -20,6 +21,11 @@ from ..output.forms.pages import map_page, previews_of
 from ..output.forms.teaching import forget_labels, labels_of
 from ..output.page import data_of
 from .loading import AnyPath, ClipOptions, load_usable_clips
+from .project.folder import MAP
+from .project.listing import add_video, ids_of, project_folder, take_clips, write_project
+from .project.source import note_source, source_of
+from .project.state import State
+from .project.table import TABLE
 
 UNLIKE = "Unlike any group"
 
@@ -31,6 +37,7 @@ class Mapped(NamedTuple):
     members: list[tuple[str, list[str]]]  #: of each group; they name files even if the map doesn't
     page: Path
     map: Path
+    project: Path  #: the folder for the app to open
     notes: list[str]
 
 
@@ -46,15 +53,13 @@ def map(
     anonymous: bool | None = None,
     ignore_labels: bool = False,
     body: bool | str = "auto",
-    owns_corrections: bool = False,
     **options: Unpack[ClipOptions],
 ) -> Mapped:
     """Group the clips of a folder or a table by form.
 
     Without `corrections`, the teacher's work on the map in `out` is kept, unless not `resume`.
     That includes work that is saved while this runs. An anonymous map in `out` stays so, unless
-    `anonymous` is False. With `owns_corrections`, a corrections file in `out` is rewritten for the
-    new map.
+    `anonymous` is False.
     """
     folder = OutputFolder(out, "map", [PAGE_FILE, MAP_FILE])
     if n_groups is not None:
@@ -62,10 +67,18 @@ def map(
     beside, seen, earlier = out / CORRECTIONS_FILE, _contents(out), _map_in(out)
     given = read_corrections(corrections.expanduser()) if corrections else Corrections()
     table = read_advice(advice, options.get("encoding", "utf-8")) if advice else None
+    sources = {with_labels: source_of(clips, with_labels) for with_labels in (False, True)}
     loaded = load_usable_clips(clips, body=body, **options)
+    loaded.row_ids = ids_of(loaded)
     if loaded.target is not None and loaded.target.dtype.kind == "f":
         header, loaded.target = loaded.columns["label"], None
         loaded.notes.add(f"{header!r} is a measured outcome, so it gives no groups.")
+
+    def is_taken_in(earlier: ClassMap | None) -> bool:
+        """Tell whether the corrections in `out` are the work that the new map goes on from."""
+        if not (earlier and resume and beside.exists()) or corrections:
+            return False
+        return read_corrections(beside).revision == earlier.revision
 
     def make(earlier: ClassMap | None) -> tuple[ClassMap, list[Any], list[str], list[str]]:
         """Return the map that follows `earlier`, its previews, its clips' names, and notes."""
@@ -110,10 +123,13 @@ def map(
             advice = "Remove it before you share the folder."
             for file in sorted(out.glob("attempt-*-??????.html")):
                 notes.append(f"{file} still holds footage and file names. {advice}")
-            if earlier and not (earlier.anonymous or owns_corrections) and beside.exists():
+            if earlier and not earlier.anonymous and beside.exists() and not is_taken_in(earlier):
                 notes.append(f"{beside} may hold names. {advice}")
             names = [f"{a} = {b}" for a, b in zip(class_map.names, names, strict=True)]
-        return class_map, previews_of(class_map, ordered), names, notes
+        previews = previews_of(class_map, ordered)
+        for preview, news in zip(previews, class_map.news(earlier, out), strict=True):
+            preview["news"] = news
+        return class_map, previews, names, notes
 
     class_map, previews, names, notes = make(earlier)
     with lock_of(out):
@@ -123,15 +139,37 @@ def map(
                     f"{out}: the groups there were edited meanwhile, so they were not replaced. "
                     "To replace them all the same, do this again."
                 )
-            class_map, previews, names, notes = make(_map_in(out))  # new edits now have to wait
+            class_map, previews, names, notes = make(earlier := _map_in(out))  # new edits now wait
         with folder.writing() as stage:
             (stage / PAGE_FILE).write_text(map_page(class_map, previews), "utf-8")
             class_map.save(stage / MAP_FILE, [preview["media"] for preview in previews])
-        if owns_corrections and beside.exists():  # the new map has taken in what it held
+        if is_taken_in(earlier):
             write_text(beside, class_map.latest_work(out).to_json())
+    with_labels = any(labels_of(loaded)) and not class_map.work.ignores_labels
+    note_source(out, sources[with_labels], with_labels, loaded, named=False)
+    home = out.parent if out.name == MAP and (out.parent / TABLE).exists() else out
+    if home == out and not Path(clips).resolve().is_relative_to(out.resolve()):
+        notes += _list_clips(out, loaded, class_map.anonymous)
     loaded.notes.add(*notes)
     members = _members(class_map, names)
-    return Mapped(class_map, members, out / PAGE_FILE, out / MAP_FILE, loaded.notes)
+    return Mapped(class_map, members, out / PAGE_FILE, out / MAP_FILE, home, loaded.notes)
+
+
+def _list_clips(out: Path, data: Bunch, anonymous: bool) -> list[str]:
+    """Make a map's folder a project, so that the app can group its clips again, or unmake it."""
+    if anonymous and not (out / TABLE).exists():
+        return []
+    state = State(whole=data.whole or all(clip.event is None for clip in data.clips))
+    names = {clip.path.resolve(): add_video(state, out, clip.path) for clip in data.clips}
+    labelled = Bunch(**data | {"target": np.array(labels_of(data), object)})
+    take_clips(state, labelled, names)
+    state.note_searched(names.values())
+    try:
+        write_project(project_folder(out), None if anonymous else state)
+    except InputError:
+        advice = "It names files: remove it before you share the folder." * anonymous
+        return [f"{out / TABLE} holds work from the app, and is left as it is. {advice}".strip()]
+    return []
 
 
 def lock_of(folder: Path, timeout: float = -1) -> FileLock:

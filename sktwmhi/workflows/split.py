@@ -1,26 +1,24 @@
-"""From long recordings to a table of repetitions and a page for labelling them."""
+"""From long recordings to a project that holds the table of their repetitions."""
 
-import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .._base.caller import spell
 from .._base.errors import ClipError, InputError
-from .._base.files import OutputFolder
 from .._base.parallel import all_or_raise
 from ..datasets.folders import expand
 from ..datasets.loading import AnyPath
 from ..datasets.rows import rows_of_paths
 from ..events.result import Repetitions
 from ..events.search import Marked, find_events
-from ..output.review.page import PAGE, film_store, write_split
-from ..output.review.table import TABLE, Windows
 from ..video import Clip, probe
 from ..video.clip import BY_BALL, BY_SOUND, table_slowdown
 from .loading import doubtful_events
-from .project.folder import Project
+from .project.finding import write_found
+from .project.listing import project_folder
+from .project.state import State
+from .project.table import TABLE
 
 _CUES = {
     "example": "judged by the examples",
@@ -35,7 +33,6 @@ class Split(NamedTuple):
 
     recordings: dict[str, Repetitions]
     table: Path
-    page: Path
     notes: list[str]
 
 
@@ -57,21 +54,18 @@ def split(
 
     Each of the `examples` is a video's name, or "" for a lone video, and a player's time.
     """
-    folder = OutputFolder(out, "split", [TABLE, PAGE])
+    folder = project_folder(out)
     paths = [row.path for row in rows_of_paths(expand(video)) if row.path]
     videos = list({path.resolve(): str(path) for path in paths}.values())
     clips = {path: Clip(path, roi=roi, fps=fps, follow=follow) for path in videos}
     options: dict[str, Any] = {"before": before, "whole": whole, "body": body, "n_jobs": n_jobs}
     recordings, notes = _find(clips, examples, **options)
-    with tempfile.TemporaryDirectory() as scratch:
-        pairs = [(one, film_store(clips[name], Path(scratch))) for name, one in recordings.items()]
-        with ExitStack() as locks, folder.writing() as stage:
-            write_split(pairs, stage, out, labels, Windows(whole, before), n_jobs)
-            locks.enter_context(Project(out).lock())  # no label is saved between check and swap
+    settings = State(whole, before, list(dict.fromkeys(labels)))
+    write_found(folder, settings, {clips[name]: one for name, one in recordings.items()}, n_jobs)
     notes += doubtful_events(
-        [c for one in recordings.values() for c in one], "Check them on the page."
+        [c for one in recordings.values() for c in one], "Check them in the app."
     )
-    return Split(recordings, out / TABLE, out / PAGE, notes)
+    return Split(recordings, out / TABLE, notes)
 
 
 def _marked(clips: dict[str, Clip], examples: Sequence[tuple[str, float]]) -> list[Marked]:

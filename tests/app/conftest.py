@@ -1,9 +1,19 @@
+import os
+import shutil
 import threading
 
 import pytest
 from films import arm, encode, strokes
+from playwright.sync_api import expect
+from screens import loaded
 
 from sktwmhi.app.server import Server
+from sktwmhi.workflows.project.finding import find
+from sktwmhi.workflows.project.folder import Project
+
+PATIENCE = int(
+    os.environ.get("P", 120_000)
+)  # milliseconds; a busy machine needs them, and they cost nothing otherwise
 
 
 @pytest.fixture(scope="session")
@@ -29,12 +39,13 @@ def server(tmp_path):
 def tabs(browser):
     """Give tabs, and fail the test if a script throws or a request leaves this computer."""
     context, faults = browser.new_context(viewport={"width": 1100, "height": 1600}), []
-
-    context.set_default_timeout(120_000)
+    context.set_default_timeout(PATIENCE)
+    expect.set_options(timeout=PATIENCE)
 
     def open_tab(address):
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(str(error)))
+        tab.on("dialog", lambda dialog: dialog.accept())
         tab.goto(address)
         return tab
 
@@ -43,3 +54,18 @@ def tabs(browser):
     yield open_tab
     context.close()
     assert faults == []
+
+
+@pytest.fixture(scope="session")
+def searched(practice, tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("searched"))
+    shutil.copy(practice, project.folder)
+    find(project)
+    return project.folder
+
+
+@pytest.fixture
+def reviewing(server, searched, tabs):
+    shutil.copytree(searched, server.project.folder, dirs_exist_ok=True)
+    loaded(tab := tabs(server.address + "review"))
+    return tab

@@ -15,6 +15,7 @@ from gestures import middle, swipe
 from mock_people import GREEN, MockNetworks, film, person
 from PIL import Image
 from playwright.sync_api import expect
+from screens import loaded, press, saved, type_label
 
 from sktwmhi import load_clips, make_hip_circles, read_clip
 from sktwmhi._base.parallel import progress
@@ -27,47 +28,6 @@ from sktwmhi.workflows.project.finding import find
 from sktwmhi.workflows.project.folder import Project
 
 SCRIPT = "=</script><img src=x onerror=oops()>"
-PATIENCE = 120_000  # milliseconds
-
-
-@pytest.fixture(autouse=True)
-def _patient():
-    """Wait long for a busy machine, which costs nothing where all is well."""
-    expect.set_options(timeout=PATIENCE)
-
-
-def press(tab, keys):
-    for key in keys.split():
-        tab.keyboard.press(key)
-
-
-def type_label(tab, label):
-    tab.fill("#new-label", label)
-    tab.press("#new-label", "Enter")
-
-
-def saved(tab, project):
-    expect(tab.locator("#sync")).to_have_text("✓ Saved")
-    return read_table(project.table)
-
-
-def loaded(tab):
-    tab.wait_for_function("() => film.readyState > 1 && still.readyState > 1 && !still.seeking")
-
-
-@pytest.fixture(scope="module")
-def searched(practice, tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("searched"))
-    shutil.copy(practice, project.folder)
-    find(project)
-    return project.folder
-
-
-@pytest.fixture
-def reviewing(server, searched, tabs):
-    shutil.copytree(searched, server.project.folder, dirs_exist_ok=True)
-    loaded(tab := tabs(server.address + "review"))
-    return tab
 
 
 def test_from_a_recording_to_a_report_and_a_new_clip(server, tabs, practice, tmp_path):
@@ -104,7 +64,7 @@ def test_from_a_recording_to_a_report_and_a_new_clip(server, tabs, practice, tmp
     tab.goto(server.address + "review")
     press(tab, "x")
     tab.get_by_role("link", name="Report", exact=True).click()
-    expect(tab.locator("main")).to_contain_text("have changed since this report")
+    expect(tab.locator("main")).to_contain_text("have changed since the report")
     (copy,) = (server.project.folder / "videos").iterdir()
     assert practice.read_bytes() == copy.read_bytes() == original
 
@@ -154,7 +114,8 @@ def test_from_a_folder_to_advice_for_a_new_attempt(server, tabs, tmp_path):
     assert made.group_of(made.form_map.labels_[made.names.index(name)]).name == group
 
 
-def test_events_are_added_dragged_and_stepped(reviewing, server):
+def test_events_are_added_dragged_and_stepped(reviewing, server, monkeypatch):
+    monkeypatch.setattr("sktwmhi.app.session.improve", lambda *_: 0)  # so the others stay
     tab, before = reviewing, read_table(server.project.table).event_seconds.astype(float).tolist()
     press(tab, "Shift+> , ArrowRight")
     lane = tab.locator("#timeline").bounding_box()
@@ -326,19 +287,6 @@ def test_the_athlete_is_picked_by_a_click_a_key_or_a_box(server, tabs, monkeypat
     opened()
     swipe(tab, corner + 0.1 * size, corner + [0.5, 0.9] * size)
     assert (chosen().follow, chosen().roi) == (None, pytest.approx((32, 18, 128, 144), abs=2))
-
-
-def test_no_screen_is_wider_than_a_phone_and_each_control_has_a_name(reviewing, server):
-    type_label(reviewing, "W" * 80)
-    type_label(reviewing, "b")
-    saved(reviewing, server.project)
-    reviewing.set_viewport_size({"width": 390, "height": 800})
-    nameless = """[...document.querySelectorAll("button, input, select, a")].filter(node =>
-        node.offsetParent && !(node.textContent || node.ariaLabel || node.labels?.length)).length"""
-    for screen in ("videos", "review", "report", "groups", "try"):
-        reviewing.goto(server.address + screen)
-        assert reviewing.evaluate("document.documentElement.scrollWidth") <= 390, screen
-        assert reviewing.evaluate(nameless) == 0, screen
 
 
 def test_a_table_in_an_older_encoding_is_read_as_the_person_says(reviewing, server):

@@ -11,6 +11,7 @@ from urllib.parse import quote, urlsplit
 import pytest
 from clip_folders import put, put_videos, video_bytes
 from full_disk import full_disk
+from projects import entry
 
 from sktwmhi import InputError
 from sktwmhi.app.server import Server, _listen, app
@@ -83,16 +84,19 @@ def test_an_upload_gets_a_safe_name_and_replaces_nothing(server):
     for name, content in [
         ("a.mp4", None),
         ("a.mp4", other),
-        ("a.mp4", other),
-        ("../..\\.x/CON.mp4", None),
+        ("../..\\.x/CON.mp4", video_bytes(speed=0.4)),
     ]:
         assert upload(server, name, content)[0] == 200
+    assert (
+        b"b.mp4: this video is here already, as videos/a (2).mp4"
+        in upload(server, "b.mp4", other)[1]
+    )
     assert files_of(server) == ["videos/a (2).mp4", "videos/a.mp4", "videos/x/CON_.mp4"]
     assert (server.project.folder / "videos/a.mp4").read_bytes() == video_bytes()
 
 
 def test_a_bad_upload_is_named_and_leaves_nothing(server, monkeypatch):
-    assert b"a.txt: this is not a video" in upload(server, "a.txt")[1]
+    assert all(b": this is not a video" in upload(server, name)[1] for name in ("a.txt", "a.doc"))
     assert b'"a.mp4: not a video in a format' in upload(server, "a.mp4", b"words")[1]
     with full_disk(500):
         assert upload(server, "a.mp4") == (507, b'{"fault": "The disk is full. Free some space."}')
@@ -116,15 +120,15 @@ def test_a_bad_edit_takes_no_other_with_it_and_none_is_made_twice(server):
     put_videos(server.project.folder, "a.mp4")
 
     def send(**edits):
-        entries = {f"clips/{k}": {"fields": v, "token": str(v)} for k, v in edits.items()}
-        return json.loads(ask(server, "sync", "POST", {"edits": entries})[1])
+        entries = [entry({k: v}, token=str(v)) for k, v in edits.items()]
+        return json.loads(ask(server, "sync", "POST", {"entries": entries})[1])
 
     answer = send(**{"settings": {"before": -1}, "video:a.mp4": {"athlete": "Ana"}})
     assert "must last" in answer["refusal"] and len(answer["done"]) == 2
     for name in ("Ben", "Ana"):  # the second is the first edit again, from another tab
         send(**{"video:a.mp4": {"athlete": name}})
     assert server.project.read().choices["a.mp4"].athlete == "Ben"
-    for body in (b"[", {"edits": [1]}, {"edits": {"a": {}}}):
+    for body in (b"[", {"entries": [1]}, {"entries": {"a": {}}}, {"entries": [entry({"a": 1})]}):
         assert ask(server, "sync", "POST", body)[0] == 400
 
 
@@ -132,8 +136,8 @@ def test_a_bad_edit_takes_no_other_with_it_and_none_is_made_twice(server):
 def test_a_damaged_file_is_named_and_not_replaced(server, name):
     path = put(server.project.folder, name, "mine,all mine\n1,2\n")
     assert name.encode() in ask(server, "review")[1]
-    edit = {"clips/settings": {"fields": {"whole": True}, "token": "1"}}
-    assert json.loads(ask(server, "sync", "POST", {"edits": edit})[1])["done"] == []
+    edit = entry({"settings": {"whole": True}})
+    assert json.loads(ask(server, "sync", "POST", {"entries": [edit]})[1])["done"] == []
     assert path.read_text() == "mine,all mine\n1,2\n"
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from mock_athletes import AthleteNetworks, film, stroke, write_lossless
 from playwright.sync_api import expect
+from projects import edit_map
 
 from sktwmhi import load_clips, load_model
 from sktwmhi.body import BodyUnavailableError
@@ -11,7 +12,7 @@ from sktwmhi.cli import main
 from sktwmhi.output.forms.class_map import ClassMap
 from sktwmhi.workflows.project.finding import find
 from sktwmhi.workflows.project.folder import Project
-from sktwmhi.workflows.project.results import ProjectMap, edit_map, make_map
+from sktwmhi.workflows.results.groups import ProjectMap, make_map
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(body model|only pixels)")
 
@@ -26,7 +27,6 @@ def model(monkeypatch):
             raise BodyUnavailableError("The body model is not available.")
 
     AthleteNetworks(monkeypatch)
-    expect.set_options(timeout=120_000)
     monkeypatch.setattr("sktwmhi.observation.use.shows_person", lambda clips: True)
     for module in ("observation.use", "workflows.project.people"):
         monkeypatch.setattr(f"sktwmhi.{module}.model_files", model_files)
@@ -46,7 +46,7 @@ def test_a_short_clips_reason_is_a_word_and_its_ring_follows_the_hips(model, tmp
 
     model.append("files")
     find(project)
-    (mark,) = project.marks("x/0.mp4")
+    (mark,) = project.marks(project.read().video("x/0.mp4"))
     times, x, _ = np.transpose(mark["points"])
     assert times[-1] > project.read().video("x/0.mp4").span.last - 0.25
     assert x == pytest.approx(80, abs=8)
@@ -68,20 +68,21 @@ def test_a_recording_is_searched_again_with_the_model_and_keeps_the_work(model, 
     )
     # The moving pixels may be a racket's, far from the hips.
     far = {"follow": "", "crop": "", "points": [[0, 150, 10], [9, 150, 10]]}
-    project.add_marks("a.mp4", [far])
+    project.add_marks(video := project.read().video("a.mp4"), [far])
     find(project)
-    assert project.read().without_model() == ["a.mp4"] and project.marks("a.mp4") == [far]
+    assert project.read().without_model() == ["a.mp4"] and project.marks(video) == [far]
 
     model.append("files")
     find(project)
     state = project.read()
     assert state.without_model() == [] and state.choices["a.mp4"].pixels == ""
-    assert np.median(project.marks("a.mp4")[0]["points"], axis=0)[1] == pytest.approx(80, abs=8)
-    assert [(row.label, row.dropped) for row in state.rows.values()] == [
+    assert np.median(project.marks(video)[0]["points"], axis=0)[1] == pytest.approx(80, abs=8)
+    assert [(state.rows[k].label, state.rows[k].dropped) for k in (first, second, third)] == [
         ("x", False),
         ("y", False),
         ("", True),
     ]
+    assert len(state.rows) == 3
     assert state.rows[second].event == pytest.approx(moved, abs=1e-3)
 
 

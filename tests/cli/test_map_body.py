@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image
 from pupils import UP, Studio, pupil, push_up
+from scipy.ndimage import binary_erosion
 
 from sktwmhi import clear_cache, load_model
-from sktwmhi.body import BodyUnavailableError
+from sktwmhi.body import PARTS, BodyUnavailableError
 from sktwmhi.cli import main
 from sktwmhi.output.page import data_of as page_data
 from sktwmhi.video import write_video
@@ -81,6 +82,38 @@ def test_a_handheld_class_is_mapped_and_each_picture_rings_the_part(studio, tmp_
     )
     ring = np.argwhere((np.reshape(pixels, (288, 288, 4)) == (240, 228, 66, 255)).all(axis=-1))
     np.testing.assert_allclose(ring.mean(axis=0) / 288, (found["down"], found["across"]), atol=0.03)
+
+
+def test_what_is_said_of_a_difference_is_what_is_shown(studio, tmp_path, page):
+    film_class(studio, tmp_path)
+    assert run_map(tmp_path) == run_place(tmp_path, "--group", 1) == 0
+    page.goto((tmp_path / "a.html").as_uri())
+    page.click("#show-difference")
+    said, typical = (
+        page.inner_text("#difference"),
+        page.inner_text("#typical-caption").split(",")[0],
+    )
+    assert "hips higher" in said
+    assert run_place(tmp_path, "--model", tmp_path / "class" / typical) == 0
+    assert data_of(tmp_path / "a.html")["clips"][-1]["difference"]["text"].endswith(
+        said.split(": ")[1]
+    )
+
+    script = "Array.from($('overlay').getContext('2d').getImageData(0, 0, 288, 288).data)"
+    pixels = np.reshape(page.evaluate(script), (288, 288, 4))[..., :3]
+    colours = (240, 228, 66), (213, 94, 0), (0, 114, 178)
+    ring, own, other = ((pixels == colour).all(axis=-1) for colour in colours)
+    # The part is a thick dot on each figure, and the two lie within the ring, one above the other.
+    centre, depths = np.argwhere(ring).mean(axis=0), []
+    for figure in (own, other):
+        thick = np.argwhere(binary_erosion(figure, iterations=4))
+        depths.append(thick[np.linalg.norm(thick - centre, axis=1) < 36, 0].mean())
+    assert depths[0] < depths[1] - 8
+
+    # In the film of both, too, the feet stay on the floor and the hips sink.
+    media = data_of(tmp_path / "a.html")["clips"][-1]["media"]
+    down = np.array(media["parts"]["templates"])[..., 1]
+    assert np.ptp(down[:, list(PARTS).index("hips")]) > 5 > np.ptp(down.max(axis=1))
 
 
 def test_anonymous_pages_of_bodies_hold_no_footage_or_names(studio, tmp_path, page):

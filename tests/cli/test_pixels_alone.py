@@ -63,4 +63,4 @@ def test_compare(says, clips, tmp_path):
 
 def test_split(says, tmp_path):
     videos = [encode(tmp_path / f"{name}.mp4", arm(strokes([1.2], 3))) for name in "ab"]
-    says("split", *videos, "--out", tmp_path / "out", page=tmp_path / "out/label.html")
+    says("split", *videos, "--out", tmp_path / "out")

@@ -5,9 +5,7 @@ import numpy as np
 import pytest
 from filelock import FileLock, Timeout
 from films import arm, encode, strokes
-from gestures import middle
 from players import Court, swings
-from playwright.sync_api import expect
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
@@ -21,11 +19,13 @@ from sktwmhi import (
     save_model,
 )
 from sktwmhi._base import files
+from sktwmhi.app.session import Session
 from sktwmhi.cli import main
 from sktwmhi.datasets.tables import read_table, write_table
-from sktwmhi.output.review.table import TABLE
 from sktwmhi.workflows.loading import load_usable_clips
 from sktwmhi.workflows.predict import predict
+from sktwmhi.workflows.project.folder import Project
+from sktwmhi.workflows.project.table import TABLE
 
 predicting = importlib.import_module("sktwmhi.workflows.predict")
 TIMES = [1.2, 3.4, 6.0]
@@ -44,26 +44,6 @@ def split(video, out, *options):
 
 def events(table):
     return [clip.event for clip in load_clips(table, keep_unlabelled=True).clips]
-
-
-@pytest.fixture
-def labelling(page, video, tmp_path):
-    assert split(video, tmp_path / "out", "--labels", "cross", "line") == 0
-    page.goto((tmp_path / "out" / "label.html").as_uri())
-    return page
-
-
-def press(page, keys):
-    for key in keys.split():
-        page.keyboard.press(key)
-
-
-def save(page, tmp_path):
-    with page.expect_download() as download:
-        press(page, "s")
-    path = tmp_path / "home" / "coach" / "Downloads" / download.value.suggested_filename
-    download.value.save_as(path)
-    return path
 
 
 def test_the_table_has_the_events_and_no_labels(video, tmp_path, capsys):
@@ -89,10 +69,10 @@ def test_only_an_untouched_table_is_replaced(video, tmp_path, capsys):
     assert split(video, tmp_path) == split(video, tmp_path, "--whole") == 0
     table = tmp_path / "repetitions.csv"
     table.write_bytes(table.read_bytes().replace(b",,", b",cross,", 1))
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     assert split(video, tmp_path) == 1
     assert "may hold your labels" in capsys.readouterr().err
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
 
 
 def test_a_still_or_missing_recording_writes_nothing(tmp_path, capsys):
@@ -116,162 +96,41 @@ def test_no_label_can_be_saved_between_the_last_check_and_the_swap(video, tmp_pa
     assert len(swaps) == 1
 
 
-def test_the_saved_table_loads_from_downloads(labelling, tmp_path):
-    found = np.array(events(tmp_path / "out" / "repetitions.csv"))
-    press(labelling, "] . . 1 x 2")
-    data = load_clips(save(labelling, tmp_path))
-    assert data.target.tolist() == ["cross", "line"]
-    wanted = found[[0, 2]] + np.array([3, 1]) / 30
-    assert [clip.event for clip in data.clips] == pytest.approx(wanted, abs=2e-4)
-    assert len(read_clip(data.clips[0]).frames) == 31
-
-
-def test_labels_survive_a_reload_and_another_run(labelling, video, tmp_path):
-    press(labelling, "1 2 x u")
-    labelling.reload()
-    assert labelling.inner_text("#progress") == "2 labelled, 0 dropped, 1 to go"
-    assert labelling.inner_text("#heading") == "3 of 3"
-    assert split(video, tmp_path / "out", "--roi", "6,0,110,88") == 0
-    labelling.reload()
-    assert read_table(save(labelling, tmp_path)).label.tolist() == ["cross", "line", ""]
-
-
-@pytest.mark.parametrize("options", ["--whole", "--fps 60", "--fps 15 --whole"])
-def test_labels_stay_with_their_repetitions_under_other_options(
-    labelling, video, tmp_path, options
-):
-    press(labelling, "1 x 2")
-    assert split(video, tmp_path / "out", *options.split()) == 0
-    labelling.reload()
-    saved, found = read_table(save(labelling, tmp_path)), read_table(tmp_path / "out" / TABLE)
-    numbers = [np.argmin(abs(np.array(TIMES) - float(text.split()[1]))) for text in saved.phases]
-    assert (saved.label + saved.dropped).tolist() == [("cross", "yes", "line")[n] for n in numbers]
-    edited = ["label", "dropped", "row_id"]  # the page writes the other cells as `split` does
-    assert saved.drop(columns=edited).equals(found.drop(columns=edited)[saved.columns.drop(edited)])
-
-
-def test_two_athletes_of_one_video_keep_their_own_labels_and_are_marked(page, tmp_path):
-    pair = np.concatenate([arm(strokes(TIMES[:2], 5), seed) for seed in (0, 1)], axis=2)
-    video = encode(tmp_path / "pair.mp4", pair)
-    for side, roi in enumerate(("0,0,120,90", "120,0,120,90")):
-        assert split(video, tmp_path / str(side), "--roi", roi, "--labels", "a", "b") == 0
-        page.goto((tmp_path / str(side) / "label.html").as_uri())
-        expect(page.locator("#progress")).to_contain_text("0 labelled")
-        for ring in ("#film + svg circle", "#still + svg circle"):
-            assert 40 < float(page.get_attribute(ring, "cx")) - 120 * side < 90
-        press(page, ("1 1", "2")[side])
-    assert read_table(save(page, tmp_path)).label.tolist() == ["b", ""]
-    page.goto((tmp_path / "0" / "label.html").as_uri())
-    assert read_table(save(page, tmp_path)).label.tolist() == ["a", "a"]
-
-
-def test_two_tracked_athletes_keep_their_own_labels(page, tmp_path, monkeypatch):
-    left, right = swings([2, 4], 6), swings([2, 4], 6)
-    video = Court(monkeypatch).film(tmp_path, left, right=(right[0], right[1] - [70, 0]))
-    for who, x in (("left", 100), ("right", 30)):
-        assert split(video, tmp_path / "out", "--follow", who, "--labels", "a") == 0
-        page.goto((tmp_path / "out" / "label.html").as_uri())
-        expect(page.locator("#progress")).to_contain_text("0 labelled")
-        assert float(page.get_attribute("#still + svg circle", "cx")) == pytest.approx(x, abs=3)
-        press(page, "1")
-
-
-def test_the_page_names_the_download_that_it_shows(labelling, tmp_path):
-    press(labelling, "1")
-    first = save(labelling, tmp_path)
-    press(labelling, "2")
-    second = save(labelling, tmp_path)
-    assert labelling.inner_text("#saved-name") == second.name != first.name
-    press(labelling, "u")
-    assert labelling.is_hidden("#saved") and labelling.is_visible("#unsaved")
-
-
-def test_no_button_moves_as_one_goes_from_event_to_event(labelling):
-    places = "[...editor.querySelectorAll('button')].map(b => [b.offsetLeft, b.offsetTop])"
-    labelling.evaluate("film.removeAttribute('src'); film.load()")  # as before a film has loaded
-    before = labelling.evaluate(places)
-    labelling.reload()
-    labelling.wait_for_function("() => film.readyState > 1")
-    for keys in ("", "1", "x", "ArrowLeft", "Space", ". ."):
-        press(labelling, keys)
-        assert labelling.evaluate(places) == before
-
-
-def test_a_mistyped_label_is_renamed_or_removed(labelling, tmp_path):
-    for typed in ("crsos", "oops"):
-        labelling.fill("#new-label", typed)
-        labelling.press("#new-label", "Enter")
-    labelling.click("#edit-labels")
-    labelling.get_by_label("Remove oops").click()
-    labelling.get_by_label("Name of crsos").fill("Cross")
-    labelling.get_by_text("Done").click()
-    labelling.reload()
-    assert labelling.locator("#labels .one-line").all_inner_texts() == ["cross", "line"]
-    assert read_table(save(labelling, tmp_path)).label.tolist() == ["cross", "", ""]
-
-
-def test_a_dropped_row_is_not_called_unlabelled(labelling, tmp_path):
-    press(labelling, "1 x 2")
-    notes = " ".join(load_usable_clips(save(labelling, tmp_path), labelled=True).notes)
-    assert "marked as dropped: 1" in notes and "without a label" not in notes
-
-
-def test_an_event_is_added_and_dragged_any_distance(labelling, video, tmp_path):
-    lane = labelling.locator("#timeline").bounding_box()
-    labelling.wait_for_function("() => film.readyState > 1")
-    labelling.mouse.click(lane["x"] + 0.6 * lane["width"], lane["y"] + 5)
-    press(labelling, "l l")
-    press(labelling, "a 2")
-    labelling.mouse.move(*middle(labelling.locator("#timeline .mark").first))
-    labelling.mouse.down()
-    labelling.mouse.move(lane["x"] + 0.9 * lane["width"], lane["y"] + 30, steps=3)
-    labelling.mouse.up()
-    assert split(video, tmp_path / "out", "--labels", "cross") == 0
-    labelling.reload()
-    assert read_table(table := save(labelling, tmp_path)).label.tolist() == ["", "line", "", ""]
-    assert events(table) == pytest.approx([TIMES[1], 4.85, TIMES[2], 7.25], abs=0.12)
-
-
-def test_a_typed_label_stays_text(labelling, tmp_path):
-    label = '=1+1, "x" </script><img src=s>'
-    press(labelling, "3")
-    labelling.keyboard.type(label)
-    press(labelling, "Enter 3")
-    assert labelling.locator("img, #rows b").count() == 0
-    table = save(labelling, tmp_path)
-    assert table.read_text("utf-8-sig").count("\"'=1+1") == 2
-    assert read_table(table).label.tolist() == [label, label, ""]
-
-
-def test_the_film_plays_and_the_still_is_the_last_frame_analysed(labelling, tmp_path):
-    press(labelling, "ArrowRight ,")
-    ready = "() => film.currentTime > 2.5 && still.readyState > 1 && !still.seeking"
-    labelling.wait_for_function(ready)
-    pixels = labelling.evaluate(
-        """() => {
-            const context = new OffscreenCanvas(120, 90).getContext("2d");
-            context.drawImage(still, 0, 0);
-            return [...context.getImageData(0, 0, 120, 90).data].filter((_, i) => i % 4 == 1);
-        }"""
+def test_the_app_opens_the_folder_and_its_work_is_not_replaced(video, tmp_path, capsys):
+    out = tmp_path / "out"
+    assert split(video, out, "--labels", "cross,line,", "drop shot") == 0
+    assert f"sktwmhi app {out}" in capsys.readouterr().out
+    state = Session(out, 1).project.read()
+    assert (state.labels, state.pending(), state.problems) == (
+        ["cross", "line", "drop shot"],
+        [],
+        {},
     )
-    clip = load_clips(save(labelling, tmp_path), keep_unlabelled=True, after=0.2).clips[1]
-    errors = np.abs(read_clip(clip).frames - np.reshape(pixels, (90, 120))).mean(axis=(1, 2))
-    assert errors.argmin() == 30
+    assert [row.event for row in state.kept.values()] == pytest.approx(TIMES, abs=0.02)
+    assert split(video, out) == 0  # looking is no work
+    Project(out).edit({f"event:{id_}": {"label": "lob"} for id_ in Project(out).read().rows})
+    assert split(video, out) == 1 and load_clips(out).target.tolist() == ["lob"] * 3
 
 
-def test_labels_may_have_commas_between_them(page, video, tmp_path):
-    assert split(video, tmp_path, "--labels", "cross,line,", "drop shot") == 0
-    page.goto((tmp_path / "label.html").as_uri())
-    assert page.locator("#labels .one-line").all_inner_texts() == ["cross", "line", "drop shot"]
+def test_a_saved_table_is_taken_up_once_its_video_is_added(video, tmp_path):
+    """The rows are as the page of 0.2.0 saved them, in another folder."""
+    header = "file,event_seconds,label,found_by,confidence,dropped,phases,timed_by,full_path,row_id"
+    rows = [
+        f'"../{video.name}",{t},a,motion,0.9,,{t - 1} {t} {t + 1},player,"{video}",r{n}'
+        for n, t in enumerate(TIMES)
+    ]
+    (tmp_path / TABLE).write_text("\n".join([header, *rows]), "utf-8")
+    project = Project(tmp_path)
+    assert "Add its video" in str(project.read().problems)
+    project.receive("mine.avi", [video.read_bytes()])
+    state = project.settle()
+    assert [(r.video, r.event, r.label) for r in state.kept.values()] == [
+        ("videos/mine.avi", time, "a") for time in TIMES
+    ]
+    assert (state.pending(), state.problems) == ([], {})
 
 
-def test_a_phone_shows_the_film_and_the_labels_together(labelling):
-    labelling.set_viewport_size({"width": 390, "height": 700})
-    box = labelling.locator("#labels button").last.bounding_box()
-    assert box["y"] + box["height"] < 700
-
-
-def test_doubtful_events_are_listed_until_a_person_checks_them(page, tmp_path, monkeypatch, capsys):
+def test_doubtful_events_are_listed_until_a_person_checks_them(tmp_path, monkeypatch, capsys):
     athlete = swings([1.5, 3.5, 5.5], 12)
     for array in athlete:
         array[70:] = np.nan  # and someone else plays the last two strokes
@@ -287,11 +146,6 @@ def test_doubtful_events_are_listed_until_a_person_checks_them(page, tmp_path, m
     assert doubts(table) == [False, False, False, True, True]
     write_table(rows.assign(event_seconds=[*rows.event_seconds[:4], "10.6"]), table)
     assert doubts(table) == [False, False, False, True, False]
-    page.goto((tmp_path / "out" / "label.html").as_uri())
-    assert page.locator("tr.doubtful").count() == 2
-    press(page, "d c")
-    assert page.inner_text("#heading") == "4 of 5"
-    assert doubts(save(page, tmp_path)) == [False, False, False, False, True]
 
 
 def test_the_table_says_whom_to_follow(tmp_path, monkeypatch):
@@ -328,10 +182,10 @@ def labelled(video, out, *options, labels=("a", "b", "")):
     return str(table)
 
 
-def test_a_table_left_unlabelled_points_to_the_saved_one(video, tmp_path, capsys):
+def test_a_table_left_unlabelled_points_to_the_app(video, tmp_path, capsys):
     assert split(video, tmp_path) == 0
     assert main(["analyze", str(tmp_path), "--out", str(tmp_path / "results")]) == 1
-    assert "that label.html saved" in capsys.readouterr().err
+    assert "label the rows in `sktwmhi app`" in capsys.readouterr().err
 
 
 def test_a_window_longer_than_the_start_of_the_recording(video, tmp_path, capsys):
@@ -372,16 +226,6 @@ def test_a_model_takes_its_own_kind_of_window_from_any_table(video, tmp_path, ca
         assert advice in capsys.readouterr().err
 
 
-def test_a_folder_of_recordings_and_the_page_given_for_the_table(video, tmp_path, capsys):
+def test_a_folder_of_recordings(video, tmp_path):
     assert split(video.parent, tmp_path) == 0
     assert events(tmp_path / "repetitions.csv") == pytest.approx(TIMES, abs=0.02)
-    assert main(["analyze", str(tmp_path / "label.html"), "--out", str(tmp_path)]) == 1
-    assert "expected a folder of clips, or a table" in capsys.readouterr().err
-
-
-def test_the_chosen_window_holds_until_split_is_given_another(labelling, video, tmp_path):
-    labelling.locator("#length").fill("0.5")
-    for options, seconds in ((["--labels", "lob"], "0.5"), (["--before", "0.8"], "0.8")):
-        assert split(video, tmp_path / "out", *options) == 0
-        labelling.reload()
-        expect(labelling.locator("#length")).to_have_value(seconds)

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from sktwmhi import Clip, InputError
+from sktwmhi.output.edits import EditError
 from sktwmhi.output.forms.advice import read_advice
 from sktwmhi.output.forms.corrections import (
     FORMAT,
@@ -87,9 +88,12 @@ def test_ids_outlast_a_new_name_and_tell_clips_apart(tmp_path):
 
 def test_a_pages_edits_keep_names_distinct_and_a_removal_can_be_undone():
     work = Corrections([Group("a", "a"), Group("b", "b")], {"1": Member("b", "b", sure=True)})
-    removed = work.edited({"group:b": {"removed": True}})
+    with pytest.raises(EditError, match="moved to that group meanwhile"):
+        work.edited({"group:b": {"removed": True}})
+    members = {f"clip:{id_}": {"group": None} for id_, c in work.clips.items() if c.group == "b"}
+    removed = work.edited({"group:b": {"removed": True}} | members)
     assert (len(removed.groups), removed.clips["1"]) == (1, Member(None, "b"))
-    assert removed.edited(work.records()) == work
+    assert removed.edited(work.records()).records() == work.records()
     assert [g.name for g in work.edited({"group:b": {"name": " A"}}).groups] == ["a", "A (2)"]
 
 

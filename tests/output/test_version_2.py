@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from mock_athletes import AthleteNetworks, film, stroke, write_lossless
+from projects import entry
 
 from sktwmhi import Clip, MotionRegressor, load_clips, load_model, save_model
 from sktwmhi.app.server import Server
@@ -208,17 +209,19 @@ def test_place_gives_the_teachers_name_and_advice(project):
 def test_the_app_shows_each_screen_and_an_edit_changes_nothing_else(project, expected):
     stored, table = expected["records"], project / "repetitions.csv"
     before = pd.read_csv(table)
-    edit = {f"clips/event:{before.row_id[0]}": {"fields": {"label": "lob"}, "token": "1"}}
+    edit = entry({f"event:{before.row_id[0]}": {"label": "lob"}}, token="1")
     with app(project) as ask:
         assert all(before.row_id[0] in ask(name) for name in ("videos", "review"))
         assert "files/results/report.html" in ask("report") and "Reach higher." in ask("groups")
         assert not any("changed since" in ask(name) for name in ("report", "groups"))
-        assert ask("sync", scope="clips", edits=edit)["done"] == list(edit)
+        assert ask("sync", scope="clips", entries=[edit])["done"] == ["1"]
         assert "changed since" in ask("report")
     before.loc[0, "label"] = "lob"
     pd.testing.assert_frame_equal(pd.read_csv(table)[before.columns], before)
     name = f"event:{before.row_id[0]}"
-    assert_holds(records(project), stored | {name: stored[name] | {"label": "lob"}})
+    settings = stored["settings"] | {"labels": ["line", "cross", "lob"]}  # it gets the next key
+    edited = {name: stored[name] | {"label": "lob"}, "settings": settings}
+    assert_holds(records(project), stored | edited)
 
 
 def test_the_report_and_the_map_are_made_again_in_place_with_the_teachers_work(project, expected):

@@ -6,9 +6,7 @@ import numpy as np
 from films import encode, indices, numbered
 
 from sktwmhi import Clip, read_clip
-from sktwmhi.video.film import Film, PartStore
-from sktwmhi.video.frames import Sampling
-from sktwmhi.video.source import FrameSource
+from sktwmhi.video.film import Film
 
 
 def frames_of(film, max_side=640):
@@ -34,19 +32,3 @@ def test_every_video_that_is_read_can_be_watched(shared):
         film, read = Film.of(Clip(path)), read_clip(path, color=True).frames
         np.testing.assert_array_equal(list(film.frames(0, len(read), 640)), read, path.name)
         assert film.parts(0, 1, 640)[0]
-
-
-def test_parts_made_while_a_recording_is_read_are_the_same_and_need_no_decoding(
-    tmp_path, monkeypatch
-):
-    film = Film.of(clip := Clip(encode(tmp_path / "a.mp4", numbered(70), fps=10)))
-    expected, store = film.parts(0, film.n_parts, 32), PartStore(film, 32, tmp_path)
-    list(
-        FrameSource(Clip(clip.source, roi=(0, 0, 20, 20)), watch=store.take).stream(
-            Sampling(stride=3)
-        )
-    )
-    decoded, parts = [], Film.parts
-    monkeypatch.setattr(Film, "parts", lambda *a: decoded.append(a[1:3]) or parts(*a))
-    assert store.parts(0, film.n_parts) == expected
-    assert decoded == [(3, 1)]  # the last runs past the recording's end

@@ -10,9 +10,8 @@ from clocks import copy, fields, film, heard, numbers, played
 from films import arm, strokes
 
 from sktwmhi import Clip, ClipError, InputError, find_repetitions, load_clips, read_clip
-from sktwmhi.output.review.page import film_store, write_split
-from sktwmhi.output.review.table import Windows
 from sktwmhi.video import frame_times, iter_frames, probe
+from sktwmhi.workflows.split import split
 
 TAG = "com.android.capture.fps"
 
@@ -287,7 +286,7 @@ def test_split_writes_a_players_times_and_reads_them_back(tmp_path):
     path = film(tmp_path / "late.mp4", frames, pts=pts, clicks=[None], size=(120, 90))
     found = find_repetitions(path)
     assert [clip.event for clip in found] == pytest.approx([2.5, 5], abs=0.15)
-    write_split([(found, film_store(found[0], tmp_path))], tmp_path, tmp_path, [], Windows())
+    split([path], tmp_path)
     table = pd.read_csv(tmp_path / "repetitions.csv").assign(label="a")
     table.to_csv(tmp_path / "labelled.csv", index=False)
     read = load_clips(tmp_path / "labelled.csv").clips

@@ -4,8 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
-from clip_folders import put, put_videos
+from clip_folders import put
 from films import arm, encode, strokes
+from projects import edit_map, put_videos
 
 from sktwmhi import InputError, load_clips
 from sktwmhi.cli import main
@@ -13,7 +14,7 @@ from sktwmhi.datasets.tables import read_table, write_table
 from sktwmhi.output.edits import EditError
 from sktwmhi.workflows.project.finding import find
 from sktwmhi.workflows.project.folder import Project
-from sktwmhi.workflows.project.results import ProjectMap, edit_map, make_map
+from sktwmhi.workflows.results.groups import ProjectMap, make_map
 
 LEFT, RIGHT = "0,0,120,90", "120,0,120,90"
 
@@ -32,7 +33,7 @@ def search(project, name, **choices):
 
 
 def label(project, *labels):
-    ids = [id_ for id_, row in project.read().rows.items() if not row.dropped]
+    ids = sorted(kept := project.read().kept, key=lambda k: (kept[k].video, kept[k].event))
     project.edit({f"event:{k}": {"label": text} for k, text in zip(ids, labels, strict=True)})
 
 

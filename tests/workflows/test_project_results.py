@@ -5,6 +5,7 @@ import shutil
 import pytest
 from clip_folders import put_videos
 from films import arm, encode, strokes
+from projects import edit_map, entry
 
 from sktwmhi import ClipError, load_clips
 from sktwmhi.app.session import Session
@@ -13,10 +14,11 @@ from sktwmhi.output.edits import EditError
 from sktwmhi.output.forms.class_map import ClassMap
 from sktwmhi.workflows import map as mapping
 from sktwmhi.workflows import place, predict
-from sktwmhi.workflows.project import trying
 from sktwmhi.workflows.project.finding import find
 from sktwmhi.workflows.project.folder import Project
-from sktwmhi.workflows.project.results import ProjectMap, edit_map, make_map, make_report
+from sktwmhi.workflows.results import trying
+from sktwmhi.workflows.results.groups import ProjectMap, make_map
+from sktwmhi.workflows.results.report import make_report
 
 
 def stroke(path, size):
@@ -59,7 +61,7 @@ def judged(monkeypatch):
 
 def answer(project):
     trying.try_new_clips(project)
-    (one,) = trying.answers_of(project, trying.new_clips(project).read()).values()
+    (one,) = trying.answers_of(project, project.new.read()).values()
     return one
 
 
@@ -97,7 +99,7 @@ def test_a_map_of_whole_clips_and_a_model_of_the_lead_up_each_get_their_own(proj
 def test_the_end_of_a_trimmed_clip_is_not_taken_for_its_event(project, judged):
     project.edit({"settings": {"whole": True}})
     stroke(project.folder / "new-clips/new.mp4", 1.05)
-    (new := trying.new_clips(project)).edit({"settings": {"whole": True}})
+    (new := project.new).edit({"settings": {"whole": True}})
     find(new)
     new.edit({f"event:{id_}": {"start": 0.2} for id_ in new.read().rows})
     with pytest.raises(ClipError, match="is a whole motion"):
@@ -161,16 +163,18 @@ def test_work_that_is_saved_while_the_command_runs_is_kept(project, monkeypatch,
 
 def test_an_edit_that_has_to_wait_for_the_command_is_not_called_saved(project, monkeypatch):
     session, saved, done = Session(project.folder, 1), ProjectMap.of(project).saved, []
-    key = f"map-{saved.lineage}/group:{saved.keys[0]}"
+    key = f"group:{saved.keys[0]}"
 
     def send():
-        done.append(session.save({key: {"fields": {"name": "Late"}, "token": "1"}})["done"])
+        done.append(
+            session.save([entry({key: {"name": "Late"}}, f"map-{saved.lineage}", "1")])["done"]
+        )
 
     during(monkeypatch, "previews_of", lambda: advise(project, "Reach."), send)
     assert run_map(project, "--ignore-labels") == 0
     send()
-    assert done == [[], [key]] and advice_of(project) == {"Reach."}
-    assert ProjectMap.of(project).records()[key.partition("/")[2]]["name"] == "Late"
+    assert done == [[], ["1"]] and advice_of(project) == {"Reach."}
+    assert ProjectMap.of(project).records()[key]["name"] == "Late"
 
 
 def test_starting_afresh_drops_no_work_that_came_after_it_began(project, monkeypatch, capsys):

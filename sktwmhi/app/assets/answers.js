@@ -40,4 +40,4 @@ store.watch(() => {
 });
 $("answer").onclick = $("model").onchange = ask;
 $("attempt").onclose = () => { $("attempt").querySelector("iframe").src = "about:blank"; };
-acceptUploads(nFaults => nFaults || ask());
+acceptUploads(ask);

@@ -1,5 +1,5 @@
 // What every screen shares: saving to the project's folder, and watching long work.
-const POLL = 1500, POLL_BUSY = 500; // milliseconds
+const POLL = 1500, POLL_BUSY = 300; // milliseconds
 const GONE = "The app has stopped. Start it again, and open the address that it prints.";
 const WORK = {
   find: { title: "Finding the repetitions", page: "review" },
@@ -9,8 +9,39 @@ const WORK = {
   convert: { title: "Saving the table as UTF-8", page: "videos" },
 };
 
+/** The form in which two spellings of a name are equal. */
+const folded = text => text.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();
+const newId = () => crypto.getRandomValues(new Uint32Array(2)).reduce((id, part) => id + part.toString(36), "r");
+
+/** Shows a stored value in a field, unless someone is typing there. */
+function showValue(field, value) {
+  if (field !== document.activeElement || !document.hasFocus()) field.value = value;
+}
+
+/** Follows a press of mouse, pen or finger. It is a tap until it has gone further than one slips. */
+function followPointer(element, press, { drag, drop, tap, end }) {
+  let isDragging = false;
+  const listeners = new AbortController(), slip = press.pointerType === "mouse" ? 10 : 16; // pixels
+  const on = (type, action) => element.addEventListener(type, event => {
+    if (event.pointerId === press.pointerId) action(event);
+  }, { signal: listeners.signal });
+  element.setPointerCapture(press.pointerId);
+  on("pointermove", event => {
+    isDragging ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > slip;
+    if (isDragging) drag?.(event);
+  });
+  for (const type of ["pointerup", "pointercancel"]) {
+    on(type, event => {
+      listeners.abort();
+      if (isDragging) drop?.(type === "pointerup" ? event : null);
+      else if (type === "pointerup") tap?.(press);
+      end?.();
+    });
+  }
+}
+
 /** Returns a message with its files named from the project's folder. */
-const plainly = text => text.replaceAll(data.folder, "").replaceAll("videos/", "");
+const plainly = text => text.replaceAll(data.folder, "").replace(/(?<![\w-])(videos|new-clips)\//g, "");
 
 function say(text, box = $("message")) {
   box.hidden = !text;
@@ -28,78 +59,59 @@ async function request(address, options) {
 const post = async (address, body = {}) => (await request(address, { method: "POST", body: JSON.stringify(body) })).json();
 const addressOf = (what, video, { stamp = "" }, more) => `${data.scope}/${what}?${new URLSearchParams({ video, stamp, ...more })}`;
 
-/** A store whose edits go to the project's files at once. The browser keeps each until it is there. */
-class ServedStore extends Store {
-  version = data.version;
-  asking = () => ({});
-
-  edit(patch) {
-    const undoing = super.edit(patch);
-    this.showState();
-    this.sync();
-    return undoing;
-  }
-
-  showState() {
-    const state = !this.edits.size ? "" : this.fault ? "failing" : "waiting";
-    const text = { "": "✓ Saved", waiting: "Saving…", failing: "Not saved" }[state];
-    if ($("sync").textContent !== text) Object.assign($("sync"), { className: state, textContent: text });
-    const kept = this.isVolatile ? " Keep this tab open: your changes will be saved as soon as they can be."
-      : " This browser keeps your changes, and saves them as soon as it can.";
-    say(this.fault && this.fault + (this.edits.size ? kept : ""), $("fault"));
-  }
-
-  /** Sends the edits and takes in what has changed. One exchange runs at a time, so none is overtaken. */
-  sync() {
-    return this.queued ??= (async () => {
-      await this.running;
-      this.queued = undefined;
-      await (this.running = this.exchange());
-    })();
-  }
-
-  async exchange() {
-    clearTimeout(this.timer);
-    const sent = new Map(this.edits);
-    let answer;
-    try {
-      answer = await post("sync", { edits: Object.fromEntries(sent), scope: data.scope, version: this.version, model: $("without-model")?.hidden === false, ...this.asking() });
-    } catch (error) {
-      answer = { fault: error.message, done: [] };
-    }
-    this.timer = setTimeout(() => this.sync(), answer.job?.state === "running" ? POLL_BUSY : POLL);
-    this.fault = answer.fault;
-    this.forget(answer.done.map(key => [key, sent.get(key)]));
-    for (const part of "model" in answer ? document.querySelectorAll(".offer, .lacking") : []) part.hidden = part.matches(".offer") !== answer.model;
-    if (answer.refusal) say(answer.refusal);
-    if (answer.job !== undefined && watchJob(answer.job)) return;
-    if ("revision" in answer && answer.revision !== data.revision && data.scope.startsWith("map")) { // another map has taken its place
-      if (answer.job?.state !== "running") location.reload();
-      return;
-    }
-    const isNews = answer.records || answer.done.length || JSON.stringify(answer.suggestions) !== JSON.stringify(this.suggestions);
-    Object.assign(this, { version: answer.version ?? this.version, suggestions: answer.suggestions });
-    if (isNews) this.refresh(answer.records);
-    this.showState();
-  }
+function showSaving() {
+  const { outbox, answer: { fault } = {} } = store, state = !outbox.length ? "" : fault ? "failing" : "waiting";
+  const text = { "": "✓ Saved", waiting: "Saving…", failing: "Not saved" }[state];
+  if ($("sync").textContent !== text) Object.assign($("sync"), { className: state, textContent: text });
+  const kept = store.isVolatile ? " Keep this tab open: your changes will be saved as soon as they can be."
+    : " This browser keeps your changes, and saves them as soon as it can.";
+  say(fault && fault + (outbox.length ? kept : ""), $("fault"));
 }
 
-const store = new ServedStore(`project:${data.project}`, data.records ?? {}, `${data.scope}/`);
-const here = location.pathname.split("/").pop() || "videos";
-let watched = data.job?.state === "running" ? data.job.id : undefined, started;
+function showResults(results) {
+  for (const box of document.querySelectorAll("[data-result]")) say(results[box.dataset.result]?.warning, box);
+}
+
+/** Shows what the server has said, besides the records. Returns whether the page is being left. */
+function hear(answer) {
+  for (const part of "model" in answer ? document.querySelectorAll(".offer, .lacking") : []) part.hidden = part.matches(".offer") !== answer.model;
+  if (answer.refusal) say(answer.refusal);
+  if (watchJob(answer.job)) return true;
+  if (answer.results) showResults(answer.results);
+  const isOther = result => answer.results && answer.results[result]?.stamp !== data.results[result]?.stamp;
+  const isOtherMap = here === "groups" && "revision" in answer && answer.revision !== (data.revision ?? null);
+  const isReplaced = isOtherMap || { report: ["report"], try: ["report", "map"] }[here]?.some(isOther);
+  if (isReplaced && answer.job?.state !== "running" && $("upload")?.hidden !== false) reload();
+  return isOtherMap;
+}
+
+/** Shows the page anew from its top, where the notes and warnings are. */
+function reload() {
+  history.scrollRestoration = "manual";
+  scrollTo(0, 0);
+  location.reload();
+}
+
+const here = location.pathname.split("/").pop() || "videos", store = new Store();
+let watched = data.job?.state === "running" ? data.job.id : undefined, started, isStarting = false;
 
 async function start(kind, options) {
+  if (isStarting || watched) return; // as at a double click
+  isStarting = true;
   say("");
-  await store.sync(); // the work must see every edit
-  if (store.edits.size) await store.sync();
-  if (store.edits.size) return;
   try {
+    await store.sync(); // the work must see every edit
+    if (store.outbox.length) await store.sync();
+    if (store.outbox.length) return;
     const job = await post(`start/${kind}`, options);
+    await store.running; // its answer is from before the start
     watched = started = job.id;
     drawJob(job);
     store.sync();
   } catch (error) {
     say(error.message);
+  } finally {
+    isStarting = false;
   }
 }
 
@@ -122,12 +134,13 @@ function drawJob(job) {
 function watchJob(job) {
   drawJob(job);
   if (job?.state === "running") watched = job.id;
+  if (job === undefined) return false; // the app has stopped, or will answer later
   if (!job || job.id !== watched || job.state === "running") return false;
   const { page } = WORK[job.kind];
   watched = undefined;
   if (job.state === "failed") say(job.fault);
   if (job.state !== "done") return false;
-  if (page === here && page !== "review") location.reload();
+  if (page === here && page !== "review") reload();
   else if (job.id === started) location.assign(page);
   else drawNotes(job, true);
   return job.id === started || (page === here && page !== "review");
@@ -160,12 +173,12 @@ document.addEventListener("visibilitychange", () => document.hidden || store.syn
 // The next screen is made from the files, so it waits for the edits to reach them.
 document.addEventListener("click", async event => {
   const link = event.target.closest("a[href]:not([target])");
-  if (!link || !store.edits.size || store.fault || event.ctrlKey || event.metaKey || !event.isTrusted) return;
+  if (!link || !store.outbox.length || store.answer?.fault || event.ctrlKey || event.metaKey || !event.isTrusted) return;
   event.preventDefault();
   await store.sync();
   link.click();
 });
 drawJob(data.job);
 if (["done", "failed"].includes(data.job?.state)) drawNotes(data.job);
-store.showState();
+showResults(data.results ?? {});
 store.sync();

@@ -2,7 +2,7 @@
 function acceptUploads(onDone) {
   const waiting = [], faults = [];
   let sending, nDone = 0;
-  const isVideo = name => data.suffixes.some(suffix => name.toLowerCase().endsWith(suffix));
+  const endsIn = (suffixes, name) => suffixes.some(suffix => name.toLowerCase().endsWith(suffix));
 
   const send = ([name, file]) => new Promise((done, fail) => {
     if (file.size > data.limit) throw new Error(`${name}: a video may hold at most ${data.limit / 1e9} GB.`);
@@ -18,7 +18,8 @@ function acceptUploads(onDone) {
 
   async function add(files) {
     // A folder holds other things too, and only a file that was chosen itself deserves a word.
-    const videos = files.filter(([name]) => !name.includes("/") || (isVideo(name) && !/\/(\.|__MACOSX)/.test(name)));
+    const wanted = files.some(([name]) => endsIn(data.suffixes, name)) ? data.suffixes : data.joint_suffixes;
+    const videos = files.filter(([name]) => !name.includes("/") || (endsIn(wanted, name) && !/\/(\.|__MACOSX)/.test(name)));
     say(files.length && !videos.length ? "That folder holds no videos." : "");
     waiting.push(...videos.sort(([a], [b]) => byName(a, b)));
     if (!$("upload").hidden) return;
@@ -30,8 +31,12 @@ function acceptUploads(onDone) {
     }
     $("upload").hidden = true;
     await store.sync();
-    if (nDone) await onDone?.(faults.length);
-    if (faults.length) say(faults.splice(0).join("\n"));
+    const text = faults.splice(0).join("\n");
+    if (nDone && onDone) {
+      sessionStorage.setItem("refused", text); // the answers come on a new page
+      await onDone();
+    }
+    if (text) say(text);
     nDone = 0;
   }
 
@@ -44,6 +49,8 @@ function acceptUploads(onDone) {
     return files;
   }
 
+  say(sessionStorage.getItem("refused"));
+  sessionStorage.removeItem("refused");
   for (const id of ["files", "folder"]) {
     $(`choose-${id}`).onclick = () => $(id).click();
     $(id).onchange = () => {
@@ -51,7 +58,7 @@ function acceptUploads(onDone) {
       $(id).value = "";
     };
   }
-  $("files").accept = ["video/*", ...data.suffixes].join(",");
+  $("files").accept = ["video/*", ...data.suffixes, ...data.joint_suffixes].join(",");
   $("upload").lastChild.onclick = () => {
     waiting.length = 0;
     sending?.abort();

@@ -92,13 +92,17 @@ function openPicker(key) {
 function makeVideoCard(key) {
   const card = fromTemplate("video-card"), part = name => card.querySelector(`.${name}`);
   const set = fields => store.edit({ [`video:${key}`]: fields });
-  part("pick").onclick = card.firstElementChild.onclick = () => openPicker(key);
+  part("pick").onclick = card.firstElementChild.onclick = () => videoOf(key).is_track || openPicker(key);
   part("watch").href = `review?${new URLSearchParams({ of: data.scope, video: key })}`;
   part("many").onchange = ({ target }) => set({ many: Boolean(target.value) });
   part("athlete").oninput = ({ target }) => set({ athlete: target.value });
   part("height").onchange = ({ target }) => set({ height: target.value });
   part("fps").onchange = ({ target }) => target.reportValidity() && set({ fps: target.valueAsNumber || null });
   for (const name of ["mirror", "left_out"]) part(name).onchange = ({ target }) => set({ [name]: target.checked });
+  part("remove").onclick = () => {
+    const question = `Remove ${videoOf(key).name}? If its file is in the project, it is moved to the folder “${data.removed}”. Your work on it returns if you add it again.`;
+    if (confirm(question)) store.sync().then(() => post(addressOf("remove", key, {}))).then(() => store.sync(), error => say(error.message));
+  };
   part("toggle").onclick = () => {
     part("more").hidden = !part("more").hidden;
     part("toggle").ariaExpanded = !part("more").hidden;
@@ -107,17 +111,23 @@ function makeVideoCard(key) {
 }
 
 store.watch(() => {
-  const videos = store.all("video").filter(video => video.clock);
+  const videos = store.all("video").sort((a, b) => data.scope === "new" ? b.added - a.added : byName(a.key, b.key));
+  const skippers = video => Object.entries(data.scope === "new" ? {} : store.answer?.results ?? data.results).filter(([, { skipped }]) => skipped.includes(video.key));
   const cards = keepChildren($("videos"), videos.map(({ key }) => key), makeVideoCard);
   for (const video of videos) {
     const card = cards.get(video.key), part = name => card.querySelector(`.${name}`), { first, last, rate } = video.clock;
     const seconds = last - first, length = seconds < 90 ? `${seconds.toFixed(seconds < 10 ? 1 : 0)} s` : `${Math.round(seconds / 60)} min`;
-    const state = video.left_out ? "left out" : video.pending ? "not searched yet" : video.many || video.count !== 1 ? counted(video.count, "repetition") : "ready";
+    const skipped = skippers(video).map(([result]) => `The ${result === "map" ? "groups" : result} could not use it.`);
+    const fault = video.left_out || video.pending ? "" : plainly(video.fault) || skipped.join(" ");
+    const state = video.left_out ? "left out" : video.pending ? "not searched yet" : fault ? "needs a look" : video.many || video.count !== 1 ? counted(video.count, "repetition") : "ready";
     const picture = pictureOf(video.key, (first + last) / 2, 320);
     if (card.firstElementChild.getAttribute("src") !== picture) card.firstElementChild.src = picture;
+    part("pick").hidden = video.is_track;
     card.classList.toggle("left-out", video.left_out);
     card.querySelector("h3").textContent = card.querySelector("h3").title = video.name;
     part("facts").textContent = [video.athlete, length, state, video.pixels && !video.pending && "from pixels alone"].filter(Boolean).join(" · ");
+    part("trouble").textContent = video.copy_of ? `This is a copy of ${plainly(video.copy_of)}${video.left_out ? ", so it is left out" : ", so it counts twice"}.` : fault;
+    part("trouble").hidden = !part("trouble").textContent;
     part("who").textContent = video.crop ? "✓ in your box" : video.follow ? `✓ ${SIDES[video.follow] ?? "the one you clicked"}` : "";
     part("many").value = video.many ? "yes" : "";
     part("watch").hidden = video.left_out;

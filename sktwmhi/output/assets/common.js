@@ -4,10 +4,6 @@ const data = JSON.parse($("data").textContent);
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-/** The form in which two spellings of a name are equal. */
-const folded = text => text.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();
-const newId = () => crypto.getRandomValues(new Uint32Array(2)).reduce((id, part) => id + part.toString(36), "r");
-
 /** Returns an element. Text among the children stays text. */
 function make(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -30,29 +26,5 @@ function keepChildren(parent, keys, create) {
   return parent.kept;
 }
 
-/** Shows a stored value in a field, unless someone is typing there. */
-function showValue(field, value) {
-  if (field !== document.activeElement || !document.hasFocus()) field.value = value;
-}
-
-/** Follows a press of mouse, pen or finger. It becomes a drag once it has travelled a little. */
-function followPointer(element, press, { drag, drop, tap }) {
-  let isDragging = false;
-  const listeners = new AbortController();
-  const on = (type, action) => element.addEventListener(type, event => {
-    if (event.pointerId === press.pointerId) action(event);
-  }, { signal: listeners.signal });
-  element.setPointerCapture(press.pointerId);
-  on("pointermove", event => {
-    isDragging ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 5;
-    if (isDragging) drag?.(event);
-  });
-  on("pointerup", event => {
-    listeners.abort();
-    (isDragging ? drop : tap)?.(event);
-  });
-  on("pointercancel", () => {
-    listeners.abort();
-    if (isDragging) drop?.(null);
-  });
-}
+/** Returns a file's name in pieces, between which a line may break. */
+const breakable = name => name.split(/(?<=[_/])/).flatMap(piece => [piece, make("wbr")]);

@@ -1,5 +1,5 @@
 const ORANGE = [213, 94, 0], BLUE = [0, 114, 178];
-const view = { clip: null, other: null, step: 0, playing: true, marked: false, onChoose() {} };
+const view = { clip: null, other: null, step: 0, playing: true, marked: false, onChoose: [] };
 
 const isApart = clip => clip.unlike && !clip.sure;
 const groupOf = clip => isApart(clip) ? undefined : data.groups.find(group => group.key === clip.group);
@@ -13,7 +13,10 @@ function typicalOf(group, except) {
 }
 
 /** Another clip may have more or fewer steps, and is shown at the same share of its motion. */
-const stepOf = ({ media }) => Math.floor((view.step + 0.5) * media.times.length / view.clip.media.times.length);
+function stepOf(clip) {
+  const matched = view.marked && clip !== view.clip ? view.clip.difference.other_phase : undefined;
+  return Math.floor(clip.media.times.length * (matched ?? (view.step + 0.5) / view.clip.media.times.length));
+}
 
 const strips = new Map();
 function drawStep(canvas, clip, strip) {
@@ -40,6 +43,28 @@ function drawOverlay() {
   context.putImageData(both, 0, 0);
 }
 
+const LIMBS = ["left", "right"].flatMap(side => [["head", "shoulder", "elbow", "hand"], ["shoulder", "hips", "knee", "foot"]]
+  .map(parts => parts.map(part => ["head", "hips"].includes(part) ? part : `${side} ${part}`)));
+
+/** Draws the very two postures that the words compare, and returns the place of their part. */
+function drawFigures({ own, other, part }) {
+  const context = drawStep($("overlay")), side = $("overlay").width, all = [own, other].flatMap(Object.values);
+  const ends = [0, 1].map(axis => [Math.min, Math.max].map(end => end(...all.map(place => place[axis]))));
+  const metres = 1.25 * Math.max(...ends.map(([least, most]) => most - least));
+  const shares = place => ends.map(([least, most], axis) => 0.5 + (axis ? -1 : 1) * (place[axis] - (least + most) / 2) / metres);
+  for (const [figure, color] of [[other, BLUE], [own, ORANGE]]) {
+    const at = name => shares(figure[name]).map(share => side * share);
+    Object.assign(context, { strokeStyle: `rgb(${color})`, fillStyle: `rgb(${color})`, lineWidth: 3, lineJoin: "round" });
+    for (const limb of LIMBS) context.stroke(new Path2D(limb.filter(name => name in figure).map((name, index) => `${index ? "L" : "M"}${at(name)}`).join("")));
+    for (const name in figure) {
+      context.beginPath();
+      context.arc(...at(name), name === part ? 8 : name === "head" ? 11 : 3, 0, 2 * Math.PI);
+      context.fill();
+    }
+  }
+  return shares([0, 1].map(axis => (own[part][axis] + other[part][axis]) / 2));
+}
+
 /** A body's part lies elsewhere in each picture. Moving pixels differ at one place in all. */
 function placeOf({ across, down, part }, clip, strip) {
   const parts = clip.media.parts?.[strip] ?? clip.media.parts?.templates;
@@ -51,13 +76,15 @@ function drawScreens() {
     drawStep($(id), clip, clip?.media.footage ?? clip?.media.templates);
     $(`${id}-caption`).textContent = clip ? `${clip.name}, ${clip.media.times[stepOf(clip)].toFixed(1)}\u00a0s` : "No other clip to compare";
   }
-  drawOverlay();
+  const figures = view.marked && view.clip.difference.figures, between = figures ? drawFigures(figures) : drawOverlay();
+  const from = figures?.view ?? data.view;
+  $("overlay-caption").textContent = `Both${from ? `, from the ${from}` : ""}${figures ? "" : "; dark where they agree"}`;
   $("step").value = view.step;
   if (!view.marked) return;
   for (const [id, clip, strip] of [["own", view.clip, "footage"], ["typical", view.other, "footage"], ["overlay", view.clip, "templates"]]) {
     if (!clip) continue;
     const canvas = $(id), context = canvas.getContext("2d");
-    const [across, down] = placeOf(view.clip.difference, clip, strip);
+    const [across, down] = (id === "overlay" && between) || placeOf(view.clip.difference, clip, strip);
     context.beginPath();
     context.arc(across * canvas.width, down * canvas.height, canvas.width / 8, 0, 2 * Math.PI);
     for (const [strokeStyle, lineWidth] of [["#000", 7], ["#f0e442", 3]]) {
@@ -82,7 +109,8 @@ function compare() {
   const isTypical = Boolean(group) && (typicalOf(group) === clip || clip.typicalOf === group.key);
   view.other = group && clip.typicalOf !== group.key ? typicalOf(group, clip) : undefined;
   view.marked = false;
-  const differs = !isTypical && Boolean(group) && group.key === clip.difference?.against;
+  // The words are about the clip that was typical when the map was made.
+  const differs = !isTypical && Boolean(group) && group.key === clip.difference?.against && (Boolean(group.model) || (view.other?.rank === -1 && view.other.mapped === group.key));
   $("difference").textContent = isTypical ? "This is the group's most typical clip." : differs ? clip.difference.text : "";
   $("show-difference").hidden = !differs;
   drawScreens();
@@ -96,7 +124,7 @@ function choose(clip) {
   fillGroups($("against"), data.groups.filter(group => typicalOf(group)), clip.against ?? clip.group);
   compare();
   drawMap();
-  view.onChoose();
+  for (const listener of view.onChoose) listener(clip);
 }
 
 $("against").onchange = compare;

@@ -2,6 +2,7 @@
 
 import copy
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -119,6 +120,18 @@ class ClassMap:
         groups = np.unique(self.form_map.labels_, return_inverse=True)[1].tolist()
         return replace(self, lineage=digest(earlier and earlier.lineage, self.ids, groups))
 
+    def news(self, earlier: Self | None, folder: Path) -> list[str]:
+        """Say of each clip whether it is "new" or has "moved" since the earlier map's last edit."""
+        if earlier is None or not (kept := sorted({*earlier.ids} & {*self.ids})):
+            return [""] * len(self.ids)
+        members = earlier.latest_work(folder).clips
+        pairs = {id_: (members[id_].group, self.work.clips[id_].group) for id_ in kept}
+        heirs = {was: was for was, _ in pairs.values()}
+        if self.lineage != earlier.lineage:  # a group goes on as the one that took most of it
+            heirs = dict(pair for pair, _ in reversed(Counter(pairs.values()).most_common()))
+        news = {id_: "moved" * (heirs[was] != now) for id_, (was, now) in pairs.items()}
+        return [news.get(id_, "new") for id_ in self.ids]
+
     def save(self, path: Path, media: Sequence[Any]) -> None:
         """Write the FormMap with all that placing an attempt needs, given each clip's `media`."""
         typical = {self.key_of(self.form_map.labels_[i]): media[i] for i in self.form_map.typical_}
@@ -184,7 +197,7 @@ class ClassMap:
             raise InputError(
                 f"The map has {len(known)} groups with your names, advice or moves, and "
                 f"{spell('n_groups')} asks for {form_map.n_groups}. Leave it out, remove a group "
-                f"on the page, or start afresh with {spell('resume')}."
+                f"in the app, or start afresh with {spell('resume')}."
             )
         form_map.fit(clips, sure, previous=previous)
 

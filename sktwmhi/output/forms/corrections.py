@@ -27,6 +27,7 @@ MAX_BYTES = 10 * 2**20
 NUMBERED = re.compile(r"group (\d{1,9})", re.IGNORECASE)
 _GROUP = {"name": str, "advice": str, "written": bool, "style": int}
 _CLIP = {"group": str | None, "sure": bool, "unlike": bool}
+_FLAGS = "ignores_labels", "is_reshaped"
 
 
 @dataclass
@@ -69,12 +70,13 @@ class Corrections:
     clips: dict[str, Member] = field(default_factory=dict)
     revision: str = field(default="", compare=False)  #: of the map whose page they were made on
     ignores_labels: bool = False  #: the clips have labels or subfolders, and were grouped by form
+    is_reshaped: bool = False  #: the teacher has added or removed a group
 
     def has_work(self, with_table: bool = True) -> bool:
         """Tell whether anything would be lost by starting afresh, perhaps a table's advice too."""
         if any(g.is_named or (g.advice and (g.written or with_table)) for g in self.groups):
             return True
-        return any(clip.sure and clip.group != clip.given for clip in self.clips.values())
+        return self.is_reshaped or any(c.sure and c.group != c.given for c in self.clips.values())
 
     def known_keys(self) -> list[str]:
         """Return every key that is mentioned, those of removed groups too."""
@@ -136,10 +138,15 @@ class Corrections:
                 clips[key] = replace(clips[key], **typed(fields, _CLIP))
             else:
                 raise EditError(f"That {kind} is no longer on the map, so its change is left out.")
-        for clip in clips.values():
+        if not groups:
+            raise EditError("The last group cannot be removed.")
+        for id_, clip in clips.items():
             if clip.group not in groups:
+                if clip.sure and f"clip:{id_}" not in edits:
+                    raise EditError("A clip has been moved to that group meanwhile, so it stays.")
                 clip.group, clip.sure = None, False
         result = replace(self, groups=list(groups.values()), clips=clips)
+        result.is_reshaped |= groups.keys() != {group.key for group in self.groups}
         result._part_names()
         return result
 
@@ -148,7 +155,7 @@ class Corrections:
         clips = [{"id": id_, **asdict(clip)} for id_, clip in self.clips.items()]
         groups = list(map(asdict, self.groups))
         saved = {"format": FORMAT, "revision": self.revision, "groups": groups, "clips": clips}
-        return json.dumps(saved | {"ignores_labels": self.ignores_labels}, indent=1)
+        return json.dumps(saved | {name: getattr(self, name) for name in _FLAGS}, indent=1)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -166,7 +173,7 @@ class Corrections:
             clips[id_] = clip = Member(**fields)
             clip.sure = clip.sure and bool(clip.group)
         result = cls(groups, clips, str(saved.get("revision", "")))
-        result.ignores_labels = bool(saved.get("ignores_labels"))
+        vars(result).update({name: bool(saved.get(name)) for name in _FLAGS})
         result._part_names()
         return result
 
@@ -209,7 +216,7 @@ def clip_ids(
 
 
 def read_corrections(path: str | PathLike[str]) -> Corrections:
-    """Read the file that a map's page saved."""
+    """Read a corrections file."""
     try:
         if Path(path).stat().st_size > MAX_BYTES:
             raise ValueError("too large")
@@ -218,8 +225,7 @@ def read_corrections(path: str | PathLike[str]) -> Corrections:
         raise InputError(f"{path}: {error.strerror}.") from error
     except (ValueError, TypeError, LookupError, RecursionError) as error:
         raise InputError(
-            f"{path}: this is not a file that 'Save corrections' on a map's page wrote, or it is "
-            "damaged. Save it again from the page."
+            f"{path}: this is not a map's corrections file, or it is damaged."
         ) from error
     keys = [group.key for group in found.groups]
     if len(set(keys)) < len(keys):

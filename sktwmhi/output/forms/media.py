@@ -1,5 +1,7 @@
 """What a map's page shows of one clip: strips of pictures that are in step with any other's."""
 
+import base64
+import io
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,6 +23,7 @@ from ...video.joints import PAPER
 from ..page import image_uri
 
 COLUMNS = 8  # of a strip
+FLOOR = 0.9  # metres below where a figure's hips are usually drawn
 
 
 class Detail(NamedTuple):
@@ -90,13 +93,22 @@ def _pixel_templates(
     return templates
 
 
+def _standing(postures: Postures) -> np.ndarray:
+    """Return the bodies with their lowest joint on one floor, from which heights are told."""
+    if not postures.skeleton.joints("ankle"):
+        return postures.worlds
+    lowest = postures.worlds[..., 1].max(axis=2)[..., None, None]
+    return postures.worlds + (FLOOR - lowest) * [0, 1, 0]
+
+
 def _body_templates(
     postures: Postures, view: str, steps: np.ndarray, trail: float, side: int
 ) -> list[np.ndarray]:
     """Return the same of the body, drawn from the front or the side. Two people share a picture."""
     ages, templates = np.linspace(0, 1, 2 + int(20 * trail), endpoint=False), []
+    standing = _standing(postures)
     for phase in postures.phases[steps]:
-        worlds = (resample(postures.phases, w, phase - trail * ages) for w in postures.worlds)
+        worlds = (resample(postures.phases, w, phase - trail * ages) for w in standing)
         figures = np.dstack([draw_figures(w, view, side, postures.skeleton) for w in worlds])
         history = listed_history([*map(np.flatnonzero, figures)], 1 - ages, figures.shape[1:])
         width = history.shape[1]
@@ -107,7 +119,7 @@ def _body_templates(
 
 def _parts_in_templates(postures: Postures, view: str, steps: np.ndarray) -> np.ndarray:
     """Return each part's across and down, (n_steps, P, N, 2), in the `_body_templates`."""
-    skeleton, worlds = postures.skeleton, postures.worlds[:, steps]
+    skeleton, worlds = postures.skeleton, _standing(postures)[:, steps]
     places = np.stack([skeleton.part_means @ in_view(w, view, skeleton) for w in worlds], axis=1)
     n_people = len(postures.worlds)
     corners = [[[person, (n_people - 1) / 2]] for person in range(n_people)]
@@ -144,6 +156,22 @@ def media_of(clip: Clip, body: BodyUse, view: str | None, detail: Detail) -> dic
     """
     observation = observe(clip, with_athletes(body) if view else needs_of(None))
     return from_arrays(observation.derive(_media, view, detail))
+
+
+def without_footage(media: dict[str, Any]) -> dict[str, Any]:
+    """Return a clip's media with no more in them than `ANONYMOUS` ones have."""
+    if not media["footage"]:
+        return media
+    strip = np.asarray(Image.open(io.BytesIO(base64.b64decode(media["templates"].split(",")[1]))))
+    side, n_steps = strip.shape[1] // COLUMNS, len(media["times"])
+    every = strip.reshape(-1, side, COLUMNS, side).swapaxes(1, 2).reshape(-1, side, side)
+    steps = np.linspace(0, n_steps, ANONYMOUS.n_steps + 1).astype(int)[1:] - 1
+    few = [_resized(every[step], ANONYMOUS.template_side) for step in steps]
+    whole = np.max([(1 + n) / len(few) * one for n, one in enumerate(few)], axis=0).astype(np.uint8)
+    kept: dict[str, Any] = {"footage": None, "times": [media["times"][step] for step in steps]}
+    if "parts" in media:
+        kept["parts"] = {"templates": [media["parts"]["templates"][step] for step in steps]}
+    return kept | {"templates": _strip(few, 50), "thumbnail": image_uri(whole, 70)}
 
 
 def _media(observation: Observation, view: str | None, detail: Detail) -> Arrays:

@@ -1,7 +1,7 @@
 """The offline pages of a class's map and of one new attempt on it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +12,8 @@ from ...plotting.forms import GROUP_COLORS
 from ...video import Clip
 from ..page import render_page
 from .class_map import ClassMap
-from .corrections import FORMAT, Group
-from .media import COLUMNS, detail_for, media_of
+from .corrections import NUMBERED, Corrections, Group
+from .media import COLUMNS, detail_for, media_of, without_footage
 
 _MODEL = Group("", "the model performance")  # no group has this key
 
@@ -41,7 +41,10 @@ def _finding(difference: Difference, key: str, other: str) -> dict[str, Any] | N
     if not difference.size:
         return None
     text = f"Largest difference from {other}: {difference}."
-    place = {name: getattr(difference, name) for name in ("phase", "across", "down")}
+    place = {
+        name: getattr(difference, name)
+        for name in ("phase", "across", "down", "other_phase", "figures")
+    }
     return {"against": key, "text": text, "part": difference.part_index, **place}
 
 
@@ -66,13 +69,13 @@ def previews_of(class_map: ClassMap, clips: Sequence[Clip]) -> list[dict[str, An
         key = class_map.key_of(label)
         mates = form_map.centrality_[form_map.labels_ == label]
         is_typical = index in form_map.typical_
-        difference = None if is_typical else form_map.difference(clips[index], label)
+        difference = None if is_typical else form_map.difference(clips[index], label, typical=True)
         return {
             "id": class_map.ids[index],
             "mapped": key,
             "rank": -1 if difference is None else int(np.sum(mates > form_map.centrality_[index])),
             "neighbors": form_map.neighbors_[index, :3].tolist(),
-            "difference": difference and _finding(difference, key, "this group"),
+            "difference": difference and _finding(difference, key, "the typical clip"),
             "media": _media(class_map, clips[index], len(clips)),
         }
 
@@ -80,11 +83,42 @@ def previews_of(class_map: ClassMap, clips: Sequence[Clip]) -> list[dict[str, An
 
 
 def map_page(class_map: ClassMap, previews: Sequence[dict[str, Any]]) -> str:
-    """Return the teacher's page."""
+    """Return the page of a map that has just been made."""
     clips = [point | more for point, more in zip(_points(class_map), previews, strict=True)]
-    data = viewer_data(class_map, clips)
-    data |= {"format": FORMAT, "revision": class_map.revision, "records": class_map.work.records()}
-    data["ignores_labels"] = class_map.work.ignores_labels
+    return shared_page(class_map, class_map.work, clips, False)
+
+
+def shared_page(class_map: ClassMap, work: Corrections, clips: list[Any], hiding: bool) -> str:
+    """Return a page to read, with the groups of `work`. `hiding` takes out names and footage."""
+    groups, keys = work.groups, {group.key: group.key for group in work.groups}
+    if hiding:  # a key may be a folder's name, and so may a name that nobody chose
+        numbers = iter(work.new_keys())
+        keys = {key: key if NUMBERED.fullmatch(key) else next(numbers) for key in keys}
+        groups = [
+            replace(g, key=keys[g.key], name=g.name if g.is_named else keys[g.key].capitalize())
+            for g in groups
+        ]
+    shown = []
+    for number, clip in enumerate(clips, 1):
+        member, difference = work.clips[clip["id"]], clip["difference"]
+        clip = clip | {
+            "group": keys.get(member.group or ""),
+            "sure": member.sure,
+            "unlike": member.unlike,
+        }
+        if hiding:
+            mapped, media = keys.get(clip["mapped"], ""), without_footage(clip["media"])
+            clip |= {
+                "id": "",
+                "name": f"Clip {number}",
+                "news": "",
+                "mapped": mapped,
+                "media": media,
+            }
+            clip["difference"] = difference and difference | {"against": mapped}
+        shown.append(clip)
+    data = viewer_data(class_map, shown)
+    data |= {"groups": list(map(asdict, groups)), "anonymous": hiding or class_map.anonymous}
     return render_page("map.html", data=data, summary=class_map.summary)
 
 
@@ -101,6 +135,9 @@ def place_page(class_map: ClassMap, clip: Clip, name: str, against: Any) -> tupl
     """Return an attempt and its page. `against` is a group's label, a Clip or None."""
     form_map, points = class_map.form_map, _points(class_map)
     (placement,) = form_map.place([clip], against)
+    if not isinstance(against, Clip):  # the words are about the clip that the page shows
+        label = placement.nearest_group if against is None else against
+        placement = replace(placement, difference=form_map.difference(clip, label, typical=True))
     models = {
         point["group"]: point | {"media": class_map.typical_media[point["group"]]}
         for point in (points[index] for index in form_map.typical_)
@@ -118,7 +155,8 @@ def place_page(class_map: ClassMap, clip: Clip, name: str, against: Any) -> tupl
     twin = placement.neighbors[0]
     is_typical = twin in form_map.typical_ and points[twin]["group"] == other.key
     is_itself = bool(is_typical and (placement.position == form_map.embedding_[twin]).all())
-    difference = None if is_itself else _finding(placement.difference, other.key, other.name)
+    whose = f"{other.name}'s typical clip" if other.key else other.name
+    difference = None if is_itself else _finding(placement.difference, other.key, whose)
     attempt = Attempt(*verdict, [class_map.names[i] for i in placement.neighbors], difference)
     point = {
         "name": "New attempt" if class_map.anonymous else name,

@@ -7,4 +7,9 @@
 ``results/``, ``map/``  what ``analyze`` and ``map`` write
 ``new-clips/``          a project of its own, for the clips that are tried on the results
 ======================  ==================================================================
+
+A row of the table is either a *fact*, about which a person has decided something, or a *proposal*.
+A fact belongs to a video's content and to one athlete's track, and only a person changes it. A
+search replaces the proposals, and makes none where there is a fact. A row is *set aside* while its
+video is left out or another athlete is picked. That follows from the choices, and is no edit.
 """

@@ -1,235 +1,239 @@
-"""From a project's videos to rows of its table, without losing the work on earlier rows."""
+"""Making the proposals of a project's videos, around the facts that a person has decided."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-
-import numpy as np
+from pathlib import Path
 
 from ..._base.caller import caller
-from ..._base.errors import BadClipsError, ClipError, InputError
-from ..._base.parallel import progress, try_clips
-from ...datasets.loading import load_clips
-from ...datasets.rows import FULL_PATH, TableOptions, table_in
-from ...events.repetitions import align_clips, find_repetitions
-from ...observation import BodyUse
-from ...output.review.marks import Mark, marks_of, place_at, place_of, tracked_mark
-from ...output.review.table import SAME_PLACE, SAME_TIME, Repetition, follow_cell, new_id
+from ..._base.errors import ClipError
+from ..._base.files import OutputFolder
+from ...events.result import Repetitions
+from ...events.search import Marked, find_events
+from ...observation import use
 from ...video import Clip
+from ...video.clip import BY_EXAMPLE
+from .athletes import (
+    Mark,
+    following,
+    id_of,
+    is_same_athlete,
+    moving_marks,
+    track_id,
+    tracked_marks,
+)
 from .folder import Project
+from .listing import add_video, take_own_table, write_project
 from .people import has_body_model
-from .state import State
-from .videos import NO_MODEL, NOBODY, Video
+from .state import State, covered
+from .table import Repetition, crop_cell, follow_cell, new_id
+from .videos import NO_MODEL, NOBODY, NOT_ASKED, Video
+
+Found = Repetitions | ClipError
+_PIXELS = {use.NOBODY: NOBODY, use.NO_MODEL: NO_MODEL, use.NOT_ASKED: NOT_ASKED}
 
 
 def find(project: Project, n_jobs: int | None = None) -> None:
-    """Search the videos that are pending, or that lacked the body model if it is here now.
-
-    Each is on disk as soon as it is done.
-    """
+    """Search the videos that are pending, or that lacked the body model if it is here now."""
     if not project.table.exists() and not project.outer:
-        _take_own_table(project)
+        take_own_table(project)
     state = project.read()
-    if not (pending := state.pending()) and not state.without_model():
+    names = state.pending()
+    if state.without_model() and has_body_model():
+        names = list(dict.fromkeys(names + state.without_model()))
+    if not names:
         return
-    reason = NOBODY if has_body_model() else NO_MODEL  # for any use of pixels alone
-    again = [name for name in state.without_model() if reason != NO_MODEL and name not in pending]
-    pending += again
-    if clips := [name for name in pending if not state.video(name).many]:
-        _find_in_clips(project, state, clips, reason, n_jobs)
-    for name in progress([name for name in pending if name not in clips], "Recordings"):
-        video, rows, marks, pixels = state.video(name), [], [], ""
-        try:
-            found = find_repetitions(video.clip, whole=state.whole)
-            rows = [Repetition.of(clip, name, video.span) for clip in found]
-            marks, pixels = marks_of(found, video.span, n_jobs), "" if found.paths else reason
-        except ClipError as error:
-            caller().note(str(error))
-        if not rows:
-            caller().note(f"{name}: found no repetition. Pick the athlete, or add events yourself.")
-        old_marks = None if name in again else project.marks(name)
-        project.add_marks(name, marks)
-        with project.changing() as now:
-            if name in now.footage:
-                _merge(now, name, rows, old_marks, marks)
-                _finish(now, state, [name], pixels)
-
-
-def _finish(now: State, searched: State, names: Sequence[str], pixels: str = "") -> None:
-    """Give some videos' rows what their folders and choices say, and note how they were found."""
-    searches, folders = searched.searches(), now.folder_cells()
-    for name in names:
-        choices = now.video(name).choices
-        athlete = choices.athlete or folders[name].get("athlete", "")
-        choices = replace(choices, athlete=athlete, searched=searches[name], pixels=pixels)
-        now.choices[name] = choices
-        for id_, row in now.rows_of(name).items():
-            cells = choices.cells | {header: text for header, text in row.cells.items() if text}
-            label = row.label or folders[name].get("label", "")
-            now.rows[id_] = replace(row, label=label, cells=cells)
-
-
-def _has_work(row: Repetition, video: Video) -> bool:
-    is_checked = row.confidence is None and not row.is_all_of(video.span)
-    usual = video.choices.cells | {FULL_PATH: row.cells.get(FULL_PATH, "")}
-    is_noted = any(text and text != usual.get(header) for header, text in row.cells.items())
-    return bool(row.label or is_noted or is_checked or (row.dropped and not row.aside))
-
-
-def _renewed(row: Repetition, new: Repetition, with_times: bool) -> Repetition:
-    """Return a row with the athlete of a new search, and perhaps its times."""
-    if with_times:
-        row = replace(row, start=new.start, event=new.event, end=new.end)
-        row = replace(row, found_by=new.found_by, confidence=new.confidence)
-    return replace(row, follow=new.follow, crop=new.crop)
-
-
-def _merge(
-    state: State,
-    name: str,
-    found: list[Repetition],
-    old_marks: list[Mark] | None,
-    marks: list[Mark],
-) -> None:
-    """Replace a recording's rows. Work stays with the same athlete's same moment, and is kept.
-
-    Without `old_marks`, the athlete is the same: moving pixels don't show where their hips were.
-    """
-    video, old = state.video(name), state.rows_of(name)
-    reach = SAME_PLACE * max(video.footage.info.width, video.footage.info.height)
-
-    def is_same_athlete(row: Repetition, follow: str, crop: str, place: complex | None) -> bool:
-        if old_marks is None:
-            return not row.aside
-        own = place_of(old_marks, row.follow, row.crop, row.event)
-        if own is None or place is None:
-            return (row.follow, row.crop) == (follow, crop)
-        return abs(own - place) < reach
-
-    for id_, row in list(old.items()):
-        del state.rows[id_]
-        was_one_clip = found and row.is_all_of(video.span)  # and was labelled as one
-        if was_one_clip:
-            found = [replace(new, label=row.label) for new in found]
-        if was_one_clip or not _has_work(row, video):
-            del old[id_]
-    for new in found:
-        place = place_of(marks, new.follow, new.crop, new.event)
-        gaps = {
-            id_: abs(row.event - new.event)
-            for id_, row in old.items()
-            if row.is_same_moment(new, SAME_TIME * video.span.slowdown)
-            and is_same_athlete(row, new.follow, new.crop, place)
-        }
-        if not gaps:
-            state.rows[new_id(name, new, list(old))] = new
-            continue
-        row = old.pop(id_ := min(gaps, key=gaps.__getitem__))
-        row = replace(row, dropped=row.dropped and not row.aside, aside=False)
-        state.rows[id_] = _renewed(row, new, row.confidence is not None)
-
-    n_aside = 0
-    for id_, row in old.items():
-        paths = ((mark["follow"], mark["crop"], place_at(mark, row.event)) for mark in marks)
-        is_own = not marks or any(is_same_athlete(row, *path) for path in paths)
-        if row.aside or not row.dropped:
-            n_aside += not is_own and not row.dropped
-            row = replace(row, dropped=not is_own, aside=not is_own)
-        state.rows[id_] = row
-    if n_aside:
-        caller().note(
-            f"{name}: {n_aside} of the earlier repetitions are another athlete's. They are "
-            "dropped, and come back with their labels if you pick that athlete again."
-        )
-
-
-def _aligned(clips: dict[str, Clip], n_jobs: int | None) -> dict[str, Clip]:
-    """Return each clip with its event. One that has none to find is in doubt."""
-    good = dict(clips)
-    while good:
-        try:
-            good = dict(zip(good, align_clips(list(good.values()), n_jobs=n_jobs), strict=True))
-            break
-        except ClipError as error:
-            caller().note(str(error))
-            errors = error.errors if isinstance(error, BadClipsError) else [error]
-            bad = {getattr(one.clip, "path", None) for one in errors}
-            kept = {name: clip for name, clip in good.items() if clip.path not in bad}
-            good = kept if len(kept) < len(good) else {}
-    return {name: good.get(name, replace(clip, confidence=0)) for name, clip in clips.items()}
-
-
-def _find_in_clips(
-    project: Project, state: State, names: list[str], reason: str, n_jobs: int | None
-) -> None:
-    """Give each clip of one attempt its row, which stays the same row whatever is chosen later."""
-    videos = {name: state.video(name) for name in state.footage}
-    clips = {
-        n: video.clip for n, video in videos.items() if not (video.many or video.choices.left_out)
-    }
-    roles = BodyUse.of(list(clips.values()), "auto", n_jobs).roles
-
-    def marks_in(name: str) -> list[Mark]:
-        return [tracked_mark(clips[name], role, videos[name].span) for role in roles]
-
-    found = try_clips(marks_in, names, n_jobs, "Finding the athlete")
-    if not state.whole:  # all of them, since clips teach each other what an impact sounds like
-        clips = _aligned(clips, n_jobs)
-    rows = {}
-    for name, marks in zip(names, found, strict=True):
-        rows[name] = Repetition.of(clip := clips[name], name, videos[name].span)
-        if isinstance(marks, ClipError):
-            caller().note(str(marks))
-            continue
-        project.add_marks(name, marks)
-        if isinstance(clip.follow, tuple) and not state.whole:  # they may have run from there
-            place = np.round(place_at(marks[0], rows[name].event))
-            rows[name] = replace(rows[name], follow=follow_cell((place.real, place.imag)))
-
+    # The others help to choose the same moment. No fact teaches until its athlete is known.
+    asked = list(dict.fromkeys([*names, *_taught(state)]))
+    marked = [Marked(video.clip, single=not video.many) for video in map(state.video, asked)]
+    results = dict(zip(asked, find_events(marked, whole=state.whole, n_jobs=n_jobs), strict=True))
+    marks = {n: _marks(state.video(n), results[n], n_jobs) for n in names}
+    searches = state.searches()
     with project.changing() as now:
-        for name in (names := [name for name in names if name in now.footage]):
-            old, new, video = now.rows_of(name), rows[name], now.video(name)
-            kept = {id_: row for id_, row in old.items() if len(old) == 1 or _has_work(row, video)}
-            for id_ in old.keys() - kept:
-                del now.rows[id_]
-            for id_, row in (kept or {new_id(name): new}).items():
-                is_unchecked = row.confidence is not None or row.is_all_of(video.span)
-                now.rows[id_] = _renewed(row, new, len(kept) == 1 and is_unchecked)
-        _finish(now, state, names, "" if roles else reason)
+        latest, folders = now.searches(), now.folder_cells()
+        for name in (names := [name for name in names if latest.get(name) == searches[name]]):
+            project.add_marks(video := now.video(name), marks[name])
+            _take_folders(now, name, folders[name])
+            n_facts = _n_facts(now, name)
+            _take_search(now, name, results[name], marks[name], project.marks(video))
+            if (fault := now.choices[name].fault) or not results[name]:
+                caller().note(
+                    fault or f"{name}: found no repetition. Pick the athlete, or add some."
+                )
+            if (n_aside := n_facts - _n_facts(now, name)) > 0:
+                caller().note(
+                    f"{name}: {n_aside} of the repetitions that you worked on are another "
+                    "athlete's. They are set aside, and return if you pick that athlete again."
+                )
+        now.note_searched(names)
+    if project.read().lessons() or (project.outer and project.outer.read().lessons()):
+        improve(project, n_jobs)
 
 
-def _take_own_table(project: Project) -> None:
-    """Start from the table of clips that lay in the folder already, which is left as it is."""
-    try:
-        if not (table := table_in(project.folder, TableOptions())):
-            return
-        data = load_clips(table, keep_unlabelled=True, skip_bad=True)
-    except InputError as error:
-        caller().note(f"No labels were taken from a table. {error}")
-        return
-    timed: list[str] = []
-    nothing = [None] * len(data.clips)
-    columns = (
-        nothing if data[k] is None else data[k].tolist() for k in ("target", "groups", "recordings")
-    )
-    with project.changing() as state:
-        names = {footage.path.resolve(): name for name, footage in state.footage.items()}
-        for clip, label, athlete, recording in zip(data.clips, *columns, strict=True):
-            if not (name := names.get(clip.path.resolve())):
-                continue
-            chosen = {"fps": clip.fps, "mirror": clip.mirror, "athlete": athlete or ""}
-            chosen |= {"height": f"{clip.height} m"} if clip.height else {}
-            chosen |= {"many": False} if clip.event is None else {}
-            state.choices[name] = state.video(name).choices.edited(chosen)
-            span = state.video(name).span
-            row = replace(
-                Repetition.of(clip, name, span),
-                label=f"{label:g}".replace("nan", "") if isinstance(label, float) else label or "",
-                before=clip.before and clip.before * span.slowdown,
-                cells=state.choices[name].cells | ({"recording": recording} if recording else {}),
-            )
-            state.rows[new_id(name, row)] = row
-            timed += [name] * (clip.event is not None)
-        _finish(state, state, list(dict.fromkeys(timed)))
-    caller().note(f"The labels and times come from {table.name}, which is not changed.")
-    for problem in data.skipped:
-        caller().note(problem)
+def _searched(state: State) -> list[str]:
+    """Return the videos in use whose last search still holds."""
+    pending, choices = set(state.pending()), state.choices
+    usable = (n for n in state.footage if choices[n].tracks and not choices[n].left_out)
+    return [name for name in usable if name not in pending]
+
+
+def _n_facts(state: State, name: str) -> int:
+    video, rows = state.video(name), state.rows_of(name).values()
+    return sum(video.is_fact(row) and not video.is_aside(row) for row in rows)
+
+
+def _taught(state: State) -> dict[str, Marked]:
+    """Return each searched video that has events, with what a person has said of them."""
+    lessons, taught = state.lessons(), {}
+    for name in _searched(state):
+        video, (marks, drops) = state.video(name), lessons.get(name, ([], []))
+        if video.many or not state.whole:
+            is_single = not video.many and len(marks) < 2
+            taught[name] = Marked(video.clip, tuple(marks), tuple(drops), single=is_single)
+    return taught
+
+
+def improve(project: Project, n_jobs: int | None = None) -> int:
+    """Learn from the marked and the dropped events, and return how many proposals changed.
+
+    New clips learn from the project's marks too, so that their events mean the same.
+    """
+    taught = _taught(state := project.read())
+    outer = _taught(project.outer.read()).values() if project.outer else ()
+    if not taught:
+        return 0
+    marked = [*taught.values(), *(one for one in outer if one.examples)]
+    is_bodiless = all(state.choices[name].pixels == NOT_ASKED for name in taught)
+    body = False if is_bodiless else "auto"
+    results = find_events(marked, whole=state.whole, body=body, n_jobs=n_jobs)
+    searches, n_changed = state.searches(), 0
+    with project.changing() as now:
+        if now.lessons() != state.lessons():  # the newer ones will be learned from
+            return 0
+        latest = now.searches()
+        for name, found in zip(taught, results, strict=False):
+            if latest.get(name) == searches[name] and not isinstance(found, ClipError):
+                video = now.video(name)
+                clips = (clip for clip in found if clip.found_by != BY_EXAMPLE)
+                rows = [*map(video.with_present_track, _rows(name, video, clips))]
+                # It may follow other people than the search did, and only a person changes whom.
+                if all(not video.is_aside(row) for row in rows):
+                    n_changed += _propose(now, name, rows)
+    return n_changed
+
+
+def write_found(
+    folder: OutputFolder, state: State, results: Mapping[Clip, Found], n_jobs: int | None
+) -> None:
+    """Write a new project, with the settings of `state`, of recordings that have been searched."""
+    marks = {}
+    for clip, found in results.items():
+        name = add_video(state, folder.path, clip.path or Path())
+        chosen = {"follow": follow_cell(clip.follow), "crop": crop_cell(clip.roi), "fps": clip.fps}
+        state.choices[name] = state.choices[name].edited(chosen | {"many": True})
+        marks[name] = _marks(state.video(name), found, n_jobs)
+        _take_search(state, name, found, marks[name])
+    state.note_searched(marks)
+    write_project(folder, state)
+    for name, own in marks.items():
+        Project(folder.path).add_marks(state.video(name), own)
+
+
+def _marks(video: Video, found: Found, n_jobs: int | None) -> list[Mark]:
+    """Return the paths of those whom a search followed."""
+    if isinstance(found, ClipError):
+        return []
+    if found.paths or not video.many:
+        return tracked_marks(video.clip, found, video.span)
+    return moving_marks(video.clip, found, video.span, n_jobs)
+
+
+def _rows(name: str, video: Video, clips: Iterable[Clip]) -> list[Repetition]:
+    """Return a search's proposals. One attempt has one athlete, whoever is picked."""
+    rows = []
+    for clip in clips:
+        row = Repetition.of(clip, name, video.span)
+        track = track_id(follow_cell(video.clip.follow or clip.follow), row.crop) * video.many
+        label = video.choices.given.get("label", "")
+        if clip.found_by == BY_EXAMPLE:  # a person's own, as when it was given to `split`
+            row = replace(row, confidence=None)
+        rows.append(replace(row, label=label, track=track, cells=video.choices.cells))
+    return rows
+
+
+def _take_search(
+    state: State, name: str, found: Found, marks: list[Mark], known: Collection[Mark] = ()
+) -> None:
+    """Give a video the athletes and the proposals of a search. `known` are all its paths."""
+    video, fault = state.video(name), str(found) if isinstance(found, ClipError) else ""
+    clips = [] if isinstance(found, ClipError) else found.clips
+    if not video.many and (state.whole or not clips):  # all of it, in doubt if it has no event
+        clips = [replace(video.clip, confidence=None if state.whole else 0)]
+    rows = _rows(name, video, clips)
+    ids = {*map(id_of, marks), *(row.track for row in rows)} - {""}
+    tracks = sorted(ids) or [track_id(video.choices.follow, video.choices.crop)]
+    note = None if isinstance(found, ClipError) else found.body.note
+    pixels = _PIXELS.get(note or "", "")
+
+    side = max(video.footage.info.width, video.footage.info.height)
+    heirs = {id_of(one): new for new in marks for one in known if is_same_athlete(new, one, side)}
+    heirs |= (own := {id_of(mark): mark for mark in marks})
+    same = {track: track for track in tracks} | {old: id_of(new) for old, new in heirs.items()}
+    state.choices[name] = replace(video.choices, tracks=same, pixels=pixels, fault=fault)
+    for id_, row in state.rows_of(name).items():
+        if row.track in heirs:
+            row = replace(following(row, heirs[row.track]), track=id_of(heirs[row.track]))
+        elif not row.track:  # it is of whoever does the nearest repetition
+            near = min(rows, key=lambda one: abs(one.event - row.event), default=None)
+            row = replace(row, follow=video.choices.follow, crop=video.choices.crop)
+            mark = own.get(track := (near and near.track) or tracks[0])
+            row = following(row, mark) if mark and (video.many or len(own) == 1) else row
+            row = replace(row, track=track * video.many)
+        state.rows[id_] = row
+    _propose(state, name, rows)
+
+
+def _take_folders(state: State, name: str, given: dict[str, str]) -> None:
+    """Give a video the label and the athlete of its folders, unless a person gave others."""
+    choices = state.choices[name]
+    state.choices[name] = replace(choices, given=given)
+    if "athlete" in given and choices.athlete in ("", choices.given.get("athlete")):
+        state.apply({f"video:{name}": {"athlete": given["athlete"]}})
+    for id_, row in state.rows_of(name).items() if given != choices.given else ():
+        if row.label == choices.given.get("label", ""):
+            state.rows[id_] = replace(row, label=given.get("label", ""))
+
+
+def _propose(state: State, name: str, new: list[Repetition]) -> int:
+    """Replace a video's proposals, and return how many came, went or moved. No fact changes."""
+    video, rows = state.video(name), state.rows_of(name)
+    shown = {id_: row for id_, row in rows.items() if not video.is_aside(row)}
+    facts = {id_: row for id_, row in shown.items() if video.is_fact(row)}
+    if (
+        len(shown) == len(facts) == 1
+        and new
+        and (only := next(iter(facts.values()))).is_all_of(video.span)
+    ):
+        # What was decided is about all of the video, and says nothing of its times.
+        decided = {field: getattr(only, field) for field in ("label", "dropped", "cells")}
+        new, facts, old = [replace(row, **decided) for row in new], {}, shown
+    else:
+        old = {id_: row for id_, row in rows.items() if not video.is_fact(row)}
+    for id_ in old:
+        del state.rows[id_]
+    if facts and not video.many:
+        new = []
+    n_changed, frame = 0, video.span.slowdown / video.footage.info.fps
+    for track in {row.track for row in new}:
+        own = sorted((row for row in new if row.track == track), key=lambda row: row.event)
+        taken = covered({k: r for k, r in facts.items() if r.track in (track, "")}, own, video)
+        own = [row for index, row in enumerate(own) if index not in taken]
+        # The same repetition keeps its id, by which the groups and the answers know it.
+        earlier = {id_: row for id_, row in old.items() if row.track in (track, "")}
+        ids = covered(earlier, own, video) if video.many else dict(enumerate(earlier))
+        for index, row in enumerate(own):
+            before = old.pop(id_ := ids.get(index, ""), None)
+            n_changed += before is None or abs(before.event - row.event) > frame / 2
+            while not id_ or id_ in state.rows:
+                id_ = new_id(id_, video.footage.content, row.event, track)
+            state.rows[id_] = row
+    return n_changed + len(old)

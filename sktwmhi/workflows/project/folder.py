@@ -6,7 +6,8 @@ import re
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +16,28 @@ from filelock import FileLock
 from ..._base.errors import ClipError, InputError
 from ..._base.files import remove_leftovers, write_text
 from ..._base.grids import decode
-from ...datasets.folders import find_clips, is_video, list_folder
+from ...datasets.folders import find_clips, is_source, list_folder
 from ...datasets.tables import write_table
 from ...output.edits import Records, digest
-from ...output.review.marks import Mark
-from ...output.review.table import TABLE
+from ...output.forms.class_map import MAP_FILE
+from ...video import Clip
+from .athletes import Mark, id_of, track_id, track_of
 from .rows import read_rows
 from .state import SETTINGS, VIDEOS, State, stamp_of
-from .videos import Choices, MendableFootage, is_inside, receive
+from .table import TABLE
+from .videos import (
+    Choices,
+    MendableFootage,
+    Video,
+    content_of,
+    free_path,
+    is_inside,
+    receive,
+    renames,
+)
 
 SETTINGS_FILE, MARKS = "project.json", ".sktwmhi-marks"
-RESULTS, MAP, NEW = "results", "map", "new-clips"
+RESULTS, MAP, NEW, REMOVED = "results", "map", "new-clips", "removed-videos"
 FORMAT = "sktwmhi-project-1"
 #: What a spreadsheet's plain "CSV" is saved in, by the language of the computer.
 ENCODINGS = {
@@ -42,6 +54,13 @@ ENCODINGS = {
 }
 
 
+def settings_text(state: State) -> str:
+    """Return what a project's file holds."""
+    videos = {name: vars(choices) for name, choices in state.choices.items()}
+    saved = {name: getattr(state, name) for name in (*SETTINGS, "made")}
+    return json.dumps({"format": FORMAT, **saved, "videos": videos}, indent=1)
+
+
 class Project:
     """A project's folder. Any number of threads and processes may use it at once."""
 
@@ -49,6 +68,17 @@ class Project:
         self.folder, self.outer = folder, outer
         self.table = folder / TABLE
         self._mutex = threading.RLock()
+        self._known = ("", ""), State()  # the last state, and its files' stamps
+
+    @cached_property
+    def new(self) -> "Project":
+        """The project of the clips that are tried on this one."""
+        return Project(self.folder / NEW, self)
+
+    @property
+    def map_folder(self) -> Path:
+        """Where its map lies. ``sktwmhi map`` writes one beside the table."""
+        return self.folder if (self.folder / MAP_FILE).exists() else self.folder / MAP
 
     @property
     def root(self) -> Path:
@@ -64,39 +94,40 @@ class Project:
             yield
 
     def paths(self) -> dict[str, Path]:
-        """Return the videos, and the folders of frames."""
+        """Return the videos and the folders of frames or, if there are none, the joint files."""
         paths: list[Path] = []
         for entry in list_folder(self.folder) if self.folder.is_dir() else ():
-            if entry.is_dir() and entry.name not in (RESULTS, MAP, NEW):
+            if entry.is_dir() and entry.name not in (RESULTS, MAP, NEW, REMOVED):
                 is_own = entry.resolve().is_relative_to(self.root.resolve())
                 paths += find_clips(entry) if is_own else [entry]
-            elif is_video(entry):
+            elif entry != self.table and is_source(entry):
                 paths.append(entry)
+        paths = [path for path in paths if not Clip(path).is_track] or paths
         return {path.relative_to(self.folder).as_posix(): path for path in paths}
 
-    def path_of(self, name: str) -> Path:
-        """Return the video of a name that came from outside, unless it is none of the project's."""
-        path = self.folder.joinpath(*name.split("/"))
-        is_listed = "\0" not in name and not any(part.startswith(".") for part in name.split("/"))
-        if (
-            is_listed
-            and path.exists()
-            and is_inside(path, self.root)
-            and (is_video(path) or name in self.paths())
-        ):
-            return path
-        raise FileNotFoundError(name)
-
-    def version(self) -> str:
-        """Return a text that changes when the `State` may have."""
-        return stamp_of(self.table, self.folder / SETTINGS_FILE, *self.paths().values())
+    def _stamps(self) -> tuple[str, str]:
+        return stamp_of(self.table, self.folder / SETTINGS_FILE), stamp_of(*self.paths().values())
 
     def receive(self, name: str, chunks: Iterable[bytes], size: int | None = None) -> str:
         """Take in a video as it arrives, and return its name."""
         folder = self.folder if self.outer else self.folder / VIDEOS
         self.remove_leftovers()  # they may be what fills the disk
+        self.folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.folder / ".sktwmhi-upload.lock")  # no edit waits for a large file
-        return receive(folder, name, chunks, size, lock).relative_to(self.folder).as_posix()
+        path = receive(folder, name, chunks, size, lock, self.read().originals())
+        return path.relative_to(self.folder).as_posix()
+
+    def remove(self, name: str) -> None:
+        """Take a video out. Its file may be the only one, so it is moved and not deleted."""
+        with self.changing() as state:
+            if name not in state.footage:
+                raise FileNotFoundError(name)
+            if name in self.paths():
+                self.own_file(REMOVED)
+                (self.folder / REMOVED).mkdir(exist_ok=True)
+                path = state.footage[name].path
+                path.rename(free_path(self.folder / REMOVED / path.name))
+            state.remove(name)
 
     def remove_leftovers(self) -> None:
         """Remove the unfinished files of killed runs and uploads, in any of the folders."""
@@ -119,9 +150,46 @@ class Project:
             return kind()
 
     def read(self) -> State:
-        """Return what the files say now."""
+        """Return what the files say now. It is shared, so only `changing` may change it."""
+        return self.current()[1]
+
+    def current(self) -> tuple[tuple[str, str], State]:
+        """Return the same, after the stamps of the files that it was read from."""
+        with self._mutex:
+            if (stamps := self._stamps()) != self._known[0]:
+                self._known = stamps, self._read()
+            return self._known
+
+    def _read(self) -> State:
         state = State()
-        for name, path in self.paths().items():
+        has_settings = self._read_settings(state)
+        self._open_videos(state)
+        contents = {name: footage.content for name, footage in state.footage.items()}
+        moves = renames(saved := state.choices, contents)
+        state.choices = {name: one for name, one in saved.items() if name not in moves}
+        state.choices |= {new: saved[old] for old, new in moves.items()}
+        new = contents.keys() - state.choices.keys()
+        used = {contents[name] for name in contents.keys() - new}
+        for name, content in contents.items():
+            usual = Choices(left_out=content in used, tracks={})  # a copy would count twice
+            state.choices[name] = replace(state.choices.get(name, usual), content=content)
+            used.add(content)
+        aside = self._read_table(state, new, moves) if self.own_file(TABLE) else set()
+        untracked = [name for name in contents if state.choices[name].tracks is None]
+        for name in untracked:
+            self._name_tracks(state, name, aside)
+        state.is_behind |= bool(untracked and state.rows)
+        own = [
+            r.before / state.video(r.video).span.slowdown for r in state.rows.values() if r.before
+        ]
+        if own and not has_settings:
+            state.before = round(max(own), 3)
+        state.list_labels()
+        return state
+
+    def _open_videos(self, state: State) -> None:
+        """Open those in the folder, and any elsewhere whose content `split` or `map` has noted."""
+        for name, path in (paths := self.paths()).items():
             try:
                 if not is_inside(path, self.root):
                     raise ClipError(f"{path}: it is a link that leaves the project. Copy it in.")
@@ -130,11 +198,11 @@ class Project:
                 state.footage[name] = MendableFootage(path)
             except ClipError as error:
                 state.problems[ascii(name)] = str(error).encode(errors="replace").decode()
-        with self._mutex:
-            has_settings = self._read_settings(state)
-            if self.own_file(TABLE):
-                self._read_table(state, has_settings)
-        return state
+        for name, choices in state.choices.items():
+            if name not in paths and choices.content:
+                with suppress(ClipError, OSError, ValueError):
+                    if content_of(path := (self.folder / name).resolve()) == choices.content:
+                        state.footage[name] = MendableFootage(path)
 
     def _read_settings(self, state: State) -> bool:
         if not (path := self.own_file(SETTINGS_FILE)):
@@ -145,7 +213,7 @@ class Project:
                 raise ValueError("another format")
             state.apply({"settings": saved})
             state.made = dict(saved["made"])
-            state.choices = {name: Choices().edited(one) for name, one in saved["videos"].items()}
+            state.choices = {name: Choices.saved(one) for name, one in saved["videos"].items()}
         except (ValueError, TypeError, LookupError, AttributeError) as error:
             raise InputError(
                 f"{path}: it is damaged, or not a project's. Move it away: the labels and times "
@@ -153,10 +221,9 @@ class Project:
             ) from error
         return True
 
-    def _read_table(self, state: State, has_settings: bool) -> None:
-        known = set(state.choices)
+    def _read_table(self, state: State, new: set[str], moves: dict[str, str]) -> set[str]:
         try:
-            read_rows(state, self.table, has_settings)
+            aside = read_rows(state, self.table, unlisted := set(new), moves)
         except InputError as error:
             if error.parameter != "encoding":
                 raise
@@ -165,9 +232,21 @@ class Project:
                 "it as 'CSV UTF-8', or reload this page and choose how its letters are read.",
                 parameter="encoding",
             ) from error
-        searches = state.searches()
-        for name in state.choices.keys() - known:  # as in a table from `split`
-            state.choices[name] = replace(state.choices[name], searched=searches[name])
+        state.note_searched(new - unlisted)  # as in a table that was saved on its own
+        return aside
+
+    def _name_tracks(self, state: State, name: str, aside: set[str]) -> None:
+        """Find whose rows a video has, where the project's file doesn't say."""
+        video, rows = state.video(name), state.rows_of(name)
+        marks, tracks = self.marks(video), list[str]()
+        if marks or any(row.found_by for row in rows.values()):
+            for id_, row in rows.items() if video.many or len(rows) > 1 else ():
+                state.rows[id_] = rows[id_] = replace(row, track=row.track or track_of(row, marks))
+            picked = track_id(video.choices.follow, video.choices.crop)
+            every = {row.track for row in rows.values()}
+            shown = {row.track for id_, row in rows.items() if id_ not in aside}
+            tracks = sorted((shown or every & {picked} or every) - {""}) or [picked]
+        state.choices[name] = replace(video.choices, tracks={track: track for track in tracks})
 
     def readings(self) -> dict[str, str]:
         """Return a few of the table's words beyond ASCII, in each of the `ENCODINGS` that fits."""
@@ -188,29 +267,34 @@ class Project:
     def changing(self) -> Iterator[State]:
         """Yield the state, and write what the block makes of it."""
         with self.lock():
-            state = self.read()
-            table = state.table()
-            yield state
+            (_, videos), old = self.current()
+            yield (state := old.copy())
             # The table goes first. If the rest fails, the edit is sent again, and is harmless.
-            if not (new := state.table()).equals(table):
-                write_table(new.rename(columns=state.headers), self.table)
-            videos = {name: asdict(choices) for name, choices in state.choices.items()}
-            saved = {name: getattr(state, name) for name in (*SETTINGS, "made")}
-            text = json.dumps({"format": FORMAT, **saved, "videos": videos}, indent=1)
+            if old.is_behind or (state.others, state.lines()) != (old.others, old.lines()):
+                write_table(state.table().rename(columns=state.headers), self.table)
+            text, state.is_behind = settings_text(state), False
             if not (path := self.own_file(SETTINGS_FILE)) or path.read_text("utf-8") != text:
                 write_text(self.folder / SETTINGS_FILE, text)
+            self._known = (stamp_of(self.table, self.folder / SETTINGS_FILE), videos), state
+
+    def settle(self) -> State:
+        """Have the files say which videos are there now, for a command to read them."""
+        with self.changing() as state:
+            return state
 
     def edit(self, edits: Records) -> None:
         """Make a page's edits, and have them on disk before returning."""
         with self.changing() as state:
             state.apply(edits)
 
-    def marks(self, name: str) -> list[Mark]:
+    def marks(self, video: Video) -> list[Mark]:
         """Return the paths of the athletes who were followed in a video."""
-        return self.derived(f"{MARKS}/{digest(name)}.json", list)
+        name = Path(os.path.relpath(video.footage.path, self.folder)).as_posix()
+        files = (f"{MARKS}/{stem}.json" for stem in (video.footage.content, digest(name)))
+        return next(filter(None, (self.derived(file, list) for file in files)), [])
 
-    def add_marks(self, name: str, marks: list[Mark]) -> None:
+    def add_marks(self, video: Video, marks: list[Mark]) -> None:
         """Keep some paths of a video, beside those of its other athletes."""
-        if marks:
-            kept = {(mark["follow"], mark["crop"]): mark for mark in self.marks(name) + marks}
-            write_text(self.folder / MARKS / f"{digest(name)}.json", json.dumps([*kept.values()]))
+        old = self.marks(video)
+        if (kept := list({id_of(mark): mark for mark in old + marks}.values())) != old:
+            write_text(self.folder / MARKS / f"{video.footage.content}.json", json.dumps(kept))

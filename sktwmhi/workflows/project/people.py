@@ -9,8 +9,8 @@ from ...body import BodyUnavailableError, model_files, shows_person
 from ...body.choice import pick
 from ...body.frames import Extent
 from ...body.people import as_pairs, survey_from
-from ...output.review.table import follow_cell
 from ...video.source import FrameSource
+from .table import follow_cell
 from .videos import Video
 
 MARGIN = 0.15  # radii by which a person's box is larger than their joints'

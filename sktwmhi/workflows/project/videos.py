@@ -1,14 +1,13 @@
 """A project's videos: which there are, what was chosen for each, and taking in a new one."""
 
-import filecmp
 import itertools
 import math
 import os
 import re
 import shutil
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, ExitStack, suppress
-from dataclasses import asdict, dataclass, replace
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -16,27 +15,37 @@ from typing import Any, Self
 from ..._base.errors import ClipError, InputError
 from ..._base.files import atomic_path, file_names
 from ...datasets.cells import parse_box, parse_follow, parse_height, tidy
+from ...datasets.folders import is_source
+from ...datasets.rows import FULL_PATH
 from ...datasets.windows import Footage
-from ...output.edits import EditError, typed
-from ...output.review.table import Span
+from ...output.edits import EditError, digest, typed
+from ...tracks.reading import JOINT_SUFFIXES
 from ...video import VIDEO_SUFFIXES, Clip, probe
+from ...video.identity import source_identity
+from .table import EXACT, Repetition, Span
 
 MAX_UPLOAD = 20 * 10**9  # bytes
 SPARE = 50 * 10**6  # bytes that an upload leaves free, so that labels can still be saved
 LONG = 10.0  # real seconds from which a video is taken to hold many repetitions
-NOBODY, NO_MODEL = "nobody", "no model"  # the app's scripts know them too
+NOBODY, NO_MODEL, NOT_ASKED = "nobody", "no model", "not asked"  # the app's scripts know them too
+GONE = re.compile(r"(.*) \(gone \w{6}\)")
 
-_CHOICES = dict.fromkeys(("follow", "crop", "athlete", "height", "searched", "pixels"), str) | {
+_CHOICES = dict.fromkeys(("follow", "crop", "athlete", "height"), str) | {
     "many": bool | None,
     "fps": int | float | None,
     "mirror": bool,
     "left_out": bool,
 }
+_NOTED: dict[str, type] = {"tracks": dict, "given": dict}
+_NOTED |= dict.fromkeys(("content", "searched", "pixels", "fault"), str)
 
 
 @dataclass(frozen=True)
 class Choices:
-    """What a person has said of one video. `follow` and `crop` are as a table has them."""
+    """What a person has said of one video, and what its last search came to.
+
+    `follow` and `crop` are as a table has them.
+    """
 
     many: bool | None = None  #: it holds many repetitions; None goes by its length
     follow: str = ""
@@ -46,8 +55,18 @@ class Choices:
     height: str = ""  #: the athlete's
     mirror: bool = False
     left_out: bool = False
+    content: str = ""  #: of the video that all this is about, whatever its name
     searched: str = ""  #: the choices with which its repetitions were last found
-    pixels: str = ""  #: why that search used pixels alone, if it did: `NOBODY` or `NO_MODEL`
+    pixels: str = ""  #: why that search used pixels alone, if it did, as one of the three above
+    fault: str = ""  #: why that search could not use the video
+    #: For each id that its athlete, or either of two, has had, the present one. None if not noted.
+    tracks: dict[str, str] | None = None
+    given: dict[str, str] = field(default_factory=dict)  #: the label and athlete of its folders
+
+    @classmethod
+    def saved(cls, fields: Mapping[str, Any]) -> Self:
+        """Return the choices that a project's file holds."""
+        return cls(**typed(fields, _NOTED)).edited(fields)
 
     def edited(self, fields: Mapping[str, Any]) -> Self:
         """Return the choices with some of them changed."""
@@ -79,6 +98,30 @@ class Choices:
         }
 
 
+def content_of(path: Path) -> str:
+    """Return what a video is known by, under any name."""
+    return source_identity(path.resolve())[:16]
+
+
+def gone_name(name: str, choices: Choices) -> str:
+    """Return the name under which the work on a removed or replaced video waits."""
+    return f"{name} (gone {choices.content[:6]})"
+
+
+def renames(saved: Mapping[str, Choices], contents: Mapping[str, str]) -> dict[str, str]:
+    """Return the new name of each saved video that has been renamed, brought back or replaced."""
+    held = {n for n, one in saved.items() if one.content in ("", contents.get(n))}
+    unused = {n for n in held if saved[n].left_out and not saved[n].searched}  # as copies are
+    free = {content: n for n, content in contents.items() if n not in held - unused}
+    moves = {}
+    for name in (name for name in saved if name not in held):
+        if (content := saved[name].content) in free:
+            moves[name] = free.pop(content)
+        elif name in contents:
+            moves[name] = gone_name(name, saved[name])
+    return moves
+
+
 class MendableFootage(Footage):
     """Footage whose rows are shown even if a window or a crop doesn't fit, to be mended."""
 
@@ -86,16 +129,21 @@ class MendableFootage(Footage):
         """Refuse nothing."""
 
     @cached_property
-    def stamp(self) -> str:
-        """A text that changes with the file."""
-        return Clip(self.path).identity()
+    def content(self) -> str:
+        """What a person's work on it is tied to."""
+        return content_of(self.path)
+
+    @cached_property
+    def added(self) -> float:
+        """When the file was written."""
+        return self.path.stat().st_mtime
 
 
 @dataclass(frozen=True)
 class Video:
     """A video that can be read."""
 
-    footage: Footage
+    footage: MendableFootage
     choices: Choices
 
     @property
@@ -103,7 +151,7 @@ class Video:
         """All of it."""
         return self.choices.clip(self.footage.path)
 
-    @property
+    @cached_property
     def span(self) -> Span:
         """Its ends, as a player shows them."""
         info, played = self.footage.info, self.footage.slowdown(None)
@@ -116,6 +164,26 @@ class Video:
         first, last, slowdown = self.span
         return (last - first) / slowdown > LONG if self.choices.many is None else self.choices.many
 
+    def is_fact(self, row: Repetition) -> bool:
+        """Tell whether a person has decided anything about one of its rows."""
+        usual = self.choices.cells | {FULL_PATH: row.cells.get(FULL_PATH, "")}
+        return (
+            row.label != self.choices.given.get("label", "")
+            or row.dropped
+            or row.is_marked(self.span)
+            or abs(row.event - row.proposed) > EXACT
+            or any(text and text != usual.get(header) for header, text in row.cells.items())
+        )
+
+    def is_aside(self, row: Repetition) -> bool:
+        """Tell whether one of its rows is out of use for now."""
+        is_other = bool(row.track) and row.track not in (self.choices.tracks or ())
+        return self.choices.left_out or is_other
+
+    def with_present_track(self, row: Repetition) -> Repetition:
+        """Return a row whose athlete may have got another id since."""
+        return replace(row, track=(self.choices.tracks or {}).get(row.track, row.track))
+
     def record(self) -> dict[str, Any]:
         """Return what a page is given. Its `clock` takes the frames to be evenly timed."""
         info, (first, last, slowdown) = self.footage.info, self.span
@@ -123,6 +191,10 @@ class Video:
         count = round((last - first) * rate) + 1
         return asdict(self.choices) | {
             "many": self.many,
+            "tracks": sorted({*(self.choices.tracks or {}).values()}),
+            "stamp": digest(self.footage.content, self.choices.searched, self.choices.tracks),
+            "is_track": Clip(self.footage.path).is_track,
+            "added": self.footage.added,
             "size": (info.width, info.height),
             "slowdown": slowdown,
             "clock": {"first": first, "last": last, "count": count, "rate": max(1, round(rate))},
@@ -143,8 +215,10 @@ def _safe_part(part: str) -> str:
     return stem + "_" * is_device + re.sub(r"[^\w.]", "_", suffix[:12]).rstrip(".")
 
 
-class _AlreadyThereError(Exception):
-    """The project has the same file under the same name."""
+def free_path(wanted: Path) -> Path:
+    """Return the path, with a number if it is taken."""
+    numbered = (wanted.with_stem(f"{wanted.stem} ({number})") for number in itertools.count(2))
+    return next(itertools.filterfalse(os.path.lexists, itertools.chain([wanted], numbered)))
 
 
 def receive(
@@ -153,34 +227,39 @@ def receive(
     chunks: Iterable[bytes],
     size: int | None,
     lock: AbstractContextManager[Any],
+    known: Mapping[str, str],
 ) -> Path:
     """Write a video into `folder` as it arrives, and return its path. No file is replaced.
 
-    `name` may have folders before it, of which the last three are kept.
+    `name` may have folders before it, of which the last three are kept. `known` has the names of
+    the project's videos by their content, and a copy of one is refused.
     """
     parts = [part for part in re.split(r"[/\\]", name) if part.strip(". ")][-4:] or [""]
     wanted = folder.joinpath(*map(_safe_part, parts))
     too_large = InputError(f"{wanted.name}: a video may hold at most {MAX_UPLOAD // 10**9} GB.")
-    if wanted.suffix.lower() not in VIDEO_SUFFIXES:
-        raise InputError(f"{wanted.name}: this is not a video file, such as .mp4 or .mov.")
+    no_source = InputError(
+        f"{wanted.name}: this is not a video, such as .mp4, or a file of joints."
+    )
+    if wanted.suffix.lower() not in {*VIDEO_SUFFIXES, *JOINT_SUFFIXES}:
+        raise no_source
     if not is_inside(wanted, folder.parent):
         raise InputError(f"{wanted.name}: its folder is a link that leaves the project.")
     if (size or 0) > MAX_UPLOAD:
         raise too_large
     if (size or 0) + SPARE > shutil.disk_usage(folder.parent).free:
         raise InputError(f"{wanted.name}: the disk has no room for it. Free some space.")
-    numbered = (wanted.with_stem(f"{wanted.stem} ({number})") for number in itertools.count(2))
-    taken = list(itertools.takewhile(os.path.lexists, itertools.chain([wanted], numbered)))
-    target = wanted.with_stem(f"{wanted.stem} ({len(taken) + 1})") if taken else wanted
-    with suppress(_AlreadyThereError), ExitStack() as held, atomic_path(target) as scratch:
+    with ExitStack() as held, atomic_path(target := free_path(wanted)) as scratch:
         with scratch.open("wb") as file:
             for chunk in chunks:
                 if file.tell() + len(chunk) > MAX_UPLOAD:
                     raise too_large
                 file.write(chunk)
-        if same := [path for path in taken if filecmp.cmp(path, scratch, shallow=False)]:
-            target = same[0]
-            raise _AlreadyThereError
+        if not is_source(scratch):
+            raise no_source
+        if any(Clip(name).is_track != Clip(scratch).is_track for name in known.values()):
+            raise InputError(f"{wanted.name}: a project holds videos or joint files, and not both.")
+        if same := known.get(content_of(scratch)):
+            raise InputError(f"{wanted.name}: this video is here already, as {same}.")
         try:
             probe(scratch)
         except ClipError as error:

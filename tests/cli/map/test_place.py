@@ -55,8 +55,11 @@ def test_place_uses_the_maps_window(school, tmp_path, capsys):
     assert run_place(tmp_path, files[0], "--event", 1.4, "--model", files[1]) == 0
     assert f"Most alike: {files[0].name}" in capsys.readouterr().out
     placed, form_map = place(tmp_path, attempt(school), event=1.4), ClassMap.load(tmp_path).form_map
-    (own,) = form_map.place([Clip(attempt(school), 1.4, before=0.7)])
-    assert str(own.difference) in placed.attempt.difference["text"]
+    own = Clip(attempt(school), 1.4, before=0.7)
+    assert (
+        str(form_map.difference(own, form_map.predict([own])[0], typical=True))
+        in placed.attempt.difference["text"]
+    )
 
 
 def test_place_replaces_its_own_page_and_no_other(school, tmp_path, capsys):

@@ -11,15 +11,14 @@ from playwright.sync_api import expect
 from school import (
     MARKUP,
     SCRIPT,
+    Teacher,
     attempt,
     found_in,
     groups_in,
     listed,
-    move,
     points,
     run_map,
     run_place,
-    save,
     sort_into,
 )
 
@@ -28,19 +27,16 @@ from sktwmhi.output.forms.class_map import ClassMap
 from sktwmhi.video import write_video
 
 
-def test_corrections_teach_another_grouping_and_names_and_advice_stay(school, page, tmp_path):
+def test_corrections_teach_another_grouping_and_names_and_advice_stay(school, tmp_path):
     first = groups_in(school / "first")
     assert {len({name.split()[-1] for name in names}) for names in first.values()} == {1}
-    page.goto((school / "first/map.html").as_uri())
+    teacher = Teacher(school / "first")
     for name in [name for name in first["Group 1"] if "warp" in name][:3]:
-        move(page, name, "Group 2")
+        teacher.move(name, "Group 2")
     for name in [name for name in first["Group 2"] if "suspension" in name][:3]:
-        move(page, name, "Group 1")
-    page.locator(".name").nth(0).fill("Pullers")
-    page.locator(".name").nth(1).fill(MARKUP)
-    page.locator(".advice").nth(0).fill("Kick higher")
-    assert page.locator("#legend > span").all_text_contents()[:2] == ["Pullers", MARKUP]
-    corrections = save(page, tmp_path / "corrections.json")
+        teacher.move(name, "Group 1")
+    teacher.edit(0, name="Pullers", advice="Kick higher", written=True).edit(1, name=MARKUP)
+    corrections = teacher.save(tmp_path / "corrections.json")
     content = corrections.read_bytes()
 
     options = "--corrections", corrections, "--advice", school / "advice.csv"
@@ -51,8 +47,7 @@ def test_corrections_teach_another_grouping_and_names_and_advice_stay(school, pa
     assert [group.advice for group in ClassMap.load(tmp_path).groups] == ["Kick higher", SCRIPT]
     assert corrections.read_bytes() == content
 
-    page.goto((tmp_path / "map.html").as_uri())
-    again = save(page, tmp_path / "again.json")
+    again = Teacher(tmp_path).save(tmp_path / "again.json")
     assert sum(clip["sure"] for clip in json.loads(again.read_text())["clips"]) == 6
     assert run_map(school, tmp_path / "third", "--corrections", again) == 0
     assert groups_in(tmp_path / "third") == second
@@ -75,9 +70,7 @@ def test_an_anonymous_map_in_3d_has_no_names_or_footage_and_takes_corrections(
     assert not np.allclose(points(page), flat, atol=5)
     assert page.evaluate("data.clips.every(clip => clip.media.footage === null)")
     name = groups_in(out)["Group 1"][-1]
-    page.get_by_text(name, exact=True).last.click()
-    page.select_option("#move", label="Group 2")
-    corrections = save(page, out / "corrections.json")
+    corrections = Teacher(out).move(name, "Group 2").save(out / "corrections.json")
 
     assert run_map(school, out, *options, "--corrections", corrections) == 0
     assert name in groups_in(out)["Group 2"]
@@ -94,7 +87,7 @@ def test_mistakes_are_explained_and_nothing_is_written(school, tmp_path, capsys)
     )
     for options, message in [
         (("--corrections", foreign), "a map of other clips"),
-        (("--corrections", school / "advice.csv"), "Save it again from the page"),
+        (("--corrections", school / "advice.csv"), "not a map's corrections file"),
         (("--groups", 17), "16 clips cannot form 17 groups"),
     ]:
         assert run_map(school, tmp_path / "out", *options) == 1
@@ -110,10 +103,9 @@ def test_mistakes_are_explained_and_nothing_is_written(school, tmp_path, capsys)
 
 def test_names_and_advice_are_kept_unless_asked_to_start_afresh(school, page, tmp_path, capsys):
     out = shutil.copytree(school / "first", tmp_path / "out")
-    page.goto((out / "map.html").as_uri())
-    page.locator(".name").nth(0).fill("Pullers")
-    assert run_map(school, out, "--corrections", save(page, tmp_path / "c.json")) == 0
-    named = groups_in(out)
+    Teacher(out).edit(0, name="Pullers").save(out / "corrections.json")
+    assert run_map(school, out) == 0
+    named, _ = groups_in(out), capsys.readouterr()
     assert run_place(out, attempt(school)) == 0
     assert all("only pixels were used" in line for line in capsys.readouterr().err.splitlines())
     for written in out.glob("*.html"):  # the map's page, and the attempt's
@@ -123,8 +115,7 @@ def test_names_and_advice_are_kept_unless_asked_to_start_afresh(school, page, tm
     assert run_map(school, out) == 0
     assert "names and advice are kept" in capsys.readouterr().err and groups_in(out) == named
     page.reload()
-    assert page.locator(".name").nth(0).input_value() == "Pullers"
-    assert page.locator(".advice").nth(0).input_value() == "Chin in"
+    assert (page.inner_text(".title-of"), page.inner_text(".advice-of")) == ("Pullers", "Chin in")
 
     others = tmp_path / "others"
     for number in range(2):
@@ -135,8 +126,8 @@ def test_names_and_advice_are_kept_unless_asked_to_start_afresh(school, page, tm
     assert run_map(school, out, "--fresh", "--groups", 2, "--anonymous") == 0
     assert "attempt-pupil16" in capsys.readouterr().err
     page.reload()
-    assert page.locator(".name").nth(0).input_value() == "Group 1"
-    assert page.locator(".advice").nth(0).input_value() == ""
+    assert (page.inner_text(".title-of"), page.inner_text(".advice-of")) == ("Group 1", "")
+    assert not (out / "repetitions.csv").exists()  # which named the files
 
 
 def test_a_table_of_advice_does_not_fix_the_number_of_groups(school, tmp_path):
@@ -145,19 +136,15 @@ def test_a_table_of_advice_does_not_fix_the_number_of_groups(school, tmp_path):
     assert [group.advice for group in ClassMap.load(out).groups] == ["Chin in"]
 
 
-def test_corrections_take_no_folder_name_into_an_anonymous_map(school, page, tmp_path):
+def test_corrections_take_no_folder_name_into_an_anonymous_map(school, tmp_path):
     kinds = {"Zelda Quist": "warp success", "Ümit": "suspension success", "Wenzel": "failure"}
     clips, out = sort_into(tmp_path / "clips", school, **kinds), tmp_path / "out"
     assert run_map(school, tmp_path / "named", clips=clips) == 0
-    page.goto((tmp_path / "named/map.html").as_uri())
-    page.locator(".name").nth(1).fill("Pullers")
-    page.locator(".advice").nth(1).fill("Chin in")
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.locator(".remove").nth(2).click()
-    options = "--anonymous", "--corrections", save(page, tmp_path / "c.json")
+    teacher = Teacher(tmp_path / "named").edit(1, name="Pullers", advice="Chin in", written=True)
+    teacher.edit(2, removed=True)
+    options = "--anonymous", "--corrections", teacher.save(tmp_path / "c.json")
     assert run_map(school, out, *options, clips=clips) == run_place(out, attempt(school)) == 0
-    page.goto((out / "map.html").as_uri())
-    save(page, out / "corrections.json")
+    Teacher(out).save(out / "corrections.json")
     assert found_in(out, "Zelda", "Ümit", r"\u00dcmit", "Wenzel", "pupil0", "pupil1") == []
     groups = [(group.name, group.advice) for group in ClassMap.load(out).groups]
     assert groups == [("Group 1", ""), ("Pullers", "Chin in")]
@@ -169,27 +156,23 @@ def test_corrections_take_no_folder_name_into_an_anonymous_map(school, page, tmp
 
 
 @pytest.mark.parametrize("kept", [0, 1])
-def test_a_name_stays_with_its_pupils_when_the_other_group_is_removed(school, page, tmp_path, kept):
-    page.goto((school / "first/map.html").as_uri())
-    page.locator(".name").nth(kept).fill("Kept")
-    page.locator(".name").nth(1 - kept).fill("Removed")
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.locator(".remove").nth(1 - kept).click()
-    options = "--corrections", save(page, tmp_path / "c.json"), "--advice", school / "advice.csv"
+def test_a_name_stays_with_its_pupils_when_the_other_group_is_removed(school, tmp_path, kept):
+    teacher = Teacher(school / "first").edit(kept, name="Kept").edit(1 - kept, name="Removed")
+    teacher.edit(1 - kept, removed=True)
+    options = "--corrections", teacher.save(tmp_path / "c.json"), "--advice", school / "advice.csv"
     assert run_map(school, tmp_path, "--groups", 2, *options) == 0
     first = list(groups_in(school / "first").values())
     assert groups_in(tmp_path) == {"Kept": first[kept], "Group 3": first[1 - kept]}
     assert ClassMap.load(tmp_path).groups[1].advice == ""
 
 
-def test_a_new_first_subfolder_of_an_anonymous_map_is_a_new_group(school, page, tmp_path, capsys):
+def test_a_new_first_subfolder_of_an_anonymous_map_is_a_new_group(school, tmp_path, capsys):
     clips = sort_into(tmp_path / "clips", school, m="warp success", z="failure")
     out = tmp_path / "out"
     assert run_map(school, out, "--anonymous", clips=clips) == 0
     before = listed(capsys)
-    page.goto((out / "map.html").as_uri())
-    page.locator(".name").nth(1).fill("Failing")
-    corrections = save(page, tmp_path / "c.json")
+    teacher = Teacher(out).edit(1, name="Failing")
+    corrections = teacher.save(tmp_path / "c.json")
     sort_into(clips, school, a="suspension success")
     shutil.copy(attempt(school), clips / "z")
     assert run_map(school, out, "--anonymous", "--corrections", corrections, clips=clips) == 0
@@ -205,9 +188,9 @@ def test_a_new_exercise_gets_no_old_groups_advice(school, page, tmp_path, capsys
     clips, out = shutil.copytree(school / "class", tmp_path / "clips"), tmp_path / "out"
     for number, clip in enumerate(make_swings(3, random_state=0).clips):
         write_video(clips / f"swing{number}.mp4", read_clip(clip).frames, 30)
-    page.goto((school / "first/map.html").as_uri())
-    for _ in range(2):  # the second round must not take them for members either
-        corrections = save(page, tmp_path / "c.json")
+    for folder in (school / "first", out):  # the second round must not take them for members
+        teacher = Teacher(folder)
+        corrections = teacher.save(tmp_path / "c.json")
         assert run_map(school, out, "--corrections", corrections, *options, clips=clips) == 0
         assert listed(capsys)[home or "Unlike any group"] == {"swing0", "swing1", "swing2"}
         page.goto((out / "map.html").as_uri())
@@ -222,22 +205,22 @@ def test_an_odd_clip_that_is_no_longer_sure_keeps_its_group_to_itself(school, pa
     first = {k: [n for n in names if "pupil" in n] for k, names in groups_in(out).items()}
     page.goto((out / "map.html").as_uri())
     expect(page.locator("#unlike")).to_contain_text("stranger")
-    page.click("#add-group")
-    move(page, "stranger", "Group 3")
-    page.uncheck("#sure")
-    assert run_map(school, out, "--corrections", save(page, tmp_path / "c.json"), clips=clips) == 0
+    teacher = Teacher(out).edit("group 3", style=2).move("stranger.mp4", "Group 3", sure=False)
+    assert (
+        run_map(school, out, "--corrections", teacher.save(tmp_path / "c.json"), clips=clips) == 0
+    )
     assert groups_in(out) == first | {"Group 3": ["stranger.mp4"]}
 
 
-def test_a_move_outlasts_a_round_without_its_clip(school, page, tmp_path):
+def test_a_move_outlasts_a_round_without_its_clip(school, tmp_path):
     clips, out = shutil.copytree(school / "class", tmp_path / "clips"), tmp_path / "out"
     name = groups_in(school / "first")["Group 1"][0]
-    page.goto((school / "first/map.html").as_uri())
-    move(page, name, "Group 2")
+    teacher = Teacher(school / "first").move(name, "Group 2")
     (clips / name).unlink()
-    assert run_map(school, out, "--corrections", save(page, tmp_path / "1.json"), clips=clips) == 0
-    page.goto((out / "map.html").as_uri())
-    assert run_map(school, out, "--corrections", save(page, tmp_path / "2.json")) == 0
+    assert (
+        run_map(school, out, "--corrections", teacher.save(tmp_path / "1.json"), clips=clips) == 0
+    )
+    assert run_map(school, out, "--corrections", Teacher(out).save(tmp_path / "2.json")) == 0
     assert name in groups_in(out)["Group 2"]
 
 
@@ -259,15 +242,14 @@ def test_a_map_and_corrections_of_the_first_release_are_carried_on(school, tmp_p
     assert groups_in(tmp_path) == dict(zip(("Same", "Same (2)"), members, strict=True))
 
 
-def test_subfolders_that_were_ignored_stay_so_while_there_is_work(school, page, tmp_path, capsys):
+def test_subfolders_that_were_ignored_stay_so_while_there_is_work(school, tmp_path, capsys):
     clips, out = tmp_path / "class", tmp_path / "out"
     for number, file in enumerate(sorted((school / "class").iterdir())):
         (folder := clips / ("monday", "friday")[number // 8]).mkdir(parents=True, exist_ok=True)
         shutil.copy(file, folder)
     assert run_map(school, out, "--ignore-labels", "--groups", 2, clips=clips) == 0
-    page.goto((out / "map.html").as_uri())
-    move(page, Path(groups_in(out)["Group 1"][0]).name, "Group 2")
-    file = save(page, tmp_path / "corrections.json")
+    teacher = Teacher(out).move(groups_in(out)["Group 1"][0], "Group 2")
+    file = teacher.save(tmp_path / "corrections.json")
     assert run_map(school, out, "--corrections", file, clips=clips) == 0
     assert list(taught := groups_in(out)) == ["Group 1", "Group 2"] and all(taught.values())
     assert run_map(school, out, clips=clips) == 0

@@ -13,12 +13,12 @@ from mock_athletes import AthleteNetworks, film, stroke, write_lossless
 from output.test_version_2 import FPS, MODELS, PLAIN, QUESTIONS, answer_of, unpack
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sktwmhi.workflows.project.results import ProjectMap, make_map, make_report
 
 import sktwmhi
 from sktwmhi._base.files import OutputFolder
 from sktwmhi.workflows.project.finding import find
 from sktwmhi.workflows.project.folder import Project
-from sktwmhi.workflows.project.results import ProjectMap, make_map, make_report
 
 HERE = Path(__file__).parent.resolve()
 LABELS = ["cross", "line", "line", "cross"] * 3 + ["line", "line"]

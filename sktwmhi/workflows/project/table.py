@@ -2,31 +2,41 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from ...datasets.cells import parse_follow
-from ...datasets.rows import CLOCK, CONFIDENCE, DROPPED, KIND, PHASES, REVIEW, ROW_ID
+from ...datasets.cells import parse_box, parse_follow
+from ...datasets.rows import (
+    CLOCK,
+    CONFIDENCE,
+    DROPPED,
+    KIND,
+    PHASES,
+    PROPOSED,
+    REVIEW,
+    ROW_ID,
+    TRACK,
+)
+from ...output.edits import EditError, check_cell, digest, typed
 from ...video import Clip
 from ...video.clip import BY_END, BY_MOTION, DEFAULT_BEFORE, DOUBTFUL
-from ..edits import EditError, check_cell, digest, typed
 
 TABLE = "repetitions.csv"
 FILE, EVENT, LABEL, BEFORE = "file", "event_seconds", "label", "before_seconds"
 ALWAYS = FILE, EVENT, LABEL, KIND, CONFIDENCE, REVIEW, DROPPED, PHASES, CLOCK, ROW_ID
+OPTIONAL = BEFORE, "crop", "follow", TRACK, PROPOSED  # left out while no row has one
 ASIDE = "set aside"
-# Two searches found the same repetition if they agree within these real seconds, and on the
-# athlete's place within this share of the picture's longer side.
-SAME_TIME, SAME_PLACE = 0.3, 0.1
+SAME_TIME = 0.3  # real seconds within which two events are one repetition's
+EXACT = 1e-3  # seconds within which two times are the same
 _NUMBER = int | float
-_EDITABLE = dict.fromkeys(("start", "event", "end"), _NUMBER) | {
+_EDITABLE = dict.fromkeys(("start", "event", "end", "proposed"), _NUMBER) | {
     "before": _NUMBER | None,
     "confidence": _NUMBER | None,
-    "label": str,
-    "follow": str,
     "dropped": bool,
+    **dict.fromkeys(("label", "follow", "crop", "track", "found_by"), str),
 }
 
 
@@ -62,7 +72,7 @@ def new_id(*facts: object) -> str:
 
 @dataclass(frozen=True)
 class Repetition:
-    """One row, whichever `Windows` the table has. ``assets/review_offline.js`` writes rows too."""
+    """One row, whichever `Windows` the table has."""
 
     video: str
     start: float
@@ -75,7 +85,8 @@ class Repetition:
     before: float | None = None  #: a length of its own, where the table gave it one
     follow: str = ""
     crop: str = ""
-    aside: bool = False  #: it is dropped only while its video or its athlete is left out
+    track: str = ""  #: its athlete's id; without one, it goes with whoever is picked
+    proposed: float = 0  #: where its event first lay, so that a moved one is not proposed again
     cells: Mapping[str, str] = field(default_factory=dict)  #: its other cells, by header
 
     @classmethod
@@ -87,12 +98,22 @@ class Repetition:
         elif clip.event is not None:
             event = end = clip.event * span.slowdown
             start = max(start, end - (clip.before or DEFAULT_BEFORE) * span.slowdown)
-        row = cls(video, start, event, end, confidence=clip.confidence, crop=crop_cell(clip.roi))
-        return replace(row, found_by=clip.found_by or "", follow=follow_cell(clip.follow))
+        start, event, end = (round(time, 4) for time in (start, event, end))  # as a table has them
+        whose = follow_cell(clip.follow), crop_cell(clip.roi)
+        how = clip.found_by or "", clip.confidence
+        return cls(video, start, event, end, "", False, *how, None, *whose, "", event)
 
-    def record(self) -> dict[str, Any]:
+    @cached_property
+    def _made(self) -> dict[object, dict[str, Any]]:
+        """Its records and lines so far. An edit changes one row of thousands."""
+        return {}
+
+    def record(self, aside: bool) -> dict[str, Any]:
         """Return what a page is given."""
-        return {name: value for name, value in asdict(self).items() if name != "cells"}
+        if aside not in self._made:
+            fields = {name: getattr(self, name) for name in ("video", *_EDITABLE)}
+            self._made[aside] = fields | {"aside": aside, "dropped": self.dropped or aside}
+        return self._made[aside]
 
     def edited(self, fields: Mapping[str, Any], span: Span) -> Self:
         """Return the repetition with a page's edits to its `record`."""
@@ -102,7 +123,9 @@ class Repetition:
         check_cell(changes.get("label", ""))
         if changes.get("follow"):
             parse_follow(changes["follow"])
-        new = replace(self, **changes, aside=self.aside and "dropped" not in changes)
+        if changes.get("crop"):
+            parse_box(changes["crop"])
+        new = replace(self, **changes)
         if changes.keys().isdisjoint(("start", "event", "end")):
             return new
         event, end = (min(time, span.last) for time in (new.event, max(new.event, new.end)))
@@ -110,12 +133,18 @@ class Repetition:
 
     def is_all_of(self, span: Span) -> bool:
         """Tell whether the motion is its whole video."""
-        return self.start < span.first + 1e-3 and self.event > span.last - 1e-3
+        return self.start < span.first + EXACT and self.event > span.last - EXACT
 
-    def is_same_moment(self, other: Self, within: float) -> bool:
-        """Tell whether two events are close, or each lies within the other's motion."""
-        overlap = self.start <= other.event <= self.end and other.start <= self.event <= other.end
-        return overlap or abs(self.event - other.event) < within
+    def is_marked(self, span: Span) -> bool:
+        """Tell whether a person has set or confirmed its times."""
+        return self.confidence is None and not self.is_all_of(span)
+
+    def covers(self, other: Self, time: float, span: Span) -> bool:
+        """Tell whether `other` is the same repetition as this one, with its event at `time`."""
+        first, second = (self, other) if other.event > time else (other, self)
+        overlap = min(first.end - first.event, second.event - second.start)
+        within = min(SAME_TIME * span.slowdown, (other.end - other.start) / 2)
+        return abs(other.event - time) <= max(overlap, within)
 
     def _length(self, span: Span, windows: Windows) -> float | None:
         if windows.whole:
@@ -123,8 +152,13 @@ class Repetition:
         length = self.before or (windows.before and windows.before * span.slowdown)
         return length and min(length, self.event - span.first)
 
-    def row(self, span: Span, windows: Windows) -> dict[str, str]:
-        """Return the cells of its row."""
+    def line(self, *facts: Any) -> dict[str, str]:
+        """Return its cells, given its id, its video's span, the windows and whether it is aside."""
+        if facts not in self._made:
+            self._made[facts] = self._line(*facts)
+        return self._made[facts]
+
+    def _line(self, id_: str, span: Span, windows: Windows, aside: bool) -> dict[str, str]:
         length = self._length(span, windows)
         is_doubtful = self.confidence is not None and self.confidence < DOUBTFUL
         found_by = BY_MOTION if self.found_by == BY_END else self.found_by
@@ -140,33 +174,31 @@ class Repetition:
             "follow": self.follow,
             KIND: BY_END if windows.whole else found_by,
             CONFIDENCE: "" if self.confidence is None else f"{self.confidence:.2f}",
-            REVIEW: ASIDE if self.aside else "doubtful" * is_doubtful,
-            DROPPED: "yes" * self.dropped,
+            REVIEW: ASIDE if aside and not self.dropped else "doubtful" * is_doubtful,
+            DROPPED: "yes" * (self.dropped or aside),
             PHASES: " ".join(f"{time:.4f}" for time in phases),
             CLOCK: "player",
             **self.cells,
+            ROW_ID: id_,
+            TRACK: self.track,
+            PROPOSED: f"{self.proposed:.4f}" * (abs(self.proposed - self.event) > EXACT),
         }
 
     def with_length(self, length: float | None, span: Span, windows: Windows) -> Self:
         """Return the repetition with the length that a table gives its window, if any."""
         if length and windows.whole:
             return replace(self, start=min(max(0, self.end - length), self.event))
-        is_usual = not length or abs(length - (self._length(span, windows) or 0)) < 1e-3
+        is_usual = not length or abs(length - (self._length(span, windows) or 0)) < EXACT
         return self if is_usual else replace(self, before=length)
 
 
-def table_of(
-    repetitions: Mapping[str, Repetition],
-    spans: Mapping[str, Span],
-    windows: Windows,
-    timed: bool = False,
-) -> pd.DataFrame:
-    """Return the table of repetitions by id. Whole clips get no times, unless `timed`."""
-    rows = [one.row(spans[one.video], windows) | {ROW_ID: id_} for id_, one in repetitions.items()]
-    table = pd.DataFrame(rows or None, columns=None if rows else list(ALWAYS)).fillna("")
-    unused = [header for header in (BEFORE, "crop", "follow") if rows and not any(table[header])]
-    are_whole = all(one.is_all_of(spans[one.video]) for one in repetitions.values())
-    if windows.whole and are_whole and rows and not timed:
+def table_of(lines: Sequence[Mapping[str, str]], timed: bool) -> pd.DataFrame:
+    """Return the table of some repetitions' lines, with their times only if it is `timed`."""
+    if not lines:
+        return pd.DataFrame(columns=list(ALWAYS))
+    table = pd.DataFrame(lines, dtype=object).fillna("")
+    unused = {header for header in OPTIONAL if not table[header].to_numpy().any()}
+    if not timed:
         table[KIND] = ""
-        unused = list({*unused, EVENT, BEFORE, PHASES})
-    return table.drop(columns=unused)
+        unused |= {EVENT, BEFORE, PHASES}
+    return table.drop(columns=list(unused))

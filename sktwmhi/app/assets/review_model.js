@@ -1,6 +1,7 @@
-// What a repetition's record means. `output/review/table.py` has the fields.
+// What a repetition's record means. `workflows/project/table.py` has the fields.
 const DEFAULT_BEFORE = 1;
 const isPoint = follow => follow.includes(",");
+const isNumber = label => /^[+-]?[\d.,]+( ?\D*)?$/.test(label);
 const isDoubtful = event => event.confidence !== null && event.confidence < data.doubtful && !event.dropped;
 
 /** Returns where a path is at a time, unless the athlete was not followed then. */
@@ -12,19 +13,8 @@ function placeAt({ points }, time) {
   return [1, 2].map(axis => a[axis] + share * (b[axis] - a[axis]));
 }
 
-const apart = (a, b) => a && b ? Math.hypot(a[0] - b[0], a[1] - b[1]) : Infinity;
-
-/** Returns the paths of a repetition's athlete: one, or two where either may be meant. */
-function pathsOf(event, marks) {
-  const near = marks.filter(mark => mark.crop === event.crop);
-  if (isPoint(event.follow)) {
-    const miss = mark => apart(placeAt(mark, event.event), event.follow.split(","));
-    const exact = near.filter(mark => mark.follow === event.follow);
-    return exact.length ? exact : near.filter(mark => isPoint(mark.follow)).sort((a, b) => miss(a) - miss(b)).slice(0, 1);
-  }
-  const exact = near.filter(mark => mark.follow === event.follow);
-  return exact.length || event.follow ? exact : near.filter(mark => !isPoint(mark.follow));
-}
+/** Returns the path of a repetition's athlete. One that has none goes with whoever is picked. */
+const pathsOf = (event, { marks, tracks }) => marks.filter(({ id }) => event.track ? id === event.track : tracks?.includes(id));
 
 /** Returns the first and the last time of the window that is studied. */
 function windowOf(event, settings, video) {
@@ -34,7 +24,8 @@ function windowOf(event, settings, video) {
 }
 
 /** Returns the edit that puts a window's end, or a whole motion's `start`, at a time. */
-function moved(event, part, time, { whole }, { clock, marks }) {
+function moved(event, part, time, { whole }, source) {
+  const { clock } = source;
   let { start, event: moment, end, follow } = event;
   if (part === "start") {
     start = clamp(time, clock.first, clock.stepped(end, -1, 0));
@@ -50,6 +41,6 @@ function moved(event, part, time, { whole }, { clock, marks }) {
     start = Math.min(start, moment, clock.stepped(end, -1, 0));
   }
   // A point names the athlete only where they are at the time.
-  const place = isPoint(follow) && pathsOf(event, marks).map(path => placeAt(path, moment))[0];
-  return { start, event: moment, end, confidence: null, follow: place ? place.map(Math.round).join(",") : follow };
+  const place = isPoint(follow) && pathsOf(event, source).map(path => placeAt(path, moment))[0];
+  return { start, event: moment, end, confidence: null, follow: place ? place.map(at => Math.max(0, Math.round(at))).join(",") : follow };
 }

@@ -17,15 +17,15 @@ from ..._base.parallel import progress
 from ...datasets.tables import write_table
 from ...output.edits import digest
 from ...output.model_file import first_step, load_model
-from ...output.review.table import FILE
 from ...video import Window
 from ...video.clip import SIDES
 from ..place import place
 from ..predict import predict
-from .finding import find
-from .folder import NEW, RESULTS, Project
-from .results import ProjectMap
-from .state import State, stamp_of
+from ..project.finding import find
+from ..project.folder import NEW, RESULTS, Project
+from ..project.state import State, stamp_of
+from ..project.table import FILE
+from .groups import ProjectMap
 
 ANSWERS = "answers.json"
 Answer = dict[str, Any]
@@ -37,11 +37,7 @@ class _Quiet(Caller):
     def __init__(self) -> None:
         super().__init__(caller().names)
         vars(self).update(cancelled=caller().cancelled, track=caller().track, note=lambda _: None)
-
-
-def new_clips(project: Project) -> Project:
-    """Return the project of the clips that are tried on this one."""
-    return Project(project.folder / NEW, project)
+        self.is_technical = caller().is_technical
 
 
 def models_of(project: Project) -> list[str]:
@@ -54,17 +50,25 @@ def _question(project: Project, state: State, id_: str, model: str | None) -> st
     """Return a digest of all that decides a row's answers."""
     saved, row = ProjectMap.of(project), state.rows[id_]
     stamp = stamp_of(project.folder / RESULTS / model) if model else None
-    unlabelled = row.record() | {"label": "", "confidence": None}
+    unlabelled = (
+        row.start,
+        row.event,
+        row.end,
+        row.follow,
+        row.crop,
+        state.footage[row.video].content,
+    )
     return digest(unlabelled, row.cells, state.whole, stamp, saved and saved.version())
 
 
 def answers_of(project: Project, state: State) -> dict[str, Answer]:
     """Return the answers for the rows of the new clips' `state`, and whether each is `outdated`."""
+    kept = state.kept
     return {
         id_: answer
         | {"outdated": answer["question"] != _question(project, state, id_, answer["model"])}
-        for id_, answer in new_clips(project).derived(ANSWERS, dict).items()
-        if id_ in state.rows and not state.rows[id_].dropped
+        for id_, answer in project.new.derived(ANSWERS, dict).items()
+        if id_ in kept
     }
 
 
@@ -110,8 +114,8 @@ def _table_for(window: Window, state: State, id_: str) -> pd.DataFrame:
     row = replace(row, before=None)
     if is_whole and not (state.whole or video.many):  # its event was found for the other result
         row = replace(row, start=video.span.first, event=video.span.last, end=video.span.last)
-    state = replace(state, whole=is_whole, before=None, rows={id_: row})
-    return state.table([id_], timed=window.has_event).assign(**{FILE: str(video.footage.path)})
+    state = replace(state, whole=is_whole, before=None, rows={id_: row}, others=[])
+    return state.table(window.has_event).assign(**{FILE: str(video.footage.path)})
 
 
 def _search_for(windows: list[Window], new: Project, own: State, n_jobs: int | None) -> None:
@@ -120,7 +124,7 @@ def _search_for(windows: list[Window], new: Project, own: State, n_jobs: int | N
     with new.changing() as state:
         for id_, row in state.rows.items() if state.whole and lead_ups else ():
             if row.event >= row.end and not state.video(row.video).many:  # only trimmed so far
-                state.rows[id_] = replace(row, confidence=0)
+                state.rows[id_] = replace(row, confidence=0, proposed=row.event)
         state.whole = not lead_ups
         state.before = next((window.before for window in lead_ups), None)
         sides = {own.video(name).choices.follow for name in own.footage}
@@ -132,7 +136,7 @@ def _search_for(windows: list[Window], new: Project, own: State, n_jobs: int | N
 
 def try_new_clips(project: Project, model: str | None = None, n_jobs: int | None = None) -> None:
     """Find the attempts in the new clips, and answer for each that lacks an answer."""
-    models, saved, new = models_of(project), ProjectMap.of(project), new_clips(project)
+    models, saved, new = models_of(project), ProjectMap.of(project), project.new
     if not (models or saved):
         raise InputError("Make a report or find the groups first.")
     model = model if model in models else next(iter(models), None)

@@ -48,7 +48,9 @@ class Lane {
     this.ticks.replaceChildren(...ticks);
     const nodes = keepChildren(this.layer, this.marks.map(mark => mark.key), () => make("div"));
     for (const { key, time, kind, color } of this.marks) {
-      const node = Object.assign(nodes.get(key), { className: `mark ${kind}` });
+      const node = nodes.get(key), look = String([this.share(time), kind, color]);
+      if (node.look === look) continue;
+      Object.assign(node, { look, className: `mark ${kind}` });
       node.style.left = this.share(time);
       node.style.setProperty("--color", color ?? "");
     }

@@ -1,1 +1,0 @@
-"""Reviewing repetitions: their table, the marks on the athlete, and the offline page."""
