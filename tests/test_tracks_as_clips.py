@@ -15,6 +15,8 @@ from sktwmhi.body import choose_athletes, iter_track, shows_person
 from sktwmhi.cli import main
 from sktwmhi.features.body import body_descriptor, body_sizes
 from sktwmhi.features.pose import layout_of
+from sktwmhi.output.page import data_of
+from sktwmhi.workflows.project.folder import Project
 
 SKELETONS = {
     "3-D": {},
@@ -137,8 +139,10 @@ def test_map_and_place_take_joint_files(flat, tmp_path, capsys):
     assert main(["map", str(clips), "--out", str(out)])
     assert "--fps" in capsys.readouterr().err
     assert not main(["map", str(clips), "--out", str(out), "--fps", "30"])
+    state = Project(out).read()
+    assert (len(state.footage), len(state.rows), state.problems) == (8, 8, {})
     page = (out / "map.html").read_text("utf-8")
-    assert ("Both, from the" in page, "image/webp" in page) == (not flat, True)
+    assert (data_of(page)["view"] is None, "image/webp" in page) == (flat, True)
     new = make_track("leg", 1.6, flat=flat, spelling="short")
     assert not main(["place", str(out), str(write_track(tmp_path / "new.csv", new, timed=False))])
     assert "belongs with leg" in capsys.readouterr().out

@@ -160,7 +160,7 @@ def _list_clips(out: Path, data: Bunch, anonymous: bool) -> list[str]:
     if anonymous and not (out / TABLE).exists():
         return []
     state = State(whole=data.whole or all(clip.event is None for clip in data.clips))
-    names = {clip.path.resolve(): add_video(state, out, clip.path) for clip in data.clips}
+    names = {clip.path.resolve(): add_video(state, out, clip) for clip in data.clips}
     labelled = Bunch(**data | {"target": np.array(labels_of(data), object)})
     take_clips(state, labelled, names)
     state.note_searched(names.values())

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
 
 from ..._base.caller import caller
 from ..._base.errors import ClipError
@@ -127,7 +126,7 @@ def write_found(
     """Write a new project, with the settings of `state`, of recordings that have been searched."""
     marks = {}
     for clip, found in results.items():
-        name = add_video(state, folder.path, clip.path or Path())
+        name = add_video(state, folder.path, clip)
         chosen = {"follow": follow_cell(clip.follow), "crop": crop_cell(clip.roi), "fps": clip.fps}
         state.choices[name] = state.choices[name].edited(chosen | {"many": True})
         marks[name] = _marks(state.video(name), found, n_jobs)

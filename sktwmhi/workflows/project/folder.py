@@ -195,14 +195,14 @@ class Project:
                     raise ClipError(f"{path}: it is a link that leaves the project. Copy it in.")
                 if name != (shown := name.encode(errors="replace").decode().strip()):
                     raise ClipError(f"{shown}: a table cannot hold this name. Rename the file.")
-                state.footage[name] = MendableFootage(path)
+                state.footage[name] = MendableFootage(path, state.choices.get(name, Choices()).fps)
             except ClipError as error:
                 state.problems[ascii(name)] = str(error).encode(errors="replace").decode()
         for name, choices in state.choices.items():
             if name not in paths and choices.content:
                 with suppress(ClipError, OSError, ValueError):
                     if content_of(path := (self.folder / name).resolve()) == choices.content:
-                        state.footage[name] = MendableFootage(path)
+                        state.footage[name] = MendableFootage(path, choices.fps)
 
     def _read_settings(self, state: State) -> bool:
         if not (path := self.own_file(SETTINGS_FILE)):

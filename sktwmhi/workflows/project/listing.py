@@ -14,6 +14,7 @@ from ..._base.files import OutputFolder
 from ...datasets.loading import load_clips
 from ...datasets.rows import FULL_PATH, TableOptions, table_in
 from ...datasets.tables import write_table
+from ...video.clip import Clip
 from .folder import SETTINGS_FILE, Project, settings_text
 from .state import State
 from .table import TABLE, Repetition, new_id
@@ -25,14 +26,15 @@ def project_folder(out: Path) -> OutputFolder:
     return OutputFolder(out, "split", [TABLE, SETTINGS_FILE])
 
 
-def add_video(state: State, out: Path, path: Path) -> str:
-    """Give a new project a video that stays where it is, and return its name."""
+def add_video(state: State, out: Path, clip: Clip) -> str:
+    """Give a new project a clip's video, which stays where it is, and return its name."""
+    path = clip.path or Path()
     try:
         name = Path(os.path.relpath(path.resolve(), out.resolve())).as_posix()
     except ValueError:  # another drive, on Windows
         name = path.resolve().as_posix()
     if name not in state.footage:
-        state.footage[name] = footage = MendableFootage(path.resolve())
+        state.footage[name] = footage = MendableFootage(path.resolve(), clip.fps)
         state.choices[name] = Choices(content=footage.content, tracks={})
     return name
 

@@ -84,7 +84,8 @@ class Choices:
         """Return all of a video, with its athlete."""
         roi = parse_box(self.crop) if self.crop else None
         follow = parse_follow(self.follow) if self.follow else None
-        return Clip(str(path), roi=roi, fps=None if path.is_dir() else self.fps, follow=follow)
+        is_pictures = path.is_dir() and not Clip(path).is_track
+        return Clip(str(path), roi=roi, fps=None if is_pictures else self.fps, follow=follow)
 
     @property
     def cells(self) -> dict[str, str]:
