@@ -15,7 +15,7 @@ from ..observation import FrameSource, Observation
 from ..observation.gate import measure
 from ..video.clip import BY_BALL
 from ..video.frames import Sampling
-from .series import Series, sample
+from .series import Series
 from .signals import Signals
 
 MAX_BALL = 0.06  # share of the picture's longer side
@@ -79,7 +79,7 @@ def _presence(source: FrameSource, _: Observation, start: float, stop: float) ->
 
 def _lies_at_feet(place: complex, times: np.ndarray, series: Series) -> bool:
     """Tell whether a thing that is there at `times` is neither a shoe nor a face in the crowd."""
-    at, feet = sample(times, len(series.seen)), [name.endswith("foot") for name in series.parts]
+    at, feet = series.at(times), [name.endswith("foot") for name in series.parts]
     offsets = (place - series.hips[at] @ (1, 1j)) / series.radius[at]
     metres = RADIUS * abs(offsets[:, None] - series.points[at][:, feet] @ (1, 1j)).min(axis=1)
     is_worn = np.sum(metres < SHOE) * np.diff(times).mean() > REST / 2

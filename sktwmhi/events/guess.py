@@ -63,7 +63,7 @@ def _strokes(effort: np.ndarray, speed: np.ndarray, single: bool) -> np.ndarray:
     firsts = np.maximum(peaks - 2 * near, 0)
     fastest = [a + speed[a : b + near + 1].argmax() for a, b in zip(firsts, peaks, strict=True)]
     strengths = np.minimum((effort[peaks] / top) ** 2, 1.5)
-    return np.c_[spans[:, 0] / RATE, np.divide(fastest, RATE), spans[:, 1] / RATE, strengths]
+    return np.c_[spans[:, 0], fastest, spans[:, 1], strengths]
 
 
 def _shape(series: Series) -> np.ndarray:
@@ -91,7 +91,7 @@ def _cycles(depth: np.ndarray, way: float) -> np.ndarray:
     rate = way * np.gradient(depth)
     fastest = [start + rate[start : end + 1].argmax() for start, end in spans]
     likeness = np.minimum(rises / top, top / (rises + 1e-9))
-    return np.c_[spans[:, 0] / RATE, np.divide(fastest, RATE), spans[:, 1] / RATE, likeness]
+    return np.c_[spans[:, 0], fastest, spans[:, 1], likeness]
 
 
 def _exercises(recordings: Sequence[Series]) -> list[np.ndarray]:
@@ -119,12 +119,13 @@ def guess(recordings: Sequence[Series], singles: Sequence[bool]) -> tuple[list[n
     # A high norm, so that the strokes decide and not the walking between them.
     norms = {k: np.median([np.mean(one[k][0] ** 4) ** 0.25 for one in efforts]) for k in efforts[0]}
     kind = max(norms, key=norms.__getitem__)
-    weights, strokes = np.array([*norms.values()]) ** 4 + 1e-12, []
+    weights, found = np.array([*norms.values()]) ** 4 + 1e-12, []
     for own, single in zip(efforts, singles, strict=True):
         effort, speed = np.average([(e**2, v) for e, v in own.values()], axis=0, weights=weights)
-        strokes.append(_strokes(np.sqrt(effort), speed, single))
+        found.append(_strokes(np.sqrt(effort), speed, single))
     regularity = np.median([_pattern(one)[1] for one in recordings])
-    if regularity < EXERCISE * norms[kind]:
-        return strokes, kind
-    triples = zip(_exercises(recordings), strokes, singles, strict=True)
-    return [other if single and not len(own) else own for own, other, single in triples], ""
+    if regularity >= EXERCISE * norms[kind]:
+        triples, kind = zip(_exercises(recordings), found, singles, strict=True), ""
+        found = [stroke if single and not len(own) else own for own, stroke, single in triples]
+    pairs = zip(recordings, found, strict=True)
+    return [np.c_[one.first + rows[:, :3] / RATE, rows[:, 3]] for one, rows in pairs], kind

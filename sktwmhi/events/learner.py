@@ -16,7 +16,6 @@ from numpy.typing import ArrayLike
 from scipy import linalg, signal
 from sklearn.metrics.pairwise import rbf_kernel
 
-from ..video.clip import DOUBTFUL
 from .series import RATE, Series, smooth, typical, usual
 
 REACH, N_LAGS = 1.2, 11  # seconds on either side of a moment that describe it, and samples in them
@@ -27,9 +26,12 @@ NEAR = 4  # such widths around an example in which there is no other event
 UNKNOWN, FOUND = 50, 300  # the weight in all of the other samples, before and after a search
 DROPPED = 3  # the weight of a counter-example, where an example has 1
 ROUNDS, FOLDS = 2, 5
-GUESSED = 0.3  # the least share of the score that a guess keeps, where there is no example
+GUESSED = 0.3  # the share of the score that a guess keeps beside one example, or many guesses
 LEAST = 0.28  # the score that an event must reach, where an example has 1
-GAP, LONGEST_GAP = 0.7, 2.5  # share of the usual interval, and seconds, that seldom hold two events
+GAP, LONGEST_GAP = (
+    0.9,
+    1.6,
+)  # share of the usual interval, and seconds, within which events are rare
 FASTEST = 0.35  # seconds; the shortest interval that the samples can show
 _APART = 1e6  # seconds between the recordings on their joint clock
 
@@ -91,6 +93,10 @@ def _nearest(clock: np.ndarray, events: ArrayLike) -> tuple[np.ndarray, np.ndarr
     return ranks, abs(clock - events[ranks])
 
 
+def _bump(apart: np.ndarray, width: float) -> np.ndarray:
+    return np.exp(-0.5 * (apart / width) ** 2)
+
+
 def _fit(
     features: np.ndarray, targets: np.ndarray, weights: np.ndarray, folds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -117,7 +123,7 @@ def _peaks(lesson: Lesson, scores: np.ndarray, gap: float) -> np.ndarray:
     peaks = signal.find_peaks(np.pad(padded[1:-1], 1, constant_values=-np.inf))[0]
     before, top, after = padded[peaks - 1], padded[peaks], padded[peaks + 1]
     times = (peaks - 1 + (after - before) / (4 * top - 2 * before - 2 * after + 1e-12)) / RATE
-    times = times.clip(lesson.series.first, lesson.series.last)
+    times = (times + lesson.series.first).clip(lesson.series.first, lesson.series.last)
     # The nearer an event lies to another, the higher it must score.
     apart, kept = _nearest(times, lesson.examples)[1], list[int]()
     is_free = _nearest(times, lesson.dropped)[1] > min(gap, NEAR * WIDTH)
@@ -143,43 +149,48 @@ def learn(lessons: Sequence[Lesson]) -> list[np.ndarray]:
     counts = [len(one.series.seen) for one in lessons]
 
     def joint(times: Iterable[ArrayLike]) -> np.ndarray:
-        return np.concatenate([np.add(own, _APART * i) for i, own in enumerate(times)])
+        pairs = enumerate(zip(lessons, times, strict=True))
+        return np.concatenate([np.subtract(t, x.series.first) + _APART * i for i, (x, t) in pairs])
 
-    clock = joint(np.arange(count) / RATE for count in counts)
+    clock = np.concatenate([np.arange(count) / RATE + _APART * i for i, count in enumerate(counts)])
     examples, dropped = joint(x.examples for x in lessons), joint(x.dropped for x in lessons)
     guessed, strengths = zip(*(x.guesses[:, 1::2].T for x in lessons), strict=True)
     guesses, heights = joint(guessed), np.concatenate(strengths)
     interval = min(_interval(guessed), _interval(x.examples for x in lessons))
-    width, gap = min(WIDTH, interval / 7), min(GAP * interval, NEAR * WIDTH)
-    found = examples[:0] if len(examples) else guesses[_nearest(guesses, dropped)[1] > gap]
+    width, gap = min(WIDTH, interval / 7), min(GAP * interval, LONGEST_GAP)
+    found = examples[:0] if len(examples) else guesses[_nearest(guesses, dropped)[1] > NEAR * width]
     if not len(seeds := np.r_[examples, found]):
         return [np.empty((0, 2))] * len(lessons)
-
-    def bumps(events: np.ndarray, width: float = width) -> np.ndarray:
-        return np.exp(-0.5 * (_nearest(clock, events)[1] / width) ** 2)
-
     at = np.searchsorted(clock, seeds - 0.5 / RATE).clip(0, len(clock) - 1)
+
+    # The guesses keep a share of the score, as far as they agree with the seeds. It is larger where
+    # those are too few to teach much. A guess says that there is a motion more surely than when.
+    lags = seeds - np.r_[-_APART, guesses][_nearest(seeds, guesses)[0]]
+    ranks, apart = _nearest(
+        clock, guesses + np.quantile(lags, 0.5, method="lower").clip(-REACH, REACH)
+    )
+    prior = _bump(apart, 2.5 * width) * np.r_[0, heights][ranks]
+    if len(examples):
+        prior, rest = (
+            prior.clip(0, 1) * prior[at].clip(0, 1).mean() * GUESSED / len(examples) ** 0.5,
+            1.0,
+        )
+    else:  # weak guesses teach weak events, and a person who drops some knows better
+        share = (GUESSED + (1 - GUESSED) / len(found)) / (1 + bool(len(dropped)))
+        prior, rest = prior * share, (1 - share) * min(typical(heights, 2), 1)
+
     features = _features(lessons, at)
     is_near, is_dropped = (_nearest(clock, one)[1] < NEAR * width for one in (examples, dropped))
     marked = np.where(is_near, 1, DROPPED * is_dropped) * WIDTH / width
-    # Few guesses teach each other little, weak ones teach weak events, and a person knows better.
-    share = (GUESSED + (1 - GUESSED) / len(found)) / (1 + bool(len(dropped))) if len(found) else 0
-    # A guess says that there is a motion more surely than when.
-    prior = share * bumps(found, 2.5 * width) * np.r_[0, heights][_nearest(clock, guesses)[0]]
-    rest = (1 - share) * (min(typical(heights, 2), 1) if share else 1)
     for _ in range(ROUNDS + 1):
-        events = np.r_[examples, found]
-        weights = np.where(marked, marked, min(1, (FOUND if len(found) else UNKNOWN) / len(clock)))
-        folds = np.where(marked, -1, _nearest(clock, events)[0] % FOLDS if len(found) else -1)
-        fitted, scores = _fit(features, bumps(events), weights, folds)
+        ranks, apart = _nearest(clock, np.r_[examples, found])
+        other = min(FOUND / len(clock), 1) if len(found) else min(UNKNOWN / len(clock), 0.05)
+        folds = np.where(marked, -1, ranks % FOLDS if len(found) else -1)
+        fitted, scores = _fit(features, _bump(apart, width), np.where(marked, marked, other), folds)
         floor = np.median(fitted)
         scores = (scores - floor) / max(np.median(fitted[at]) - floor, 1e-3)
-        own = np.split(prior + rest * scores.clip(0 if share else None), np.cumsum(counts)[:-1])
-        for _ in range(2):
-            peaks = [_peaks(*pair, gap) for pair in zip(lessons, own, strict=True)]
-            best = [p[: 1 if x.single else None] for x, p in zip(lessons, peaks, strict=True)]
-            clear = zip(lessons, (p[p[:, 1] > DOUBTFUL, 0] for p in best), strict=True)
-            interval = _interval([*x.examples, *times] for x, times in clear)
-            gap = min(GAP * interval, LONGEST_GAP) if interval < np.inf else gap
-        found = joint(p[:, 0] for p in best)
+        scores = prior + rest * scores.clip(None if len(examples) else 0)
+        own = zip(lessons, np.split(scores, np.cumsum(counts)[:-1]), strict=True)
+        peaks = [_peaks(*pair, gap) for pair in own]
+        found = joint(p[: 1 if x.single else None, 0] for x, p in zip(lessons, peaks, strict=True))
     return peaks

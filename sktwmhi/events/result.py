@@ -9,7 +9,7 @@ import numpy as np
 from ..observation import BodyUse
 from ..video.clip import BY_EXAMPLE, BY_SOUND, Clip
 from ..video.window import within_source
-from .series import RATE, sample
+from .series import RATE
 from .signals import Event, Signals
 from .timing import UNSURE
 
@@ -94,7 +94,7 @@ class Repetitions(Sequence[Clip]):
 
 def _clip(model: Clip, event: Event, span: np.ndarray) -> Clip:
     series, follow, time = event.signals.series, event.signals.clip.follow, event.time
-    at, confidence = int(sample(time, len(series.seen))), 1.0
+    at, confidence = int(series.at(time)), 1.0
     if event.found_by != BY_EXAMPLE:
         time, doubt = (
             np.clip(time, series.first + SHORTEST, series.last),
@@ -118,8 +118,11 @@ def repetitions_of(model: Clip, athletes: list[Found], whole: bool, body: BodyUs
     clips.sort(key=lambda clip: clip.event or 0)
     starts, times, ends = np.reshape([clip.phases or () for clip in clips], (-1, 3)).T
     heard = np.array([clip.found_by == BY_SOUND for clip in clips], bool)
-    hips = {x.clip.follow: x.series.hips[:, :2] for x, *_ in athletes if x.series.parts}
-    paths = {who: np.c_[np.arange(len(xy)) / RATE, xy] for who, xy in hips.items()}
+    tracked = {x.clip.follow: x.series for x, *_ in athletes if x.series.parts}
+    paths = {
+        who: np.c_[one.first + np.arange(len(one.hips)) / RATE, one.hips[:, :2]]
+        for who, one in tracked.items()
+    }
     clips = [within_source(clip.as_whole(whole)) for clip in clips]
     delay, cue = athletes[0][3:] if heard.any() else (None, None)
     return Repetitions(clips, times, starts, ends, heard, delay, cue, paths, body)

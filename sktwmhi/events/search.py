@@ -18,7 +18,7 @@ from ..video.window import in_one_skeleton
 from .guess import guess
 from .learner import learn
 from .result import Found, Repetitions, repetitions_of
-from .series import sample, smooth
+from .series import smooth
 from .signals import Event, Signals, frames_of, signals_of
 from .timing import refine
 
@@ -52,7 +52,8 @@ def _shared_out(athletes: list[Signals], *marks: Sequence[float]) -> Iterator[Si
     """Give each mark to the athlete who is busier then, and leave out one with few examples."""
     speeds = [np.square(x.series.velocity(x.series.points, 0.1)).sum((1, 2)) for x in athletes]
     busy = [smooth(speed, 0.25) / (speed.mean() + 1e-9) for speed in speeds]
-    owners = [np.argmax([one[sample(times, len(one))] for one in busy], axis=0) for times in marks]
+    at = athletes[0].series.at
+    owners = [np.argmax([one[at(times)] for one in busy], axis=0) for times in marks]
     kept = np.flatnonzero(np.bincount(owners[0], minlength=len(busy)) >= len(marks[0]) / 3)
     for index in kept:
         examples = np.compress((owners[0] == index) | (len(kept) == 1), marks[0]).tolist()

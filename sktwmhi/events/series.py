@@ -1,10 +1,10 @@
 """A track, or a coarse picture, as a few numbers at an even rate. Nothing here reads a file."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from ..motion.posture import resample
@@ -18,7 +18,7 @@ STAND_IN = 0.4  # how far someone who takes the athlete's place is trusted to be
 
 
 class Series(NamedTuple):
-    """One athlete at `RATE` samples a second from the source's 0:00, with gaps bridged.
+    """One athlete at `RATE` samples a second from the `first` frame, with gaps bridged.
 
     A radius is the root mean square distance of the athlete's parts from their middle.
     """
@@ -33,16 +33,17 @@ class Series(NamedTuple):
     hips: np.ndarray = np.empty(0)  #: (n, d) in the track's own units
     radius: np.ndarray = np.empty(0)  #: (n,) in the same
 
+    def at(self, times: ArrayLike) -> np.ndarray:
+        """Return the nearest sample to each time."""
+        return (
+            np.rint(np.subtract(times, self.first) * RATE).astype(int).clip(0, len(self.seen) - 1)
+        )
+
     def velocity(self, values: np.ndarray, seconds: float) -> np.ndarray:
         """Return the change a second of values (n, ...), smoothed over some seconds."""
         steps = np.diff(values, axis=0)
         steps[self.cuts] = 0
         return smooth(np.r_[steps[:1], steps] + np.r_[steps, steps[-1:]], seconds) * (RATE / 2)
-
-
-def sample(times: np.ndarray | Sequence[float] | float, count: int) -> np.ndarray:
-    """Return the nearest of `count` samples to each time."""
-    return np.rint(np.multiply(times, RATE)).astype(int).clip(0, count - 1)
 
 
 def smooth(values: np.ndarray, seconds: float, ends: str = "nearest") -> np.ndarray:
@@ -63,6 +64,10 @@ def typical(heights: np.ndarray, power: float) -> float:
     if not heights.any():
         return 0.0
     return float(np.quantile(heights, 0.5, weights=heights**power, method="inverted_cdf"))
+
+
+def _grid(first: float, last: float) -> np.ndarray:
+    return first + np.arange(int((last - first) * RATE) + 2) / RATE
 
 
 def _bridged(times: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -99,7 +104,7 @@ def series_of(athlete: Track, *stand_ins: Track) -> Series:
     steps = np.diff(centre, axis=0)
     jumps = np.linalg.norm(steps - ndimage.median_filter(steps, (5, 1), mode="mirror"), axis=1)
     ends = np.flatnonzero(jumps > JUMP * np.median(radius)) if hips else np.empty(0, int)
-    grid = np.arange(int(clock[-1] * RATE) + 2) / RATE
+    grid = _grid(clock[0], clock[-1])
     shot = np.searchsorted((times[ends] + times[ends + 1]) / 2, grid)
     at = grid.clip(times[np.r_[0, ends + 1]][shot], times[np.r_[ends, -1]][shot])
     pose, centre, sure, radius = (
@@ -126,7 +131,7 @@ def series_of(athlete: Track, *stand_ins: Track) -> Series:
 
 def picture_series(cells: np.ndarray, first: float, last: float) -> Series:
     """Return the series of a coarse picture, from rows of a time and each cell's grey level."""
-    levels = resample(cells[:, 0], cells[:, 1:], np.arange(int(last * RATE) + 2) / RATE)
+    levels = resample(cells[:, 0], cells[:, 1:], _grid(first, last))
     cuts = np.median(abs(np.diff(levels, axis=0)), axis=1) > CUT
     points = levels.reshape(len(levels), -1, math.isqrt(levels.shape[1])).astype(np.float32)
     return Series(points, cuts, np.ones(len(levels)), first, last)

@@ -6,6 +6,7 @@ Where there are examples, a cue counts only if it keeps time with them, and they
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from sklearn.metrics.pairwise import cosine_similarity
 
 from .._base.parallel import free_cores, map_clips
 from ..video.clip import BY_BALL, BY_EXAMPLE, BY_SOUND
@@ -16,7 +17,7 @@ from .signals import Event
 # The seconds by which an event may miss the impact, and usually does: of the pixels, and a track.
 SLACKS = (0.1, 0.012), (0.35, 0.07)
 AGREE = 0.04  # seconds within which a cue keeps time with an example
-FEW, ALIKE = 4, 0.85  # fewer events than this show what recurs only with such a score
+FEW, ALIKE = 4, 0.6  # events, and the correlation of two motions that are one repetition
 TRIALS = 5  # events at which a ball is looked for, to learn whether there is one
 GUESS = 0.1  # seconds taken off a sound whose delay nothing shows: as much as 34 m take
 EARLY = 0.1  # and off a hand's top speed, or half of it off a foot's, as a late event leaks
@@ -72,6 +73,18 @@ def _by_ball(
     return {one: c._replace(time=c.time - offset) for one, c in _balls(others, reach).items()}
 
 
+def _alone(events: Sequence[Event]) -> set[Event]:
+    """Return the events whose motion is like that of no other."""
+    velocities = {x: x.series.velocity(x.series.points, 0.1) for x in {e.signals for e in events}}
+    lags = np.linspace(-0.5, 0.5, 11)
+    rows = np.array(
+        [velocities[x.signals][x.signals.series.at(x.time + lags)].ravel() for x in events]
+    )
+    slots = np.array([one.slot for one in events])
+    alike = cosine_similarity(rows) * (slots[:, None] != slots)
+    return {one for one, row in zip(events, alike, strict=True) if row.max() < ALIKE}
+
+
 def refine(events: Sequence[Event], kind: str) -> tuple[float | None, str | None]:
     """Move events to their impacts. Return the sound's delay, and what showed it, if it is used.
 
@@ -95,15 +108,16 @@ def refine(events: Sequence[Event], kind: str) -> tuple[float | None, str | None
     best = _best(others)
     struck = {one.slot for one in found}
     is_usual = sum(x.score**2 * (1 if x.slot in struck else -1) for x in best) > 0
-    is_few = len(best) < FEW and not examples and (is_tracked or not source.single)
+    # Few motions, or pixels alone, show a repetition only if it recurs.
+    is_tested = not examples and (len(best) < FEW if is_tracked else not source.single)
+    alone = _alone([*others]) if is_tested else set()
     for one in others:
         if one in found:
             (one.time, one.is_struck), one.found_by = found[one], BY_SOUND if cue else BY_BALL
         elif is_tracked and kind and not examples:
             one.time -= EARLY / (2 if kind == "foot" else 1)
-        is_alone = is_few and (len(best) == 1 or one.score < ALIKE)
-        # Without an athlete to see, any noise or change in a recording could pass for an impact.
-        is_sure = one.is_struck and (is_tracked or not is_alone)
-        if not is_sure and (is_usual or is_alone or one in found):
+        # Without an athlete to see, any noise or change could pass for an impact.
+        is_sure = one.is_struck and (is_tracked or one not in alone)
+        if not is_sure and (is_usual or one in alone or one in found):
             one.trust = UNSURE
     return delay, cue
