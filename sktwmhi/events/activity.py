@@ -3,18 +3,17 @@
 from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import IO
 
 import cv2
 import numpy as np
 from scipy import ndimage
 
 from .._base.parallel import progress
-from ..motion.camera import Stabilizer, stabilize
+from ..motion.camera import Stabilizer
 from ..motion.masks import MotionDetector
 from ..observation import FrameSource
 from ..video.frames import Sampling
-from ..video.view import shrink
+from .series import Series, picture_series
 
 WORKING_SIDE = 256
 SHOT = 4.0  # seconds after which a new frame sets the view and exposure, as both drift
@@ -22,12 +21,8 @@ STILL = 1e-3  # share of the picture that may move in that frame
 FULL_CONTRAST = 25  # grey levels; more would make an arm seem fastest before a dark shirt
 AMOUNT_LAG = 0.12  # seconds; long enough for a slow arm to move more than a pixel
 SPEED_LAG = 1 / 60  # short enough for a racket to overlap itself
-THUMBNAIL_RATE = 10
-THUMBNAIL_SIDE = 80
-CELLS = 8  # across and down the coarse picture from which repetitions are learned
+CELLS = 8, 8  # of the coarse picture from which repetitions are learned
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
-
-
 Recent = deque[tuple[float, np.ndarray]]
 
 
@@ -86,46 +81,30 @@ def _on_grid(grid: np.ndarray, times: array, values: array, glitch: int) -> np.n
     return ndimage.median_filter(even, 2 * glitch + 1, mode="mirror")
 
 
-def thumbnail_distance(thumbnails: np.ndarray, first: float, second: float) -> float:
-    """Return the share of the picture that differs between two times, small shifts aside."""
-    indices = np.rint(np.multiply([first, second], THUMBNAIL_RATE)).astype(int)
-    a, b = stabilize(np.array(thumbnails.take(indices, axis=0, mode="clip")))[0]
-    return float(MotionDetector(a).mask(b, a, shaken=True).mean())
-
-
-def measure_activity(
-    source: FrameSource, file: IO[bytes]
-) -> tuple[float, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def measure_activity(source: FrameSource) -> tuple[np.ndarray, np.ndarray, Series]:
     """Read a whole recording, holding a few small frames at a time.
 
-    Return the time of the first frame that is not left out, two signals with a sample for each
-    frame, rows of a time and a coarse picture, and thumbnails, which lie in `file` to save memory.
-    The first signal is the share of the picture that moves, which tells motion from rest. The
-    second grows with how fast it moves, which tells when a stroke peaks.
+    Return two signals with a sample for each frame, and the series of a coarse picture. The first
+    signal is the share of the picture that moves, which tells motion from rest. The second grows
+    with how fast it moves, which tells when a stroke peaks.
     """
     info = source.info
     half_lag = max(1, round(info.fps * AMOUNT_LAG / 2))
-    speed_lag = max(1, round(info.fps * SPEED_LAG))
-    amount_stride = max(1, round(info.fps / 30))
+    speed_lag, stride = max(1, round(info.fps * SPEED_LAG)), max(1, round(info.fps / 30))
     amount_times, amounts, speed_times, speeds = array("d"), array("f"), array("d"), array("f")
-    n_frames, n_thumbnails, cells = round(info.duration * info.fps), 0, array("f")
+    cell_times, cells, n_frames = array("d"), array("f"), round(info.duration * info.fps)
     filmed = progress(source.stream(Sampling(max_side=WORKING_SIDE)), "Watching", n_frames)
     frames = ((time, cv2.GaussianBlur(frame, (3, 3), 0.6)) for time, frame in filmed)
     for index, (recent, detector) in enumerate(_steady(frames, 2 * half_lag + 1)):
         time, frame = recent[-1]
-        if index % amount_stride == 0:
-            coarse = cv2.resize(frame.astype("f4"), (CELLS, CELLS), interpolation=cv2.INTER_AREA)
-            cells.frombytes(np.float32(time).tobytes() + coarse.tobytes())
-        if not index:
-            start = time
-        while n_thumbnails <= time * THUMBNAIL_RATE + 1e-6:
-            file.write((small := shrink(frame[None], THUMBNAIL_SIDE)).tobytes())
-            n_thumbnails += 1
+        if index % stride == 0:
+            cell_times.append(time)
+            cells.extend(cv2.resize(frame.astype("f4"), CELLS, interpolation=cv2.INTER_AREA).flat)
         if index >= speed_lag:
             earlier, picture = recent[-1 - speed_lag]
             speed_times.append((earlier + time) / 2)
             speeds.append(_speed(picture, frame) / (time - earlier))
-        if index >= 2 * half_lag and index % amount_stride == 0:
+        if index >= 2 * half_lag and index % stride == 0:
             amount_times.append(recent[half_lag][0])
             first, middle = recent[0][1], recent[half_lag][1]
             amounts.append(_amount(first, middle, frame, detector.mask(frame, first, shaken=True)))
@@ -133,9 +112,7 @@ def measure_activity(
     if speed_lag % 2:  # such speeds fall between frames, where resampling would smear a cut
         speeds = array("f", ndimage.median_filter(np.asarray(speeds), 2 * speed_lag + 1))
     return (
-        start,
-        _on_grid(grid, amount_times, amounts, 2 * half_lag + amount_stride - 1),
+        _on_grid(grid, amount_times, amounts, 2 * half_lag + stride - 1),
         _on_grid(grid, speed_times, speeds, 0 if speed_lag % 2 else speed_lag),
-        np.asarray(cells).reshape(-1, 1 + CELLS**2),
-        np.memmap(file, np.uint8, "r", shape=(n_thumbnails, *small.shape[1:])),
+        picture_series(np.asarray(cell_times), np.reshape(cells, (-1, *CELLS)), time),
     )

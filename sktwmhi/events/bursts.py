@@ -1,14 +1,12 @@
 """A first guess at the repetitions in footage without a person: bursts of motion between rests."""
 
-import functools
 import itertools
 import math
 
 import numpy as np
 from scipy import ndimage, signal
 
-from .activity import thumbnail_distance
-from .series import typical
+from .series import Series, typical
 
 MIN_AMOUNT = 2e-4  # share of the picture; less is noise
 MOVING = 0.06  # share of a typical repetition's peak above which the athlete moves
@@ -33,15 +31,18 @@ def _cut_at_lulls(span: Span, excess: np.ndarray, rate: float) -> list[Span]:
     return list(itertools.pairwise([span[0], *(span[0] + lulls / rate), span[1]]))
 
 
-def _is_out_and_back(out: Span, back: Span, thumbnails: np.ndarray) -> bool:
+def _is_out_and_back(out: Span, back: Span, pictures: Series) -> bool:
     """Return whether one motion leaves a posture and the next one returns to it."""
-    distance = functools.partial(thumbnail_distance, thumbnails)
+
+    def distance(*times: float) -> float:
+        return float(np.diff(pictures.points[pictures.at(times)], axis=0).std())
+
     away = min(distance(*out), distance(*back))
     furthest = max(distance(out[0], time) for time in np.linspace(*out, 8))
     return away > 0.4 * furthest and distance(out[0], back[1]) < 0.7 * away
 
 
-def _join_holds(spans: list[Span], thumbnails: np.ndarray) -> list[Span]:
+def _join_holds(spans: list[Span], pictures: Series) -> list[Span]:
     """Join the halves of a repetition that stops in the middle, as at the top of a lift.
 
     The rest between two such repetitions also lies between a motion and its undoing. So of
@@ -51,7 +52,7 @@ def _join_holds(spans: list[Span], thumbnails: np.ndarray) -> list[Span]:
     for out, back in itertools.pairwise(spans):
         stop = back[0] - out[1]
         fits = stop < MAX_HOLD and back[1] - out[0] < MAX_LENGTH + MAX_HOLD
-        is_hold = fits and _is_out_and_back(out, back, thumbnails)
+        is_hold = fits and _is_out_and_back(out, back, pictures)
         best.append(max(best[-1], best[-2] + (MAX_HOLD - stop if is_hold else -math.inf)))
     joined, count = [], len(spans)
     while count:
@@ -61,7 +62,7 @@ def _join_holds(spans: list[Span], thumbnails: np.ndarray) -> list[Span]:
     return joined[::-1]
 
 
-def find_bursts(amount: np.ndarray, rate: float, thumbnails: np.ndarray) -> np.ndarray:
+def find_bursts(amount: np.ndarray, rate: float, pictures: Series) -> np.ndarray:
     """Return the start and end of each repetition in seconds, as shape (n, 2)."""
     amount = ndimage.gaussian_filter1d(amount, 0.04 * rate)
     floor = float(np.percentile(amount, 10))
@@ -84,7 +85,7 @@ def find_bursts(amount: np.ndarray, rate: float, thumbnails: np.ndarray) -> np.n
         is_strong = peak > max(WEAKEST * usual, floor, MIN_AMOUNT)
         return span[1] - span[0] >= MIN_LENGTH and is_strong and not camera_is_handled
 
-    kept = list(filter(is_repetition, _join_holds(spans, thumbnails)))
+    kept = list(filter(is_repetition, _join_holds(spans, pictures)))
     return np.minimum(np.reshape(kept, (-1, 2)), (len(amount) - 1) / rate)
 
 

@@ -42,13 +42,8 @@ def _efforts(series: Series) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     work = np.linalg.norm(series.velocity(points, JITTER), axis=-1)
     work *= np.linalg.norm(points - usual(points), axis=-1)
     own = {kind: kinds == kind for kind in (kinds[:-1] if points[:, :-1].any() else kinds).tolist()}
-    return {
-        kind: (
-            np.sqrt(smooth(work[:, at].max(axis=1), SWING, "constant")),
-            speed[:, at].max(axis=1),
-        )
-        for kind, at in own.items()
-    }
+    efforts = {k: np.sqrt(smooth(work[:, at].max(1), SWING, "constant")) for k, at in own.items()}
+    return {kind: (efforts[kind], speed[:, at].max(axis=1)) for kind, at in own.items()}
 
 
 def _peaks(effort: np.ndarray, least: float = 0) -> np.ndarray:
@@ -101,10 +96,8 @@ def _exercises(recordings: Sequence[Series]) -> list[np.ndarray]:
     pairs = zip(recordings, axes, strict=True)
     depths = [smooth(_shape(one) @ axis, JITTER * 0.7) for one, axis in pairs]
     # A repetition starts and ends at the extreme where the athlete waits, begins and finishes.
-    waits = [
-        np.mean([np.median(d), d[0], d[-1]]) - np.percentile(d, [5, 95]).mean() for d in depths
-    ]
-    depths = [depth if sum(waits) < 0 else -depth for depth in depths]
+    wait = sum((np.median(d) + d[0] + d[-1]) / 3 - np.percentile(d, [5, 95]).mean() for d in depths)
+    depths = [depth if wait < 0 else -depth for depth in depths]
     way = 1 if sum(np.sum(np.diff(depth) ** 3) for depth in depths) > 0 else -1  # the faster
     return [_cycles(depth, way) for depth in depths]
 

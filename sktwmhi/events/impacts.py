@@ -39,9 +39,8 @@ def _beats_chance(events: Sequence[Event], levels: np.ndarray, lags: np.ndarray)
     rate = rate / sum(one.series.last - one.series.first for one in recordings)
     reach = 2 * np.maximum(np.sort(abs(lags - np.median(lags))), _MIN_LAG_SPREAD)
     chance, counts = 1 - np.exp(-rate * reach * len(events) / count), np.arange(1, len(lags) + 1)
-    return bool(
-        np.any(stats.binom.sf(counts - 1, count, chance)[counts >= max(3, count / 5)] < 1e-3)
-    )
+    p_values = stats.binom.sf(counts - 1, count, chance)[counts >= max(3, count / 5)]
+    return bool(np.any(p_values < 1e-3))
 
 
 def find_impacts(events: Sequence[Event], slack: float, spread: float) -> dict[Event, float]:
@@ -50,26 +49,20 @@ def find_impacts(events: Sequence[Event], slack: float, spread: float) -> dict[E
     The events come from one place, and may miss their impacts by `slack` seconds. Their lags
     are taken to vary by at least `spread`.
     """
-    pairs = [
-        (one, onset)
-        for one in events
-        for onset in one.signals.onsets[
-            abs(one.signals.onsets[:, 0] - one.time - MAX_DELAY / 2) < slack + MAX_DELAY / 2
-        ]
-    ]
+    pairs, rows = [], []
+    for one in events:
+        lags = (onsets := one.signals.onsets)[:, 0] - one.time
+        for time, *levels in onsets[(-slack < lags) & (lags < MAX_DELAY + slack)].tolist():
+            pairs.append((one, time))
+            rows.append((one.slot, np.clip(one.score, 0.1, 1), time - one.time, *levels))
     if not pairs:
         return {}
-    rows = np.array(
-        [(one.slot, one.score, onset[0] - one.time, *onset[1:]) for one, onset in pairs]
-    )
-    slots, scores, lags, levels = rows[:, 0], rows[:, 1].clip(0.1, 1), rows[:, 2], rows[:, 3:]
+    (slots, scores, lags), levels = np.transpose(rows)[:3], np.array(rows)[:, 3:]
 
     # The first guess is the lag that most loud sounds share.
     loudness = np.minimum(levels.max(axis=1) - np.percentile(levels.max(axis=1), 90), 0)
     weights, trials = scores * 10 ** (loudness / 30), np.arange(-slack, MAX_DELAY + slack, 0.005)
-    support = np.array(
-        [weights @ np.exp(-(((lags - lag) / (0.3 * slack)) ** 2) / 2) for lag in trials]
-    )
+    support = weights @ np.exp(-(((lags[:, None] - trials) / (0.3 * slack)) ** 2) / 2)
     support[(trials < -0.02) | (trials > MAX_DELAY)] *= 0.6
     late = (lags - trials[support.argmax()]) / (0.4 * slack)
     chosen = _best_of_each(slots, late**2 / 2 - 2 * np.log(weights))
@@ -78,10 +71,8 @@ def find_impacts(events: Sequence[Event], slack: float, spread: float) -> dict[E
         late = _deviations(lags, chosen, spread)
         odd = np.sqrt(np.mean(_deviations(levels, chosen, _MIN_LEVEL_SPREAD) ** 2, axis=1))
         costs = late**2 + 2 * odd**2 - 8 * np.log(scores)
-        chosen = _best_of_each(
-            slots, np.where(np.maximum(late, odd) < MAX_DEVIATIONS, costs, np.inf)
-        )
-        if not len(chosen):
+        costs[np.maximum(late, odd) >= MAX_DEVIATIONS] = np.inf
+        if not len(chosen := _best_of_each(slots, costs)):
             return {}
     is_real = _beats_chance(events, levels[chosen], lags[chosen])
-    return {pairs[index][0]: float(pairs[index][1][0]) for index in chosen if is_real}
+    return dict(pairs[index] for index in chosen if is_real)

@@ -165,16 +165,11 @@ def learn(lessons: Sequence[Lesson]) -> list[np.ndarray]:
 
     # The guesses keep a share of the score, as far as they agree with the seeds. It is larger where
     # those are too few to teach much. A guess says that there is a motion more surely than when.
-    lags = seeds - np.r_[-_APART, guesses][_nearest(seeds, guesses)[0]]
-    ranks, apart = _nearest(
-        clock, guesses + np.quantile(lags, 0.5, method="lower").clip(-REACH, REACH)
-    )
-    prior = _bump(apart, 2.5 * width) * np.r_[0, heights][ranks]
+    lag = np.quantile(seeds - np.r_[0, guesses][_nearest(seeds, guesses)[0]], 0.5, method="lower")
+    ranks, apart = _nearest(clock, guesses + lag.clip(-REACH, REACH))
+    prior, rest = _bump(apart, 2.5 * width) * np.r_[0, heights][ranks], 1.0
     if len(examples):
-        prior, rest = (
-            prior.clip(0, 1) * prior[at].clip(0, 1).mean() * GUESSED / len(examples) ** 0.5,
-            1.0,
-        )
+        prior = prior.clip(0, 1) * prior[at].clip(0, 1).mean() * GUESSED / len(examples) ** 0.5
     else:  # weak guesses teach weak events, and a person who drops some knows better
         share = (GUESSED + (1 - GUESSED) / len(found)) / (1 + bool(len(dropped)))
         prior, rest = prior * share, (1 - share) * min(typical(heights, 2), 1)

@@ -11,10 +11,11 @@ from ..video.clip import BY_EXAMPLE, BY_SOUND, Clip
 from ..video.window import within_source
 from .series import RATE
 from .signals import Event, Signals
-from .timing import UNSURE
+from .timing import Delay
 
 SHORTEST = 0.07  # seconds of footage before a found event, which hold two frames
 EDGE = 0.2  # seconds from an end of the footage within which a motion may be cut off
+UNSURE = 0.4  # what is left of the confidence in an event whose time is in doubt
 STRUCK = 0.4  # what a plain impact leaves of the doubt about a motion
 
 
@@ -24,8 +25,7 @@ class Found(NamedTuple):
     signals: Signals
     events: list[Event]
     spans: np.ndarray  #: (n, 2) when each motion begins and ends
-    delay: float | None
-    cue: str | None
+    delay: Delay
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,14 +96,11 @@ def _clip(model: Clip, event: Event, span: np.ndarray) -> Clip:
     series, follow, time = event.signals.series, event.signals.clip.follow, event.time
     at, confidence = int(series.at(time)), 1.0
     if event.found_by != BY_EXAMPLE:
-        time, doubt = (
-            np.clip(time, series.first + SHORTEST, series.last),
-            1 - np.clip(event.score, 0, 1),
-        )
-        seen = float(series.seen[max(0, at - RATE // 4) : at + RATE // 4 + 1].mean())
+        time = float(np.clip(time, series.first + SHORTEST, series.last))
+        doubt = (1 - np.clip(event.score, 0, 1)) * (STRUCK if event.is_struck else 1)
+        seen = series.seen[max(0, at - RATE // 4) : at + RATE // 4 + 1].mean()
         is_cut_off = not event.is_struck and min(time - series.first, series.last - time) < EDGE
-        trust = seen * (UNSURE if is_cut_off else event.trust)
-        confidence = (1 - doubt * (STRUCK if event.is_struck else 1)) * trust
+        confidence = (1 - doubt) * seen * (UNSURE if event.is_unsure or is_cut_off else 1)
     if isinstance(follow, tuple):  # a point is on the athlete as the window starts
         follow = tuple(series.hips[at].clip(0).round().tolist())
     end = max(time, min(span[1], series.last))
@@ -119,10 +116,7 @@ def repetitions_of(model: Clip, athletes: list[Found], whole: bool, body: BodyUs
     starts, times, ends = np.reshape([clip.phases or () for clip in clips], (-1, 3)).T
     heard = np.array([clip.found_by == BY_SOUND for clip in clips], bool)
     tracked = {x.clip.follow: x.series for x, *_ in athletes if x.series.parts}
-    paths = {
-        who: np.c_[one.first + np.arange(len(one.hips)) / RATE, one.hips[:, :2]]
-        for who, one in tracked.items()
-    }
+    paths = {who: np.c_[one.times, one.hips[:, :2]] for who, one in tracked.items()}
     clips = [within_source(clip.as_whole(whole)) for clip in clips]
-    delay, cue = athletes[0][3:] if heard.any() else (None, None)
+    delay, cue = next((x.delay for x in athletes if x.delay[1] and heard.any()), (None, None))
     return Repetitions(clips, times, starts, ends, heard, delay, cue, paths, body)

@@ -20,7 +20,7 @@ from .learner import learn
 from .result import Found, Repetitions, repetitions_of
 from .series import smooth
 from .signals import Event, Signals, frames_of, signals_of
-from .timing import refine
+from .timing import FEW, refine
 
 RIVAL = 0.5  # share of a single attempt's best score at which another moment may be its event
 UNSTRUCK = 0.7  # the score under which a motion without the usual impact is left out
@@ -102,34 +102,41 @@ def _proposed(signals: Signals, peaks: np.ndarray, kind: str, is_taught: bool) -
     return peaks.tolist()
 
 
-def _search(group: dict[Signals, int]) -> Iterator[tuple[int, Found]]:
-    """Yield the events of athletes whose series are alike, with the index of their recording."""
-    athletes, kind, how = [*group], "pixels", BY_MOTION
+def _kept(events: list[Event], best: dict[int, Event], is_taught: bool) -> list[Event]:
+    """Return those of an athlete's events, which are in order of trust, that stay."""
+    kept: list[Event] = []
+    strikes = not is_taught and any(one.is_struck for one in events)
+    for one in events:
+        taken = [*(other.time for other in kept), *one.signals.dropped]
+        is_new = all(abs(one.time - time) > SAME for time in taken)
+        is_weak = strikes and one.is_unsure and not one.is_struck and one.score < UNSTRUCK
+        is_sure = one.signals.single or one.found_by == BY_EXAMPLE
+        kept += [one] * (best[one.slot] is one and (is_sure or (is_new and not is_weak)))
+    return sorted(kept, key=lambda one: one.time)
+
+
+def _search(athletes: Sequence[Signals], indices: Sequence[int]) -> Iterator[Found]:
+    """Yield the events of athletes whose series are alike, each in the recording of an index."""
+    kind, how, is_taught = "pixels", BY_MOTION, any(one.examples for one in athletes)
     if athletes[0].series.parts:
         guesses, kind = guess([x.series for x in athletes], [x.single for x in athletes])
         athletes = [replace(x, guesses=rows) for x, rows in zip(athletes, guesses, strict=True)]
         how = BY_LIMBS
-    is_taught, slots, events = any(x.examples for x in athletes), itertools.count(-1, -1), []
-    for index, one, peaks in zip(group.values(), athletes, learn(athletes), strict=True):
-        events += [Event(one, next(slots), time, 1, BY_EXAMPLE) for time in one.examples]
+    slots, events, places = itertools.count(-1, -1), [], defaultdict[Any, list](list)
+    for index, one, peaks in zip(indices, athletes, learn(athletes), strict=True):
+        own = [Event(one, next(slots), time, 1, BY_EXAMPLE) for time in one.examples]
         for time, score in _proposed(one, peaks, kind, is_taught):
-            events.append(Event(one, index if one.single else next(slots), time, score, how))
-    delay = refine(events, kind) if events else (None, None)
-    _snap_to_frames(events)
-    best = {x.slot: x for x in sorted(events, key=lambda x: (x.is_struck, x.score))}
-    is_usual = any(event.is_struck for event in events)
-    kept: dict[Signals, list[Event]] = {one: [] for one in athletes}
-    for event in events:  # the examples first, and then from the highest score down
-        taken = [*(other.time for other in kept[event.signals]), *event.signals.dropped]
-        is_weak = event.found_by == how and is_usual and event.trust < 1 and event.score < UNSTRUCK
-        is_wanted = not is_weak and all(abs(event.time - time) > SAME for time in taken)
-        if best[event.slot] is event and (
-            is_wanted or event.signals.single or event.found_by == BY_EXAMPLE
-        ):
-            kept[event.signals].append(event)
-    for index, (one, own) in zip(group.values(), kept.items(), strict=True):
-        own.sort(key=lambda event: event.time)
-        yield index, Found(one, own, _spans(np.array([x.time for x in own]), one.guesses), *delay)
+            own.append(Event(one, index if one.single else next(slots), time, score, how))
+        # A recording with enough events shows its own sound and delay, unless examples say.
+        place = None if is_taught or len(own) < FEW else one
+        places[place] += own
+        events.append((own, place))
+    delays = {place: refine(own, kind) if own else (None, None) for place, own in places.items()}
+    _snap_to_frames(every := [*itertools.chain(*places.values())])
+    best = {x.slot: x for x in sorted(every, key=lambda x: (x.is_struck, x.score))}
+    for one, (own, place) in zip(athletes, events, strict=True):
+        own = _kept(own, best, is_taught)
+        yield Found(one, own, _spans(np.array([x.time for x in own]), one.guesses), delays[place])
 
 
 def find_events(
@@ -158,20 +165,19 @@ def find_events(
         return use, [*_shared_out(signals_of(clips[index], use, single), examples, dropped)]
 
     results: list[Any] = try_clips(read, range(len(clips)), n_jobs, "Finding events")
-    groups, found = defaultdict[tuple, dict](dict), defaultdict(list)
+    groups, found = defaultdict(list), defaultdict(list)
     for index, result in enumerate(results):
         for one in () if isinstance(result, ClipError) else result[1]:
-            groups[one.series.parts, one.series.points.shape[2], one.series.angles.shape[1:]][
-                one
-            ] = index
-    for index, athlete in itertools.chain(*map(_search, groups.values())):
-        found[index].append(athlete)
+            shapes = one.series.parts, one.series.points.shape[1:], one.series.angles.shape[1:]
+            groups[shapes].append((one, index))
+    for athletes, indices in (zip(*group, strict=True) for group in groups.values()):
+        for index, athlete in zip(indices, _search(athletes, indices), strict=True):
+            found[index].append(athlete)
     for index, (clip, *_) in enumerate(recordings):
         if isinstance(results[index], ClipError):
             results[index].clip = clip
         else:
-            model = replace(
-                clip, event=0, before=clip.before if before is None else before, after=after
-            )
+            length = clip.before if before is None else before
+            model = replace(clip, event=0, before=length, after=after)
             results[index] = repetitions_of(model, found[index], whole, results[index][0])
     return results

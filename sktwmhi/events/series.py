@@ -1,6 +1,5 @@
 """A track, or a coarse picture, as a few numbers at an even rate. Nothing here reads a file."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -33,11 +32,15 @@ class Series(NamedTuple):
     hips: np.ndarray = np.empty(0)  #: (n, d) in the track's own units
     radius: np.ndarray = np.empty(0)  #: (n,) in the same
 
+    @property
+    def times(self) -> np.ndarray:
+        """The time of each sample."""
+        return _grid(self.first, self.last)
+
     def at(self, times: ArrayLike) -> np.ndarray:
         """Return the nearest sample to each time."""
-        return (
-            np.rint(np.subtract(times, self.first) * RATE).astype(int).clip(0, len(self.seen) - 1)
-        )
+        samples = np.rint(np.subtract(times, self.first) * RATE)
+        return samples.astype(int).clip(0, len(self.seen) - 1)
 
     def velocity(self, values: np.ndarray, seconds: float) -> np.ndarray:
         """Return the change a second of values (n, ...), smoothed over some seconds."""
@@ -121,7 +124,8 @@ def series_of(athlete: Track, *stand_ins: Track) -> Series:
     points = (skeleton.part_means @ pose[..., : joints.shape[-1]]).astype(np.float32)
     size = usual(np.sqrt(points.var(axis=1).sum(axis=1)), 1.5)
     radius = usual(radius, 1.5) if radius.all() else np.full(len(grid), centre.std() + 1e-9)
-    series = Series(points, np.diff(shot) > 0, np.interp(grid, clock, trust), *clock[[0, -1]])
+    seen = np.interp(grid, clock, trust) * (np.diff(clock)[clock[1:-1].searchsorted(grid)] < 0.5)
+    series = Series(points, np.diff(shot) > 0, seen, *clock[[0, -1]])
     # A jump may leave the pose as it is, so the body's own rise and sway is one more part.
     path = np.cumsum(series.velocity(centre, 0.02) / radius[:, None], axis=0) / RATE
     points = np.c_["1", points / (size[:, None, None] + 1e-9), (path - smooth(path, 0.5))[:, None]]
@@ -129,9 +133,8 @@ def series_of(athlete: Track, *stand_ins: Track) -> Series:
     return series._replace(points=points, parts=parts, angles=angles, hips=centre, radius=radius)
 
 
-def picture_series(cells: np.ndarray, first: float, last: float) -> Series:
-    """Return the series of a coarse picture, from rows of a time and each cell's grey level."""
-    levels = resample(cells[:, 0], cells[:, 1:], _grid(first, last))
-    cuts = np.median(abs(np.diff(levels, axis=0)), axis=1) > CUT
-    points = levels.reshape(len(levels), -1, math.isqrt(levels.shape[1])).astype(np.float32)
-    return Series(points, cuts, np.ones(len(levels)), first, last)
+def picture_series(times: np.ndarray, cells: np.ndarray, last: float) -> Series:
+    """Return the series of coarse pictures (T, P, d), in grey levels."""
+    levels = resample(times, cells, _grid(times[0], last)).astype(np.float32)
+    cuts = np.median(abs(np.diff(levels, axis=0)), axis=(1, 2)) > CUT
+    return Series(levels, cuts, np.ones(len(levels)), times[0], last)

@@ -1,7 +1,8 @@
 """What is read from a recording: the athlete's track or else the pixels, and onsets of sound."""
 
-import tempfile
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from .activity import measure_activity
 from .bursts import MIN_AMOUNT, find_bursts, timed
 from .learner import Lesson
 from .onsets import find_onsets
-from .series import picture_series, series_of
+from .series import Series, series_of
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,18 +36,16 @@ class Event:
     score: float
     found_by: str
     is_struck: bool = False  #: whether a sound or a ball shows the impact plainly
-    trust: float = 1  #: how far its time is
+    is_unsure: bool = False  #: whether there is cause to doubt its time, whatever its score
 
 
 def _activity(source: FrameSource, _: Observation, single: bool) -> Arrays:
-    fps = source.info.fps
-    with tempfile.TemporaryFile() as file:
-        start, amount, speed, cells, thumbnails = measure_activity(source, file)
-        bursts = find_bursts(amount, fps, thumbnails)
-    span = np.array([start, (len(speed) - 1) / fps])
+    (amount, speed, series), fps = measure_activity(source), source.info.fps
+    bursts = find_bursts(amount, fps, series).clip(series.first)
     if single and not len(bursts) and amount.max() > MIN_AMOUNT:
-        bursts = span[None]
-    return {"span": span, "cells": cells, "bursts": timed(bursts.clip(start), speed, fps)}
+        bursts = np.array([[series.first, series.last]])
+    fields = {name: np.asarray(getattr(series, name)) for name in Series._fields[:5]}
+    return fields | {"bursts": timed(bursts, speed, fps)}
 
 
 def _sounds(source: FrameSource, _: Observation) -> Arrays:
@@ -69,17 +68,16 @@ def signals_of(recording: Clip, body: BodyUse, single: bool) -> list[Signals]:
 
     A `single` attempt need not hold any rest, but something must move in it.
     """
-    onsets = measure(recording, _sounds)["onsets"]
+    signals = partial(Signals, single=single, onsets=measure(recording, _sounds)["onsets"])
     if not body:
         found = measure(recording, _activity, single)
         if single and not len(found["bursts"]):
             raise NoMotionError(
                 f"{recording.name}: nothing moves, so there is no event to align on."
             )
-        series = picture_series(found["cells"], *found["span"].tolist())
-        return [Signals(series, found["bursts"], single=single, clip=recording, onsets=onsets)]
+        fields: list[Any] = [found[name][()] for name in Series._fields[:5]]
+        return [signals(Series(*fields), found["bursts"], clip=recording)]
     athletes = [observe_stretch(recording, Needs(roles=(role,))) for role in body.roles]
     if any(one.athletes[0].found.sum() < 2 for one in athletes):
         raise NoAthleteError(f"{recording.name}: the athlete is lost in every frame.")
-    each, none = ((x.clip, series_of(*x.people.values())) for x in athletes), np.empty((0, 4))
-    return [Signals(series, none, single=single, clip=clip, onsets=onsets) for clip, series in each]
+    return [signals(series_of(*x.people.values()), np.empty((0, 4)), clip=x.clip) for x in athletes]
