@@ -94,3 +94,14 @@ class Court:
             (id_, Track(np.flatnonzero(at) / RATE, pixels[at], world[at], 1 + 0 * world[at, :, 0]))
             for id_, (world, pixels), at in turns
         ]
+
+
+def as_track(athlete):
+    """Return metres and pixels as the tracker's track of them."""
+    return Track(np.arange(len(athlete[0])) / RATE, athlete[1], athlete[0])
+
+
+def mixed(arms, legs, duration):
+    """Return the track of someone who swings an arm at some times, and a leg at others."""
+    takes = swings(arms, duration), swings(legs, duration, "leg"), swings([], duration)
+    return as_track([arm + leg - still for arm, leg, still in zip(*takes, strict=True)])

@@ -51,7 +51,7 @@ def observer(text: str) -> tuple[str, float]:
 def examples(text: str) -> list[tuple[str, float]]:
     """Read TIME or VIDEO=TIME, such as 62.5 or 1:02.5. Commas may part several times."""
     video, _, times = text.rpartition("=")
-    if not (times and all(re.fullmatch(r"(\d+:){0,2}\d*\.?\d+", t) for t in words(times))):
+    if not (words(times) and all(re.fullmatch(r"(\d+:){0,2}\d*\.?\d+", t) for t in words(times))):
         raise ValueError(f"write times such as 62.5, 1:02.5 or day2.mp4=62.5, not {text!r}.")
     return [(video, parse_event(time)[0]) for time in words(times)]
 

@@ -12,7 +12,8 @@ SWING = 0.25  # seconds over which a stroke's effort is
 GAP = 0.7  # seconds between two strokes
 WEAKEST = 0.55  # share of a typical stroke's effort that another must reach
 LEAST_EFFORT = 0.4  # what a tracked person who stands still stays under
-EXERCISE = 0.5  # regularity over effort, above which motion is an exercise and holds no strokes
+EXERCISE = 0.09  # regularity over top speed in radii a second, from which motion is an exercise
+REGULAR = 0.7  # and the regularity that is enough at any speed
 SHALLOWEST = 0.4  # share of a typical cycle's depth that another must reach
 LEAST_DEPTH = 0.3  # radians
 LONGEST = 5.0  # seconds on either side of a peak that can belong to it
@@ -112,12 +113,13 @@ def guess(recordings: Sequence[Series], singles: Sequence[bool]) -> tuple[list[n
     # A high norm, so that the strokes decide and not the walking between them.
     norms = {k: np.median([np.mean(one[k][0] ** 4) ** 0.25 for one in efforts]) for k in efforts[0]}
     kind = max(norms, key=norms.__getitem__)
-    weights, found = np.array([*norms.values()]) ** 4 + 1e-12, []
+    weights, found, tops = np.array([*norms.values()]) ** 4 + 1e-12, [], []
     for own, single in zip(efforts, singles, strict=True):
         effort, speed = np.average([(e**2, v) for e, v in own.values()], axis=0, weights=weights)
         found.append(_strokes(np.sqrt(effort), speed, single))
+        tops += [own[kind][1][start : end + 1].max() for start, _, end, _ in found[-1].astype(int)]
     regularity = np.median([_pattern(one)[1] for one in recordings])
-    if regularity >= EXERCISE * norms[kind]:
+    if regularity >= min(EXERCISE * np.median(tops or 0), REGULAR):
         triples, kind = zip(_exercises(recordings), found, singles, strict=True), ""
         found = [stroke if single and not len(own) else own for own, stroke, single in triples]
     pairs = zip(recordings, found, strict=True)

@@ -128,7 +128,8 @@ def series_of(athlete: Track, *stand_ins: Track) -> Series:
     series = Series(points, np.diff(shot) > 0, seen, *clock[[0, -1]])
     # A jump may leave the pose as it is, so the body's own rise and sway is one more part.
     path = np.cumsum(series.velocity(centre, 0.02) / radius[:, None], axis=0) / RATE
-    points = np.c_["1", points / (size[:, None, None] + 1e-9), (path - smooth(path, 0.5))[:, None]]
+    points /= np.where(size, size, np.inf)[:, None, None]  # a lone part has no size
+    points = np.c_["1", points, (path - smooth(path, 0.5))[:, None]]
     parts = (*skeleton.parts, "travel")
     return series._replace(points=points, parts=parts, angles=angles, hips=centre, radius=radius)
 
