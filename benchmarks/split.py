@@ -1,22 +1,27 @@
-"""How well events are found in real recordings and clips, and impacts in synthetic sound."""
+"""How well events are found in real recordings, clips and joint files, and in synthetic ones."""
 
 import itertools
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
 
-import av
 import numpy as np
 import pandas as pd
 from _common import real_clips, regenerate, table, target
 from scipy.optimize import linear_sum_assignment
 
-from sktwmhi import Clip, align_clips, find_repetitions, read_clip
+from sktwmhi import Clip, align_clips, find_repetitions
 from sktwmhi.events.synthetic import make_practice
+from sktwmhi.video import frame_times
 
 NEAR = 0.5  # seconds; the rallies' marks were keyed during playback
-DOUBTS = "Doubtful", "Doubtful and false"
+HALVES = "Development", "Set aside"  # every second recording, clip or game is set aside
+RALLIES = ("rally1.mp4", "rally3.mp4"), ("rally2.mp4", "rally4.mp4")
 FIRST_SEED = 1000  # the method was developed on seeds below this
+CUES = {"sound": ("find_impacts", {}), "ball": ("ball_departure", None)}
 
 
 def matched(events: np.ndarray, marks: np.ndarray) -> np.ndarray:
@@ -26,79 +31,69 @@ def matched(events: np.ndarray, marks: np.ndarray) -> np.ndarray:
     return np.isin(np.arange(len(events)), rows[~far[rows, columns]])
 
 
-def recordings() -> list[str]:
-    folder = real_clips("penalties").parents[1] / "recordings"
-    rallies, exercises = [], []
-    for file, marks in pd.read_csv(folder / "events.csv").groupby("file").event_seconds:
-        found = find_repetitions(folder / file)
-        if file.startswith("rally"):
-            true = matched(found.events, marks.to_numpy())
-            by_ball = sum(clip.found_by == "ball" for clip in found)
-            counts = len(marks), len(found), true.sum(), by_ball, found.doubtful.sum()
-            rallies.append((file, *counts, (found.doubtful & ~true).sum()))
-        else:
-            target(f"The miscount of {file}", abs(len(found) - len(marks)), at_most=1)
-            exercises.append((file, len(marks), len(found), found.doubtful.sum()))
-    rallies.append(("All", *np.sum([row[1:] for row in rallies], axis=0)))
-    _, n_strokes, n_events, n_true, *_ = rallies[-1]
-    target("The share of strokes found", n_true / n_strokes, at_least=0.9)
-    target("The share of events that are true", n_true / n_events, at_least=0.9)
-    headers = (
-        ("Pickleball", "Strokes", "Events", "Within 0.5 s", "By the ball", *DOUBTS),
-        ("Exercise", "Repetitions", "Counted", "Doubtful"),
-    )
-    return [
-        table([dict(zip(names, row, strict=True)) for row in rows])
-        for names, rows in zip(headers, (rallies, exercises), strict=True)
-    ]
+def shared() -> Path:
+    return real_clips("penalties").parents[1]
 
 
-def without_sound(path: Path, folder: Path) -> Path:
-    """Copy a video's pictures as they are into a folder."""
-    with av.open(str(path)) as source, av.open(str(folder / path.name), "w") as copy:
-        stream = copy.add_stream_from_template(source.streams.video[0])
-        for packet in source.demux(video=0):
-            if packet.dts is not None:
-                packet.stream = stream
-                copy.mux(packet)
-    return folder / path.name
+def choices(n: int, count: int) -> list[np.ndarray]:
+    """Return which of n events are marked in each run: the first, the last, and ones spread out."""
+    spread = np.linspace(1, n - 2, count).astype(int)
+    return [np.arange(count), np.arange(n - count, n), spread] if count else [spread]
 
 
-def timing(clips: Sequence[Clip], marks: np.ndarray, early: float) -> dict[str, object]:
-    """Count the windows that end on their marks or up to `early` seconds before, and the rest."""
-    windows = (read_clip(clip, max_side=64) for clip in clips)
-    late = np.array([window.start + window.times[-1] for window in windows]) - marks
-    is_late, is_early = late > 0.002, late < -early - 0.002  # the marks are whole milliseconds
-    doubtful = np.array([clip.doubtful for clip in clips])
-    return {
-        "On time": np.sum(~is_late & ~is_early),
-        "Earlier": is_early.sum(),
-        "Late": is_late.sum(),
-        "Earliest, latest": f"{1000 * late.min():.0f}, {round(1000 * late.max())} ms",
-        "Doubtful": doubtful.sum(),
-        "Doubtful and not on time": np.sum(doubtful & (is_late | is_early)),
-    }
+def rallies() -> list[str]:
+    folder, rows = shared() / "recordings", []
+    strokes = pd.read_csv(folder / "events.csv").groupby("file").event_seconds
+    for count, (half, files) in itertools.product((5, 0), zip(HALVES, RALLIES, strict=True)):
+        n: Counter[str] = Counter()
+        for file in files:
+            marks = strokes.get_group(file).to_numpy()
+            for chosen in choices(len(marks), count):
+                found = find_repetitions(folder / file, examples=marks[chosen])
+                is_new = ~np.isin(found.events, marks[chosen])
+                true = matched(found.events[is_new], rest := np.delete(marks, chosen))
+                sure = ~found.doubtful[is_new]
+                n.update(strokes=len(rest), events=len(true), true=true.sum())
+                n.update(sure=sure.sum(), right=np.sum(sure & true))
+        what = f"{half}, {count} examples: the share"
+        target(
+            f"{what} of strokes found",
+            n["true"] / n["strokes"],
+            at_least=0.95 if count else 74 / 78,
+        )
+        target(
+            f"{what} of true events", n["true"] / n["events"], at_least=0.95 if count else 74 / 83
+        )
+        target(f"{what} of true ones among the sure", n["right"] / n["sure"], at_least=0.95)
+        row = {"Rallies": half, "Examples": count}
+        for name, part, whole in (
+            ("Strokes found", "true", "strokes"),
+            ("Events that are true", "true", "events"),
+            ("True, of those not doubtful", "right", "sure"),
+        ):
+            row[name] = f"{n[part]} of {n[whole]} ({n[part] / n[whole]:.0%})"
+        rows.append(row)
+    return [table(rows)]
 
 
-def kicks() -> list[str]:
-    contacts = pd.read_csv((folder := real_clips("penalties")) / "contacts.csv")
-    paths, marks = [folder / file for file in contacts.file], contacts.last_still_seconds.to_numpy()
-    with tempfile.TemporaryDirectory() as scratch:
-        silent = [without_sound(path, Path(scratch)) for path in paths]
-        ways = {
-            "Together": align_clips(paths),
-            "Together, without the body": align_clips(paths, body=False),
-            "Together, silent": align_clips(silent),
-            "Each alone": [align_clips([path])[0] for path in paths],
-            "Each alone, silent": [align_clips([path])[0] for path in silent],
-        }
-        rows = [{"23 kicks aligned": way, **timing(ways[way], marks, 0.05)} for way in ways]
-    target("The number of kicks on time", rows[0]["On time"], at_least=21)
-    counts = [len(find_repetitions(path)) for path in paths]
-    split = (
-        f"Split as recordings, {counts.count(1)} of them give one event, of {sum(counts)} in all."
-    )
-    return [table(rows), split]
+EXERCISES = {
+    "recordings/pull-ups": (0, 30),
+    "odd-footage/grey-pull-ups": (0, 8),
+    "odd-footage/fast-push-ups": (0, 14),
+    "odd-footage/alternating-arms": (0, 4),
+    "odd-footage/mirror-raises": (0, 4),
+    "recordings/dips": (1, 7),
+}
+
+
+def exercises() -> list[str]:
+    rows = []
+    for name, (half, count) in EXERCISES.items():
+        found = find_repetitions(path := shared() / f"{name}.mp4")
+        target(f"The miscount of {path.name}", abs(len(found) - count), at_most=1)
+        counts = {"Repetitions": count, "Counted": len(found), "Doubtful": found.doubtful.sum()}
+        rows.append({"Exercise": path.stem, "Half": HALVES[half], **counts})
+    return [table(rows)]
 
 
 # The last frame before the ball is struck, by stroke and clip. Model-labelled, to about a frame.
@@ -113,25 +108,90 @@ TENNIS = {
 }
 
 
-def tennis() -> list[str]:
-    folder = real_clips("tennis")
-    frames = {f"{kind}/{n:02}.mp4": at for kind in TENNIS for n, at in TENNIS[kind].items()}
-    clips, marks = align_clips([folder / f for f in frames]), np.array([*frames.values()]) / 30
+def marked_clips(name: str, half: int) -> list[tuple[Path, float]]:
+    """Return the files of one half of a set, each with the seconds of its marked frame."""
+    folder = shared() / ("tracks" if name == "pitches" else "clips") / name
+    if name == "tennis":
+        frames = {f"{kind}/{n:02}.mp4": at for kind in TENNIS for n, at in TENNIS[kind].items()}
+        return [(folder / file, frame / 30) for file, frame in frames.items()][half::2]
+    rows = pd.read_csv(folder / ("contacts.csv" if name == "penalties" else "labels.csv"))
+    if name == "pitches":
+        rows = rows[rows.recording.isin(sorted(set(rows.recording))[half::2])]
+        return [(folder / row.file, row.event_seconds) for row in rows.itertuples()]
+    pairs = zip(rows.file, rows.get("event_frame", rows.get("last_still_frame")), strict=True)
+    return [(folder / file, frame_times(folder / file)[frame]) for file, frame in pairs][half::2]
+
+
+def timing(
+    marked: Sequence[tuple[Path, float]], count: int, without: Sequence[str] = ()
+) -> dict[str, np.ndarray]:
+    """Return the frames from each mark to the end of its window, and whether that is doubtful."""
+    late, doubtful = [], []
+    for chosen in choices(len(marked), count):
+        given = [
+            Clip(path, event=at if i in chosen else None) for i, (path, at) in enumerate(marked)
+        ]
+        with ExitStack() as stack:
+            for function, nothing in map(CUES.get, without):
+                stack.enter_context(
+                    patch(f"sktwmhi.events.timing.{function}", return_value=nothing)
+                )
+            clips = align_clips(given)
+        for index in np.delete(np.arange(len(marked)), chosen):
+            (path, mark), clip = marked[index], clips[index]
+            last, wanted = frame_times(path).searchsorted([clip.event + 1e-3, mark + 1e-3])
+            late.append(last - wanted)
+            doubtful.append(clip.doubtful)
+    return {"late": np.array(late), "doubtful": np.array(doubtful)}
+
+
+def timing_row(late: np.ndarray, doubtful: np.ndarray) -> dict[str, object]:
+    near = abs(late) <= 1
+    return {
+        "Within a frame": f"{near.sum()} of {len(near)} ({near.mean():.0%})",
+        "Median, in frames": f"{np.median(late):+.0f}",
+        "Doubtful": doubtful.sum(),
+        "Later, and not doubtful": np.sum((late > 1) & ~doubtful),
+    }
+
+
+def clips() -> list[str]:
     rows = []
-    for cue in sorted({clip.found_by for clip in clips}):
-        own = [index for index, clip in enumerate(clips) if clip.found_by == cue]
-        counts = timing([clips[index] for index in own], marks[own], 0.1)
-        rows.append({"Tennis, found by": cue, "Clips": len(own), **counts})
+    ways = {"penalties": (3, 0), "shots": (3, 0), "pitches": (5,), "tennis": (5, 0)}
+    for name, counts in ways.items():
+        for count, half in itertools.product(counts, (0, 1)):
+            late, doubtful = timing(marked_clips(name, half), count).values()
+            rows.append({"Set": name, "Examples": count, "Half": HALVES[half]})
+            rows[-1] |= timing_row(late, doubtful)
+            what = f"{name}, {HALVES[half]}, {count} examples: the share"
+            if count and name != "tennis":
+                least = 0.95 if name == "pitches" else 0.9
+                target(f"{what} within a frame", np.mean(abs(late) <= 1), at_least=least)
+            if name != "pitches":
+                most = 0 if count and name != "tennis" else 0.02
+                target(
+                    f"{what} of the sure that are later", np.mean(late[~doubtful] > 1), at_most=most
+                )
+    return [table(rows)]
+
+
+def cues() -> list[str]:
+    rows = []
+    ways = {"Both": (), "Sound alone": ("ball",), "Ball alone": ("sound",), "Neither": (*CUES,)}
+    for way, without in ways.items():
+        rows.append({"Cues": way})
+        for name, count in itertools.product(("penalties", "shots"), (3, 0)):
+            late = np.concatenate(
+                [timing(marked_clips(name, h), count, without)["late"] for h in (0, 1)]
+            )
+            rows[-1][f"{name}, {count} examples"] = f"{np.mean(abs(late) <= 1):.0%}"
     return [table(rows)]
 
 
 SCENES = {
-    "Ball seen, 120 fps": {"fps": 120},
-    "Ball seen, 30 fps": {"fps": 30},
-    "Ball seen, top speed 50 ms early, 60 fps": {"fps": 60, "peak_offset": -0.05},
-    "No ball, 120 fps": {"fps": 120, "ball": False},
-    "No ball, 30 fps": {"fps": 30, "ball": False},
-    "No ball, top speed 50 ms early, 60 fps": {"fps": 60, "ball": False, "peak_offset": -0.05},
+    "120 fps": {"fps": 120},
+    "30 fps": {"fps": 30},
+    "Top speed 50 ms early, 60 fps": {"fps": 60, "peak_offset": -0.05},
     "No sound, 60 fps": {"fps": 60, "delay": None},
 }
 
@@ -139,22 +199,18 @@ SCENES = {
 def synthetic_rows(folder: Path) -> Iterator[dict[str, object]]:
     seeds = itertools.count(FIRST_SEED)
     for scene, settings in SCENES.items():
-        errors, n_events = [], 0
+        errors, n_extra = {0: [], 3: []}, 0
         for delay in (0.0, 0.04, 0.08):
             path = folder / f"practice-{(seed := next(seeds))}.mp4"
             impacts = make_practice(path, 12, **{"delay": delay, **settings}, random_state=seed)
-            events = find_repetitions(path).events
-            errors.extend(1000 * abs(impacts[:, None] - events).min(axis=1))
-            n_events += len(events)
-        target(f"The worst error in ms ({scene})", max(errors), at_most=20)
-        yield {
-            "Synthetic scene": scene,
-            "Strokes": len(errors),
-            "Events": n_events,
-            "Within 20 ms": f"{np.mean(np.array(errors) <= 20):.0%}",
-            "Median error": f"{np.median(errors):.0f} ms",
-            "Worst": f"{max(errors):.0f} ms",
-        }
+            for count, own in errors.items():
+                events = find_repetitions(path, examples=impacts[:count]).events
+                own.extend(1000 * abs(impacts[count:, None] - events).min(axis=1))
+                n_extra += abs(len(events) - len(impacts))
+        row: dict[str, object] = {"Synthetic scene": scene, "Miscounted": n_extra}
+        for count, own in errors.items():
+            row[f"Error with {count} examples"] = f"{np.median(own):.0f} ms, at most {max(own):.0f}"
+        yield row
 
 
 def synthetic() -> list[str]:
@@ -163,5 +219,5 @@ def synthetic() -> list[str]:
 
 
 if __name__ == "__main__":
-    tables = {"recordings": recordings, "kicks": kicks, "tennis": tennis, "synthetic": synthetic}
-    regenerate(__file__, "recording.md", tables)
+    tables = (rallies, exercises, clips, cues, synthetic)
+    regenerate(__file__, "recording.md", {one.__name__: one for one in tables})

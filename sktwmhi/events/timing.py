@@ -20,7 +20,9 @@ AGREE = 0.04  # seconds within which a cue keeps time with an example
 FEW, ALIKE = 4, 0.6  # events, and the correlation of two motions that are one repetition
 TRIALS = 5  # events at which a ball is looked for, to learn whether there is one
 GUESS = 0.1  # seconds taken off a sound whose delay nothing shows: as much as 34 m take
-EARLY = 0.1  # and off a hand's top speed, or half of it off a foot's, as a late event leaks
+# A late event leaks the outcome. These seconds are taken off the top speed of a foot, of a hand,
+# and of a hand in a single attempt, which may be any stroke from any side.
+EARLY = 0.05, 0.1, 0.2
 
 Delay = tuple[float | None, str | None]
 
@@ -110,7 +112,7 @@ def refine(events: Sequence[Event], kind: str) -> Delay:
         if one in found:
             (one.time, one.is_struck), one.found_by = found[one], BY_SOUND if cue else BY_BALL
         elif is_tracked and kind and not examples:
-            one.time -= EARLY / (2 if kind == "foot" else 1)
+            one.time -= EARLY[0 if kind == "foot" else 1 + one.signals.single]
         is_expected = one in found or (is_usual and (one.signals.single or one.signals in showing))
         # Without an athlete to see, any noise or change could pass for an impact.
         is_lone = one in alone and not (one.is_struck and is_tracked)

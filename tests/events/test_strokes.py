@@ -54,7 +54,7 @@ def test_each_of_two_equal_players_has_their_own_strokes(court, tmp_path):
 
 def test_a_stroke_that_a_clip_cuts_off_is_doubtful(court, tmp_path):
     clips = align_clips([court.film(tmp_path, swings([time], 3)) for time in (1.2, 1.7, 1, 2.95)])
-    assert [clip.event for clip in clips[:2]] == pytest.approx([1.15, 1.65], abs=0.06)
+    assert [clip.event for clip in clips[:2]] == pytest.approx([1.05, 1.55], abs=0.06)
     assert [clip.doubtful for clip in clips] == [False, False, False, True]
 
 
