@@ -83,7 +83,9 @@ class _Answers:
             return self._json({"fault": "The project has no such file."}, 404)
         if isinstance(error, ClientDisconnect):
             return Response(status_code=400)
-        return self._json({"fault": explain(error)}, 507 if isinstance(error, OSError) else 422)
+        if isinstance(error, OSError):
+            return self._json({"fault": explain(error)}, 507)
+        return self._json({"fault": explain(error), "parameter": error.parameter}, 422)
 
     def _area(self, request: Request) -> Project:
         if not (area := self.session.areas.get(request.path_params["area"])):
@@ -153,7 +155,8 @@ class _Answers:
     def upload(self, request: Request) -> Response:
         area, name = self._area(request), request.query_params.get("video", "")
         size = request.headers.get("content-length")
-        name = area.receive(name, _chunks(request), int(size) if size else None)
+        fps = self._number(request, "fps", float) if "fps" in request.query_params else None
+        name = area.receive(name, _chunks(request), int(size) if size else None, fps)
         return self._json({"video": name})
 
     def remove(self, request: Request) -> Response:
@@ -171,15 +174,15 @@ class _Answers:
     def film(self, request: Request) -> Response:
         video = self._video(request)
         marks = [mark | {"id": id_of(mark)} for mark in self._area(request).marks(video)]
-        return self._json({"clock": film_of(video.footage.path).clock(), "marks": marks})
+        return self._json({"clock": film_of(video.footage.whole).clock(), "marks": marks})
 
     def part(self, request: Request) -> Response:
-        part = part_of(self._video(request).footage.path, self._number(request, "number", int))
+        part = part_of(self._video(request).footage.whole, self._number(request, "number", int))
         return Response(part, headers=_KEPT, media_type="video/mp4")
 
     def picture(self, request: Request) -> Response:
         side, time = self._number(request, "side", int), self._number(request, "time", float)
-        picture = picture_of(self._video(request).footage.path, time, max(side, 32))
+        picture = picture_of(self._video(request).footage.whole, time, max(side, 32))
         return Response(picture, headers=_KEPT, media_type="image/jpeg")
 
     def people(self, request: Request) -> Response:

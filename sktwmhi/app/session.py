@@ -100,17 +100,18 @@ class Session:
 
     def _make(self, entry: dict[str, Any]) -> bool:
         """Make an entry's `edits`, or `undo` a step, and tell whether all of it could be done."""
-        lessons = self.project.read().lessons() if entry["scope"] == "clips" else None
         with self._changing(entry["scope"]) as target:
             old, undone = target.records(), self._steps.get(entry.get("undo", ""))
             if "undo" in entry and undone is None:
                 raise EditError("That step is too long ago to be taken back.")
             edits = undone.edits(old) if undone else entry["edits"]
+            lessons = target.lessons if isinstance(target, State) else dict
+            taught = lessons()
             target.apply(edits)
             step = self._steps.get(entry["step"], Undoing({}, {}))
             step = step.adding(edits, old, target.records())
         self._steps[entry["step"]] = step
-        self._must_improve |= lessons is not None and lessons != self.project.read().lessons()
+        self._must_improve |= entry["scope"] == "clips" and lessons() != taught
         return undone is None or len(edits) == len(undone.after)
 
     def save(self, entries: list[dict[str, Any]]) -> dict[str, Any]:

@@ -146,10 +146,11 @@ def map(
         if is_taken_in(earlier):
             write_text(beside, class_map.latest_work(out).to_json())
     with_labels = any(labels_of(loaded)) and not class_map.work.ignores_labels
-    note_source(out, sources[with_labels], with_labels, loaded, named=False)
     home = out.parent if out.name == MAP and (out.parent / TABLE).exists() else out
     if home == out and not Path(clips).resolve().is_relative_to(out.resolve()):
-        notes += _list_clips(out, loaded, class_map.anonymous)
+        notes += (left := _list_clips(out, loaded, class_map.anonymous))
+        sources[with_labels] = "" if left else source_of(out, with_labels)
+    note_source(out, sources[with_labels], with_labels, loaded, named=False)
     loaded.notes.add(*notes)
     members = _members(class_map, names)
     return Mapped(class_map, members, out / PAGE_FILE, out / MAP_FILE, home, loaded.notes)
@@ -160,15 +161,16 @@ def _list_clips(out: Path, data: Bunch, anonymous: bool) -> list[str]:
     if anonymous and not (out / TABLE).exists():
         return []
     state = State(whole=data.whole or all(clip.event is None for clip in data.clips))
+    state.before = None if state.whole else data.clips[0].before
     names = {clip.path.resolve(): add_video(state, out, clip) for clip in data.clips}
     labelled = Bunch(**data | {"target": np.array(labels_of(data), object)})
     take_clips(state, labelled, names)
     state.note_searched(names.values())
     try:
-        write_project(project_folder(out), None if anonymous else state)
+        write_project(project_folder(out, "clips"), None if anonymous else state)
     except InputError:
         advice = "It names files: remove it before you share the folder." * anonymous
-        return [f"{out / TABLE} holds work from the app, and is left as it is. {advice}".strip()]
+        return [f"{out / TABLE} may hold your work, and is left as it is. {advice}".strip()]
     return []
 
 

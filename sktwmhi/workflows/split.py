@@ -54,7 +54,7 @@ def split(
 
     Each of the `examples` is a video's name, or "" for a lone video, and a player's time.
     """
-    folder = project_folder(out)
+    folder = project_folder(out, "split")
     paths = [row.path for row in rows_of_paths(expand(video)) if row.path]
     videos = list({path.resolve(): str(path) for path in paths}.values())
     clips = {path: Clip(path, roi=roi, fps=fps, follow=follow) for path in videos}

@@ -1,4 +1,3 @@
-import os
 import shutil
 import threading
 
@@ -11,9 +10,7 @@ from sktwmhi.app.server import Server
 from sktwmhi.workflows.project.finding import find
 from sktwmhi.workflows.project.folder import Project
 
-PATIENCE = int(
-    os.environ.get("P", 120_000)
-)  # milliseconds; a busy machine needs them, and they cost nothing otherwise
+PATIENCE = 120_000  # milliseconds, for a busy machine; they cost nothing where all is well
 
 
 @pytest.fixture(scope="session")
@@ -45,7 +42,7 @@ def tabs(browser):
     def open_tab(address):
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(str(error)))
-        tab.on("dialog", lambda dialog: dialog.accept())
+        tab.on("dialog", lambda dialog: dialog.accept("30"))
         tab.goto(address)
         return tab
 

@@ -132,6 +132,17 @@ def test_attempts_come_newest_first_despite_a_bad_one_and_move_no_pupil(groups, 
     assert {path: path.read_bytes() for path in before} == before
 
 
+def test_a_new_clips_event_is_the_moment_that_was_marked(project, server, tabs, tmp_path):
+    rows = list(project.read().rows.items())[:4]
+    times = {id_: round(30 * row.event - 6) / 30 for id_, row in rows}
+    project.edit({f"event:{k}": {"event": t, "confidence": None} for k, t in times.items()})
+    tab = tabs(server.address + "try")
+    tab.set_input_files("#files", stroke(tmp_path / "new.mp4", 1.03))
+    expect(tab.locator(".answer")).to_have_count(1)
+    (row,) = project.new.read().rows.values()
+    assert row.event == pytest.approx(0.6, abs=0.05)  # its fastest moment is at 0.8 s
+
+
 def test_an_update_shows_who_is_new_and_who_moved_and_its_notes(groups, project):
     tab, saved_map = groups, ProjectMap.of(project).saved
     stroke(project.folder / "videos/long/Newcomer.mp4", 1.11)
@@ -192,6 +203,15 @@ def test_undo_takes_back_typing_before_its_group_and_redo_returns_both(groups, p
     assert ProjectMap.of(project).records()["group:group 3"]["advice"] == "Chin in"
 
 
+def test_a_damaged_table_is_named_on_the_groups_screen_which_then_rests(groups, project):
+    project.table.write_text("mine,all mine\n1,2\n")
+    groups.reload()
+    assert (
+        groups.evaluate("async () => { await store.sync(); return hear(store.answer); }") is False
+    )
+    expect(groups.locator("main")).to_contain_text("The project can't be read")
+
+
 def test_two_groups_cannot_have_one_name(groups, project):
     for number, name in enumerate(("Pullers", " pullers")):
         groups.locator(".name").nth(number).fill(name)
@@ -231,6 +251,7 @@ def test_the_folder_of_map_is_corrected_in_the_app(made, server, tabs, capsys, o
     command = ["map", str(made / "videos"), "--out", str(out), "--ignore-labels", option]
     assert main([*command, "--groups=2"]) == 0 and f"sktwmhi app {out}" in capsys.readouterr().out
     tab = tabs(server.address + "groups")
+    assert tab.is_hidden("[data-result=map]")
     tab.locator(".name").first.fill("Swingers")
     tab.select_option("#move", index=1 - tab.evaluate("move.selectedIndex"))
     name = tab.inner_text("#chosen")
@@ -247,6 +268,7 @@ def test_the_folder_of_map_is_corrected_in_the_app(made, server, tabs, capsys, o
 
 
 def test_a_phone_shows_whole_words_and_each_control_has_a_name(project, server, tabs):
+    project.edit({"settings": {"suggest": True}})
     loaded(tab := tabs(server.address + "review"))
     type_label(tab, "W" * 80)
     press(tab, "x")
@@ -257,4 +279,5 @@ def test_a_phone_shows_whole_words_and_each_control_has_a_name(project, server, 
     for screen in ("videos", "review", "report", "groups", "try"):
         tab.goto(server.address + screen)
         assert tab.evaluate("document.documentElement.scrollWidth") <= 360, screen
+        assert tab.locator("nav").evaluate("nav => nav.scrollWidth <= nav.clientWidth")
         assert (tab.evaluate(nameless), tab.evaluate(BROKEN_WORDS)) == (0, []), screen

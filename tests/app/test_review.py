@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from projects import STROKES, Finder, put_rally
 from screens import loaded, press, saved, type_label
 
-from sktwmhi import load_clips
+from sktwmhi import ClipError, load_clips
 from sktwmhi.datasets.tables import read_table
 from sktwmhi.workflows.project.finding import find
 
@@ -95,6 +95,15 @@ def test_each_player_keeps_their_own_rows(tab, server):
     assert {clip.follow for clip in load_clips(server.project.table).clips} == {"right"}
     search(tab, server, pick="left")
     assert rows(tab, server) == left
+
+
+def test_a_search_that_fails_sets_nothing_aside(tab, server, finder):
+    label_all(tab)
+    before = rows(tab, server)
+    finder.search = lambda one: ClipError("a.mp4: nobody can be found.")
+    search(tab, server, pick="far")
+    expect(tab.locator("#notes")).to_contain_text("nobody can be found")
+    assert rows(tab, server) == before
 
 
 def test_an_event_that_is_added_before_the_first_search_is_kept(server, finder, tabs):

@@ -117,7 +117,7 @@ def test_the_folder_of_split_is_labelled_in_the_app(server, practice, tabs):
 
 
 def test_joint_files_are_added_watched_and_grouped(server, tabs, practice, tmp_path):
-    write_classes(tmp_path / "tracks", 6)
+    write_classes(tmp_path / "tracks", 6, timed=False)  # so the page asks for their rate
     (tab := tabs(server.address)).set_input_files("#folder", tmp_path / "tracks")
     expect(tab.locator(".video")).to_have_count(6)
     tab.set_input_files("#files", practice)

@@ -1,19 +1,20 @@
 """A project's files, as the commands, a spreadsheet and a second search leave them."""
 
+import json
 import shutil
 
 import numpy as np
 import pytest
 from clip_folders import put
 from films import arm, encode, strokes
-from projects import edit_map, put_videos
+from projects import Finder, edit_map, put_rally, put_videos
 
 from sktwmhi import InputError, load_clips
 from sktwmhi.cli import main
 from sktwmhi.datasets.tables import read_table, write_table
-from sktwmhi.output.edits import EditError
+from sktwmhi.output.edits import EditError, digest
 from sktwmhi.workflows.project.finding import find
-from sktwmhi.workflows.project.folder import Project
+from sktwmhi.workflows.project.folder import FORMAT, Project
 from sktwmhi.workflows.results.groups import ProjectMap, make_map
 
 LEFT, RIGHT = "0,0,120,90", "120,0,120,90"
@@ -90,6 +91,44 @@ def test_a_table_of_the_first_release_keeps_its_events(pair, tmp_path):
         (2.2, 1.1),
         (4.4, 1.1),
     ]
+
+
+@pytest.mark.parametrize("left_out", [False, True])
+def test_a_project_without_track_ids_keeps_its_two_athletes_apart(tmp_path, monkeypatch, left_out):
+    """The files are as 0.2.0 left them after a click on the left player, and then on "right"."""
+    Finder(monkeypatch)
+    put_rally(tmp_path, "a.mp4")
+    aside, shown = "set aside,yes", "set aside,yes" if left_out else ","
+    rows = [(1.2, "x", '"13,30"', aside), (3.4, "y", '"12,31"', aside), (4.5, "z", "right", shown)]
+    lines = [
+        f"a.mp4,{t},{text},{who},limbs,0.9,{state},{t - 0.5:.1f} {t} {t + 0.5:.1f},player,r{text}"
+        for t, text, who, state in rows
+    ]
+    header = "file,event_seconds,label,follow,found_by,confidence,review,dropped,phases,timed_by"
+    put(tmp_path, "repetitions.csv", "\n".join([f"{header},row_id", *lines]))
+    videos = {"a.mp4": {"follow": "right", "left_out": left_out, "searched": "earlier"}}
+    put(tmp_path, "project.json", json.dumps({"format": FORMAT, "made": {}, "videos": videos}))
+    paths = {"12,30": [[0, 12, 30]], "right": [[0, 52, 30]]}
+    marks = [{"follow": who, "crop": "", "points": points} for who, points in paths.items()]
+    put(tmp_path, f".sktwmhi-marks/{digest('a.mp4')}.json", json.dumps(marks))
+
+    Project(tmp_path).edit({"video:a.mp4": {"left_out": False}})
+    project = Project(tmp_path)
+    assert list(project.read().kept) == ["rz"]
+    for who, labels in (("near", ["x", "y"]), ("far", ["z"])):
+        search(project, "a.mp4", follow=who)
+        assert load_clips(project.table).target.tolist() == labels
+
+
+def test_a_clip_moved_to_another_folder_takes_its_label_unless_one_was_typed(tmp_path):
+    paths = put_videos(tmp_path, "x/1.mp4", "x/2.mp4", "x/3.mp4", "y/4.mp4")
+    (project := Project(tmp_path)).edit({"settings": {"whole": True}})
+    find(project)
+    label(project, "x", "typed", "x", "y")
+    for path in paths[:2]:
+        path.rename(tmp_path / "y" / path.name)
+    find(project)
+    assert load_clips(project.table).target.tolist() == ["x", "y", "typed", "y"]
 
 
 def test_folders_give_labels_and_athletes_and_a_video_can_be_left_out(tmp_path):

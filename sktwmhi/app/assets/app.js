@@ -79,7 +79,7 @@ function hear(answer) {
   if (watchJob(answer.job)) return true;
   if (answer.results) showResults(answer.results);
   const isOther = result => answer.results && answer.results[result]?.stamp !== data.results[result]?.stamp;
-  const isOtherMap = here === "groups" && "revision" in answer && answer.revision !== (data.revision ?? null);
+  const isOtherMap = data.scope.startsWith("map") && "revision" in answer && answer.revision !== (data.revision ?? null);
   const isReplaced = isOtherMap || { report: ["report"], try: ["report", "map"] }[here]?.some(isOther);
   if (isReplaced && answer.job?.state !== "running" && $("upload")?.hidden !== false) reload();
   return isOtherMap;

@@ -1,16 +1,16 @@
 /** Takes videos that are dropped or chosen, one at a time, and then calls `onDone`. */
 function acceptUploads(onDone) {
   const waiting = [], faults = [];
-  let sending, nDone = 0;
+  let sending, nDone = 0, fps;
   const endsIn = (suffixes, name) => suffixes.some(suffix => name.toLowerCase().endsWith(suffix));
 
-  const send = ([name, file]) => new Promise((done, fail) => {
+  const send = ([name, file], more) => new Promise((done, fail) => {
     if (file.size > data.limit) throw new Error(`${name}: a video may hold at most ${data.limit / 1e9} GB.`);
     sending = new XMLHttpRequest(); // it streams from the disk, and unlike fetch it tells its progress
-    sending.open("PUT", addressOf("upload", name, {}));
+    sending.open("PUT", addressOf("upload", name, {}, more));
     sending.responseType = "json";
     sending.upload.onprogress = ({ loaded, total }) => { $("upload").children[1].value = loaded / total; };
-    sending.onload = () => sending.status === 200 ? done(nDone++) : fail(new Error(sending.response?.fault ?? GONE));
+    sending.onload = () => sending.status === 200 ? done(nDone++) : fail(new Error(sending.response?.fault ?? GONE, { cause: sending.response?.parameter }));
     sending.onerror = () => fail(new Error(`${name}: it could not be copied. Is the app still running, and has the disk room?`));
     sending.onabort = done;
     sending.send(file);
@@ -27,7 +27,12 @@ function acceptUploads(onDone) {
     while (waiting.length) {
       const next = waiting.shift();
       $("upload-name").textContent = `Copying ${next[0]}${waiting.length ? `, and ${waiting.length} more` : ""}`;
-      await send(next).catch(error => faults.push(error.message));
+      await send(next).catch(error => {
+        if (error.cause !== "fps") throw error;
+        fps ??= prompt(`${next[0]} has no times. How many frames a second do such files hold?`) ?? "";
+        if (!fps) throw new Error(`${next[0]}: it has no times, so its frames a second are needed.`);
+        return send(next, { fps: fps.replace(",", ".") });
+      }).catch(error => faults.push(error.message));
     }
     $("upload").hidden = true;
     await store.sync();
@@ -37,7 +42,7 @@ function acceptUploads(onDone) {
       await onDone();
     }
     if (text) say(text);
-    nDone = 0;
+    [nDone, fps] = [0, undefined];
   }
 
   async function filesUnder(entry) {

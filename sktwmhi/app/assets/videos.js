@@ -122,7 +122,7 @@ store.watch(() => {
     const state = video.left_out ? "left out" : video.pending ? "not searched yet" : fault ? "needs a look" : video.many || video.count !== 1 ? counted(video.count, "repetition") : "ready";
     const picture = pictureOf(video.key, (first + last) / 2, 320);
     if (card.firstElementChild.getAttribute("src") !== picture) card.firstElementChild.src = picture;
-    part("pick").hidden = video.is_track;
+    part("pick").hidden = part("fps").parentNode.hidden = video.is_track;
     card.classList.toggle("left-out", video.left_out);
     card.querySelector("h3").textContent = card.querySelector("h3").title = video.name;
     part("facts").textContent = [video.athlete, length, state, video.pixels && !video.pending && "from pixels alone"].filter(Boolean).join(" · ");

@@ -50,7 +50,7 @@ const LIMBS = ["left", "right"].flatMap(side => [["head", "shoulder", "elbow", "
 function drawFigures({ own, other, part }) {
   const context = drawStep($("overlay")), side = $("overlay").width, all = [own, other].flatMap(Object.values);
   const ends = [0, 1].map(axis => [Math.min, Math.max].map(end => end(...all.map(place => place[axis]))));
-  const metres = 1.25 * Math.max(...ends.map(([least, most]) => most - least));
+  const metres = 1.36 * Math.max(...ends.map(([least, most]) => most - least));
   const shares = place => ends.map(([least, most], axis) => 0.5 + (axis ? -1 : 1) * (place[axis] - (least + most) / 2) / metres);
   for (const [figure, color] of [[other, BLUE], [own, ORANGE]]) {
     const at = name => shares(figure[name]).map(share => side * share);

@@ -23,7 +23,7 @@ from ...video.joints import PAPER
 from ..page import image_uri
 
 COLUMNS = 8  # of a strip
-FLOOR = 0.9  # metres below where a figure's hips are usually drawn
+FLOOR = 0.85  # metres below where a figure's hips are usually drawn
 
 
 class Detail(NamedTuple):

@@ -119,7 +119,9 @@ def shared_page(class_map: ClassMap, work: Corrections, clips: list[Any], hiding
         shown.append(clip)
     data = viewer_data(class_map, shown)
     data |= {"groups": list(map(asdict, groups)), "anonymous": hiding or class_map.anonymous}
-    return render_page("map.html", data=data, summary=class_map.summary)
+    is_as_made = {group.key for group in work.groups} == {group.key for group in class_map.groups}
+    summary = class_map.summary if is_as_made else f"{len(clips)} clips."
+    return render_page("map.html", data=data, summary=summary)
 
 
 class Attempt(NamedTuple):

@@ -164,6 +164,9 @@ def _take_search(
 ) -> None:
     """Give a video the athletes and the proposals of a search. `known` are all its paths."""
     video, fault = state.video(name), str(found) if isinstance(found, ClipError) else ""
+    if fault and video.many and video.choices.tracks:  # it says nothing about who the athlete is
+        state.choices[name] = replace(video.choices, fault=fault)
+        return
     clips = [] if isinstance(found, ClipError) else found.clips
     if not video.many and (state.whole or not clips):  # all of it, in doubt if it has no event
         clips = [replace(video.clip, confidence=None if state.whole else 0)]
@@ -207,11 +210,8 @@ def _propose(state: State, name: str, new: list[Repetition]) -> int:
     video, rows = state.video(name), state.rows_of(name)
     shown = {id_: row for id_, row in rows.items() if not video.is_aside(row)}
     facts = {id_: row for id_, row in shown.items() if video.is_fact(row)}
-    if (
-        len(shown) == len(facts) == 1
-        and new
-        and (only := next(iter(facts.values()))).is_all_of(video.span)
-    ):
+    only = next(iter(facts.values())) if len(shown) == len(facts) == 1 else None
+    if new and only and only.is_all_of(video.span) and not only.is_moved:
         # What was decided is about all of the video, and says nothing of its times.
         decided = {field: getattr(only, field) for field in ("label", "dropped", "cells")}
         new, facts, old = [replace(row, **decided) for row in new], {}, shown

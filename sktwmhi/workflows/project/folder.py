@@ -52,6 +52,7 @@ ENCODINGS = {
     "big5": "Traditional Chinese",
     "euc-kr": "Korean",
 }
+_UNREAD = ("", ""), State()
 
 
 def settings_text(state: State) -> str:
@@ -68,7 +69,7 @@ class Project:
         self.folder, self.outer = folder, outer
         self.table = folder / TABLE
         self._mutex = threading.RLock()
-        self._known = ("", ""), State()  # the last state, and its files' stamps
+        self._known = _UNREAD  # the last state, and its files' stamps
 
     @cached_property
     def new(self) -> "Project":
@@ -108,14 +109,23 @@ class Project:
     def _stamps(self) -> tuple[str, str]:
         return stamp_of(self.table, self.folder / SETTINGS_FILE), stamp_of(*self.paths().values())
 
-    def receive(self, name: str, chunks: Iterable[bytes], size: int | None = None) -> str:
-        """Take in a video as it arrives, and return its name."""
+    def receive(
+        self, name: str, chunks: Iterable[bytes], size: int | None = None, fps: float | None = None
+    ) -> str:
+        """Take in a video as it arrives, and return its name. A joint file may need its `fps`."""
         folder = self.folder if self.outer else self.folder / VIDEOS
         self.remove_leftovers()  # they may be what fills the disk
         self.folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.folder / ".sktwmhi-upload.lock")  # no edit waits for a large file
-        path = receive(folder, name, chunks, size, lock, self.read().originals())
-        return path.relative_to(self.folder).as_posix()
+        choices = Choices(tracks={}).edited({"fps": fps})
+        path = receive(folder, name, chunks, size, lock, self.read().originals(), fps)
+        name = path.relative_to(self.folder).as_posix()
+        if fps:
+            with self._mutex:
+                with self.changing() as state:
+                    state.choices.setdefault(name, choices)
+                self._known = _UNREAD  # only now can the file be opened
+        return name
 
     def remove(self, name: str) -> None:
         """Take a video out. Its file may be the only one, so it is moved and not deleted."""

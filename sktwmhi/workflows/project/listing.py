@@ -21,9 +21,9 @@ from .table import TABLE, Repetition, new_id
 from .videos import Choices, MendableFootage
 
 
-def project_folder(out: Path) -> OutputFolder:
+def project_folder(out: Path, kind: str) -> OutputFolder:
     """Return the writer of a new project, or refuse a folder that holds a person's work."""
-    return OutputFolder(out, "split", [TABLE, SETTINGS_FILE])
+    return OutputFolder(out, kind, [TABLE, SETTINGS_FILE])
 
 
 def add_video(state: State, out: Path, clip: Clip) -> str:

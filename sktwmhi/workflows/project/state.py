@@ -210,8 +210,9 @@ class State:
             del self.rows[id_]
             if video.is_fact(row):
                 self.others.append(row.line(id_, video.span, self.windows, True) | {FILE: gone})
-        self.choices[gone] = replace(self.choices.pop(name), searched="")
-        del self.footage[name]
+        del self.footage[name], self.choices[name]
+        if any(map(video.is_fact, rows.values())):
+            self.choices[gone] = replace(video.choices, searched="")
 
     def _namesakes(self, name: str) -> list[str]:
         """Return the videos of a video's athlete, if they are named."""

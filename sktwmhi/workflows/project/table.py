@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
+from ..._base.errors import InputError
 from ...datasets.cells import parse_box, parse_follow
 from ...datasets.rows import (
     CLOCK,
@@ -121,10 +122,12 @@ class Repetition:
         if not all(math.isfinite(v) and v >= 0 for v in changes.values() if isinstance(v, _NUMBER)):
             raise EditError(f"{self.video}: a time must be a positive number.")
         check_cell(changes.get("label", ""))
-        if changes.get("follow"):
-            parse_follow(changes["follow"])
-        if changes.get("crop"):
-            parse_box(changes["crop"])
+        try:
+            for name, parse in (("follow", parse_follow), ("crop", parse_box)):
+                if changes.get(name):
+                    parse(changes[name])
+        except InputError as error:
+            raise EditError(str(error)) from error
         new = replace(self, **changes)
         if changes.keys().isdisjoint(("start", "event", "end")):
             return new
@@ -138,6 +141,11 @@ class Repetition:
     def is_marked(self, span: Span) -> bool:
         """Tell whether a person has set or confirmed its times."""
         return self.confidence is None and not self.is_all_of(span)
+
+    @property
+    def is_moved(self) -> bool:
+        """Whether its event lies elsewhere than it first did."""
+        return abs(self.event - self.proposed) > EXACT
 
     def covers(self, other: Self, time: float, span: Span) -> bool:
         """Tell whether `other` is the same repetition as this one, with its event at `time`."""
@@ -181,7 +189,7 @@ class Repetition:
             **self.cells,
             ROW_ID: id_,
             TRACK: self.track,
-            PROPOSED: f"{self.proposed:.4f}" * (abs(self.proposed - self.event) > EXACT),
+            PROPOSED: f"{self.proposed:.4f}" * self.is_moved,
         }
 
     def with_length(self, length: float | None, span: Span, windows: Windows) -> Self:

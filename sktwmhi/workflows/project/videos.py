@@ -7,7 +7,7 @@ import re
 import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -22,7 +22,7 @@ from ...output.edits import EditError, digest, typed
 from ...tracks.reading import JOINT_SUFFIXES
 from ...video import VIDEO_SUFFIXES, Clip, probe
 from ...video.identity import source_identity
-from .table import EXACT, Repetition, Span
+from .table import Repetition, Span
 
 MAX_UPLOAD = 20 * 10**9  # bytes
 SPARE = 50 * 10**6  # bytes that an upload leaves free, so that labels can still be saved
@@ -112,7 +112,7 @@ def gone_name(name: str, choices: Choices) -> str:
 def renames(saved: Mapping[str, Choices], contents: Mapping[str, str]) -> dict[str, str]:
     """Return the new name of each saved video that has been renamed, brought back or replaced."""
     held = {n for n, one in saved.items() if one.content in ("", contents.get(n))}
-    unused = {n for n in held if saved[n].left_out and not saved[n].searched}  # as copies are
+    unused = {n for n in held if not saved[n].searched}  # as copies are
     free = {content: n for n, content in contents.items() if n not in held - unused}
     moves = {}
     for name in (name for name in saved if name not in held):
@@ -172,7 +172,7 @@ class Video:
             row.label != self.choices.given.get("label", "")
             or row.dropped
             or row.is_marked(self.span)
-            or abs(row.event - row.proposed) > EXACT
+            or row.is_moved
             or any(text and text != usual.get(header) for header, text in row.cells.items())
         )
 
@@ -190,7 +190,7 @@ class Video:
         info, (first, last, slowdown) = self.footage.info, self.span
         rate = info.fps / self.footage.slowdown(None)
         count = round((last - first) * rate) + 1
-        return asdict(self.choices) | {
+        return vars(self.choices) | {
             "many": self.many,
             "tracks": sorted({*(self.choices.tracks or {}).values()}),
             "stamp": digest(self.footage.content, self.choices.searched, self.choices.tracks),
@@ -229,6 +229,7 @@ def receive(
     size: int | None,
     lock: AbstractContextManager[Any],
     known: Mapping[str, str],
+    fps: float | None,
 ) -> Path:
     """Write a video into `folder` as it arrives, and return its path. No file is replaced.
 
@@ -262,9 +263,10 @@ def receive(
         if same := known.get(content_of(scratch)):
             raise InputError(f"{wanted.name}: this video is here already, as {same}.")
         try:
-            probe(scratch)
+            probe(Clip(scratch, fps=fps))
         except ClipError as error:
-            raise InputError(str(error).replace(str(scratch), wanted.name)) from error
+            text = str(error).replace(str(scratch), wanted.name)
+            raise InputError(text, parameter=error.parameter) from error
         held.enter_context(lock)
         if os.path.lexists(target):
             raise InputError(f"{wanted.name}: another file of this name has just come. Try again.")
