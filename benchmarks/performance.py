@@ -33,8 +33,7 @@ from sklearn.pipeline import make_pipeline
 import sktwmhi as sk
 from sktwmhi import MHI, TWMHI, Clip, GammaImportance, clear_cache, make_swings
 from sktwmhi.body.people import find_people
-from sktwmhi.features.body import body_descriptor
-from sktwmhi.features.pose import ATHLETE
+from sktwmhi.features.pose import ATHLETE, body_by_step, pose_vector
 from sktwmhi.motion.record import WORKING_SIDE
 from sktwmhi.observation import FrameSource, observe
 from sktwmhi.video import write_video
@@ -42,6 +41,10 @@ from sktwmhi.video.decoding import VideoFile
 from sktwmhi.workflows.analyze import analyze
 
 N_CLIPS, N_TIMED, START = 150, 15, EVENT - BEFORE
+
+
+def describe(track: sk.Track) -> np.ndarray:
+    return pose_vector(body_by_step(track))
 
 
 def peer(*arguments: object) -> list[float]:
@@ -126,8 +129,8 @@ def body(scratch: Path) -> list[Row]:
     model = sk.MotionClassifier(n_jobs=-1).fit(clips, y)
     firsts = {c.path: find_people(FrameSource(c)).people[0].sightings[0].circle for c in clips}
     folds = list(StratifiedGroupKFold(5).split(y, y, rows["scene"]))
-    tracked = [body_descriptor(observe(clip, ATHLETE).athletes[0]) for clip in clips]
-    described = [body_descriptor(track(path, START, circle)) for path, circle in firsts.items()]
+    tracked = [describe(observe(clip, ATHLETE).athletes[0]) for clip in clips]
+    described = [describe(track(path, START, circle)) for path, circle in firsts.items()]
     ours, theirs = (
         np.mean(cross_val_predict(RidgeClassifier(), np.array(X), y, cv=folds) == y)
         for X in (tracked, described)
@@ -136,7 +139,7 @@ def body(scratch: Path) -> list[Row]:
     ridge, paths = RidgeClassifier().fit(described, y), rows["file"][::5]
 
     def script(path: Path) -> None:
-        ridge.predict([body_descriptor(track(path, START, firsts[path]))])
+        ridge.predict([describe(track(path, START, firsts[path]))])
 
     one = in_turns(paths, lambda path: model.predict([Clip(path, EVENT, BEFORE)]), script)
     clear_cache()

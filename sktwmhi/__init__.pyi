@@ -12,7 +12,7 @@ from .body import track_athlete as track_athlete
 from .classifier.ensemble import Ensemble as Ensemble
 from .classifier.estimator import MotionClassifier as MotionClassifier
 from .classifier.estimator import MotionRegressor as MotionRegressor
-from .classifier.member import Member as Member
+from .classifier.pixels import Member as Member
 from .comparison.compare import compare as compare
 from .datasets.hip_circles import make_hip_circles as make_hip_circles
 from .datasets.loading import load_clips as load_clips
@@ -54,8 +54,10 @@ from .tell.confounds import Confound as Confound
 from .tell.cue import Cue as Cue
 from .tell.elsewhere import Elsewhere as Elsewhere
 from .tell.find import find_tell as find_tell
+from .tell.known import Known as Known
 from .tell.measurements import Curve as Curve
 from .tell.result import Tell as Tell
+from .tell.rule import Rule as Rule
 from .tell.since import Change as Change
 from .tell.since import compare_since as compare_since
 from .tell.time_axis import TimeAxis as TimeAxis

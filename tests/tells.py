@@ -29,6 +29,8 @@ def no_tell():
 
 
 def confounded_tell(**changes):
-    clue = Confound("still", "the still picture", 0.9, 0.01, confounds=True, motion_adds=False)
+    clue = Confound(
+        "still", "the still picture", 0.9, 0.01, confounds=True, motion_adds=False, auc=0.9
+    )
     tell = replace(clear_tell(), confounds=[replace(clue, **changes)])
     return replace(tell, classifier=tell.classifier.with_caution(caution(tell)))

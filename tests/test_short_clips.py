@@ -86,8 +86,8 @@ def test_the_joints_of_a_short_clip_keep_their_times(monkeypatch):
     full, cut = (Clip(frames[n:], (30 - n) / 30, 1) for n in (0, 12))
     assert track_athlete(cut).times == pytest.approx(track_athlete(full).times)
     whole, part = (features_of(clip, roles=(None,)).body for clip in (full, cut))
-    assert part.filmed.tolist() == [False] * 12 + [True] * 9
-    assert part.values[12:] == pytest.approx(whole.values[12:], abs=0.01)
+    assert np.isnan(part.curves[0, 0, :, 0, 0]).tolist() == [True] * 12 + [False] * 9
+    assert part.curves[:, :, 12:] == pytest.approx(whole.curves[:, :, 12:], abs=0.01, rel=0.01)
 
 
 def test_a_model_and_the_search_find_one_moment_in_clips_of_any_length():

@@ -13,8 +13,6 @@ import sktwmhi as sk
 from sktwmhi import MHI, TWMHI, Clip, ClipError, FormMap, PoseFeatures
 from sktwmhi.body import choose_athletes, iter_track, shows_person
 from sktwmhi.cli import main
-from sktwmhi.features.body import body_descriptor, body_sizes
-from sktwmhi.features.pose import layout_of
 from sktwmhi.output.page import data_of
 from sktwmhi.workflows.project.folder import Project
 
@@ -86,7 +84,6 @@ def test_features_have_names_and_sizes_for_any_skeleton(options):
     vectors = (pose := PoseFeatures()).fit_transform(tracks)
     assert len(set(pose.get_feature_names_out())) == vectors.shape[1]
     assert np.mean(vectors**2) * vectors.shape[1] == pytest.approx(9, rel=0.3)
-    assert body_descriptor(tracks[0]).shape == (sum(body_sizes(layout_of(tracks[0]))),)
 
 
 def test_a_saved_model_matches_joints_by_name(tmp_path):

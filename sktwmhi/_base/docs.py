@@ -14,6 +14,10 @@ PASSAGES = {
     "body": """body : "auto", True or False, default="auto"
     Track the athlete's body. ``"auto"`` does so where the clips show a person and the body
     model's files can be had. With True, their absence is an error.""",
+    "recordings": """recordings : array-like of shape (n,), optional
+    Each clip's day or take. If the model was fitted with groups, five or more clips of one
+    recording are also compared with that recording's own usual pose, which allows for its
+    camera. Without this, each clip is judged on its own.""",
     "body_": """body_ : BodyUse
     Whether the body is used, and whose.""",
     "window_": """window_ : Window

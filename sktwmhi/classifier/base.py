@@ -8,16 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import is_regressor
 
+from .._base.parallel import map_clips
 from ..observation import BodyUse, ClipEstimator, Needs, Observation, with_athletes
 from ..observation.masks import FrameDifference, Masker, check_mask
 from ..validation.dataset import Dataset
 from ..validation.folds import CLIPS, Folds
+from ..validation.labels import encode
 from ..validation.scenes import scene_groups
 from ..video.window import Window
 from .ensemble import Designs, Ensemble
 from .held_out import HeldOut, cross_validate
-from .inputs import ClipFeatures, feature_needs, features_of, read_features
-from .novelty import Centres, Novelty
+from .inputs import ClipFeatures, feature_needs, features_of, in_recordings, read_features
+from .novelty import Novelty
 from .outcome import outcome_of
 from .ridge import Weights, take
 
@@ -55,8 +57,9 @@ class MotionEstimator(ClipEstimator):
         y : array-like of shape (n,)
             Each clip's class, or for a regressor its measurement.
         groups : array-like of shape (n,), optional
-            Each clip's athlete or recording. The members are then mixed, and the predictions
-            calibrated, for a new one.
+            Each clip's athlete or recording. The predictions are then
+            calibrated for a new one. The model also learns how a clip differs from its group's
+            usual pose, which it uses when `predict` is given `recordings`.
         sample_weight : array-like of shape (n,), optional
             How much each clip counts beside the others. A clip of weight 0 is left out.
 
@@ -71,9 +74,9 @@ class MotionEstimator(ClipEstimator):
         features = read_features(data.clips, mask, body, self.n_jobs)
         kept = data.distinct([one.summary for one in features])
         data = data.take(kept)
-        folds = data.folds() if self._can_calibrate(data) else ([], CLIPS)
+        folds, held_out = data.folds() if self._can_calibrate(data) else ([], CLIPS)
         features, weights = [features[i] for i in kept], take(weights, kept)
-        fit_to_features(self, data, body, features, *folds, False, self.n_jobs, weights)
+        fit_to_features(self, data, body, features, [folds], held_out, False, self.n_jobs, weights)
         return self
 
     def _can_calibrate(self, data: Dataset) -> bool:
@@ -105,19 +108,33 @@ class MotionEstimator(ClipEstimator):
         """
 
         def judge(observation: Observation) -> bool:
-            features = features_of(observation, self.mask)
-            return self.novelty_.is_unlike(features, self.ensemble_.body_share)
+            return self.novelty_.is_unlike(self._features(observation), self.ensemble_)
 
         return np.array(self._map(judge, X, "Predicting"))
 
     def _needs(self) -> Needs:
         return with_athletes(self.body_, feature_needs(self.mask))
 
-    def _scores(self, X: Any) -> np.ndarray:
-        def score(observation: Observation) -> np.ndarray:
-            return self.ensemble_.scores([features_of(observation, self.mask)])[0, 0]
+    def _features(self, observation: Observation) -> ClipFeatures:
+        return features_of(observation, self.mask, self.ensemble_.body_kind)
 
-        return np.array(self._map(score, X, "Predicting"))
+    def _scores(self, X: Any, recordings: ArrayLike | None) -> np.ndarray:
+        features = self._map(self._features, X, "Predicting")
+        if recordings is not None:
+            features = in_recordings(features, encode(recordings, len(features), "recordings")[1])
+        if self.ensemble_.pixels is None or recordings is not None:
+            return self.ensemble_.scores(features)[0]
+        each = map_clips(lambda one: self.ensemble_.scores([one]), features, self.n_jobs, "Judging")
+        return np.array(each)[:, 0, 0]
+
+
+def _mixes_outcomes(data: Dataset, targets: np.ndarray) -> bool:
+    """Tell whether there are recordings, and most of the outcome's variance lies within them.
+
+    The usual pose of a recording that holds one class is that class's, and must not be taken off.
+    """
+    means = np.array([targets[data.strata == code].mean(axis=0) for code in data.strata])
+    return bool(np.ptp(data.strata) and np.square(means).sum() < np.square(targets).sum() / 2)
 
 
 def fit_to_features(
@@ -125,7 +142,7 @@ def fit_to_features(
     data: Dataset,
     body: BodyUse,
     features: Sequence[ClipFeatures],
-    folds: Folds,
+    repeats: Sequence[Folds],
     held_out: str,
     by_moment: bool,
     n_jobs: int | None,
@@ -137,17 +154,17 @@ def fit_to_features(
     the clips and chosen the folds itself.
     """
     groups = data.groups if held_out == "athletes" and data.groups is not None else data.strata
-    if body and held_out == CLIPS:  # or the pixels would seem good for remembering the scene
+    if held_out == CLIPS and body and not data.clips[0].is_track:
         groups = scene_groups([one.summary for one in features])
     values, outcome = data.values, outcome_of(data)
+    if _mixes_outcomes(data, outcome.targets(values)):
+        features = in_recordings(features, data.strata)
     held, designs = cross_validate(
-        features, values, outcome, groups, folds, by_moment, n_jobs, sample_weight
+        features, values, outcome, repeats, by_moment, n_jobs, sample_weight
     )
-    model.ensemble_ = Ensemble.fit(designs, values, outcome, groups, by_moment)
+    model.ensemble_ = Ensemble.fit(designs, values, outcome, by_moment)[0]
     labels = np.zeros_like(data.labels) if data.measured else data.labels
-    model.novelty_ = Novelty(
-        *(Centres.fit(d.features, labels[d.clips], groups[d.clips]) if d else None for d in designs)
-    )
+    model.novelty_ = Novelty.fit(model.ensemble_, designs, labels, groups)
     model.body_, model.window_ = body, Window.of(data.clips)
     model.caution_ = None
     model._calibrate(data, held, sample_weight)

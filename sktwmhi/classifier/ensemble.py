@@ -1,27 +1,30 @@
 """The ensemble inside the estimators: a member for the pixels, and one for the body."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import expit, logsumexp
 
-from .inputs import ClipFeatures
-from .member import TEMPERATURE, Design, Member
+from ..features.moments import STEPS
+from .body import BodyDesign, BodyMember
+from .inputs import BodyFeatures, ClipFeatures
 from .outcome import Outcome
-from .ridge import Ridges, Weights
+from .pixels import Design, Member
+from .ridge import TEMPERATURE, Weights
+from .scan import FEWEST_TO_SCAN, Cells, share_of
+from .version_2 import DescribedBody
 
-SHARES = np.linspace(0, 1, 5)  # of the body, among which the held-out groups choose
-# The body carries over to a new scene and the pixels don't, so it is preferred when in doubt.
-SHARE_PRIOR = 2 * SHARES
+# The body carries over to a new scene and the pixels don't, so it starts ahead by this log factor.
+LEAD = 3
 
 
 class Designs(NamedTuple):
-    """The `Design` of the pixels and of the body, where they are used."""
+    """The design of the pixels and of the body, where they are used."""
 
     pixels: Design | None
-    body: Design | None
+    body: BodyDesign | None
 
     @classmethod
     def of(cls, features: Sequence[ClipFeatures], sample_weight: Weights = None) -> Self:
@@ -30,37 +33,15 @@ class Designs(NamedTuple):
         has_pixels = 2 * sum(one is not None for one in pixels) > len(features)
         return cls(
             Design(pixels, sample_weight) if has_pixels else None,
-            Design(bodies, sample_weight) if bodies[0] else None,
+            BodyDesign(bodies, sample_weight) if bodies[0] else None,
         )
 
     @property
-    def main(self) -> Design:
+    def main(self) -> Design | BodyDesign:
         """The one that holds every clip."""
         design = self.body or self.pixels
         assert design is not None
         return design
-
-
-def _held_out(
-    ridges: list[tuple[float, Ridges]], targets: np.ndarray, groups: np.ndarray
-) -> np.ndarray:
-    """Return a member's scores (n, C) for each group, by its best ridges fitted to the others."""
-    tests = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-    return np.sum([share * ridge.held_out(targets, tests) for share, ridge in ridges], axis=0)
-
-
-def _body_share(
-    pixels: np.ndarray,
-    body: np.ndarray,
-    values: np.ndarray,
-    outcome: Outcome,
-    sample_weight: Weights,
-) -> float:
-    """Return the posterior mean of the body's share, given both members' held-out scores."""
-    log_likelihoods = [
-        outcome.log_likelihood(s * body + (1 - s) * pixels, values, sample_weight) for s in SHARES
-    ]
-    return float(softmax(np.array(log_likelihoods) + SHARE_PRIOR) @ SHARES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,41 +52,60 @@ class Ensemble:
     ----------
     outcome : object
         The classes' ``priors``, or the measurement's ``mean`` and ``scale``.
-    pixels, body : Member or None
+    pixels, body : object or None
+        The two members.
     body_share : float
         The body's share of the scores. It is all of them for a clip whose camera moves.
     """
 
     outcome: Any
     pixels: Member | None
-    body: Member | None
+    body: BodyMember | Member | None
     body_share: float
 
     @classmethod
     def fit(
-        cls,
-        designs: Designs,
-        values: np.ndarray,
-        outcome: Outcome,
-        groups: np.ndarray,
-        always_scan: bool = False,
-    ) -> Self:
-        """Fit to values of the kind of `outcome`, and mix the members on held-out `groups`."""
+        cls, designs: Designs, values: np.ndarray, outcome: Outcome, always_scan: bool = False
+    ) -> tuple[Self, Callable[[Sequence[ClipFeatures]], np.ndarray]]:
+        """Fit to values of the kind of `outcome`, and mix the members by their evidence.
+
+        Also return the function that scores clips up to each moment, (21, n, C), which needs
+        `always_scan`. What it takes is too large to be kept.
+        """
         outcome = outcome.fitted_to(values, designs.main.sample_weight)
-        (pixels, pixel_ridges), (body, body_ridges) = (
-            Member.fit(design, values[design.clips], outcome, always_scan) if design else (None, [])
-            for design in designs
-        )
-        share = float(body is not None)
-        if body and designs.pixels and np.ptp(groups[steady := designs.pixels.clips]):
-            share = _body_share(
-                _held_out(pixel_ridges, outcome.targets(values[steady]), groups[steady]),
-                _held_out(body_ridges, outcome.targets(values), groups)[steady],
-                values[steady],
-                outcome,
-                designs.pixels.sample_weight,
+        spans, freedom = [slice(moment + 1) for moment in range(len(STEPS))], outcome.freedom
+        if (bodies := designs.body) is None:
+            assert designs.pixels is not None
+            alone = cls(
+                outcome, Member.fit(designs.pixels, values, outcome, always_scan), None, 0.0
             )
-        return cls(outcome, pixels, body, share)
+            return alone, lambda features: alone.scores(features, spans)[1:]
+
+        body, cells, evidence = BodyMember.fit(bodies, values, outcome, always_scan)
+        pixels, rival = None, np.full(len(STEPS), -np.inf)
+        if (design := designs.pixels) and len(design.clips) >= FEWEST_TO_SCAN * (freedom + 1):
+            targets = outcome.targets(values[design.clips])
+            scanned = Cells.fit(design.stacks, targets, freedom, design.sample_weight)
+            pixels, rival = Member.of_scan(design, scanned), scanned.log_bayes_factor - LEAD
+        ensemble = cls(outcome, pixels, body, float(share_of(evidence, rival[-1], freedom)))
+
+        def until(features: Sequence[ClipFeatures]) -> np.ndarray:
+            assert cells is not None
+            fitted = bodies, cells, outcome.targets(values), freedom
+            scores, so_far = body.scores_until([one.body for one in features], *fitted)
+            return ensemble._with_pixels(scores, features, spans, share_of(so_far, rival, freedom))
+
+        return ensemble, until
+
+    @property
+    def uses_recordings(self) -> bool:
+        """Whether it has learned how a clip differs from its recording's usual pose."""
+        return isinstance(self.body, BodyMember) and len(self.body.kernels) > 1
+
+    @property
+    def body_kind(self) -> Any:
+        """The kind of features that the body's member takes."""
+        return DescribedBody if isinstance(self.body, Member) else BodyFeatures
 
     def _share_within(self, span: slice) -> float:
         """Return the body's share by the evidence of a span's own moments.
@@ -115,7 +115,21 @@ class Ensemble:
         if not (self.body and self.pixels):
             return self.body_share
         body, pixels = (logsumexp(one.scan.log_weights[span]) for one in (self.body, self.pixels))
-        return float(expit((body - pixels) / TEMPERATURE))
+        return float(expit((body + LEAD - pixels) / TEMPERATURE))
+
+    def _with_pixels(
+        self,
+        scores: np.ndarray,
+        features: Sequence[ClipFeatures],
+        spans: Sequence[slice],
+        shares: Any,
+    ) -> np.ndarray:
+        """Mix the last of the pixels' `scores` into as many of the body's, for clips that have any."""
+        if self.pixels and (steady := [i for i, one in enumerate(features) if one.pixels]):
+            pixels = self.pixels.scores([features[i].pixels for i in steady], spans)[-len(scores) :]
+            shares = np.reshape(shares, (-1, 1, 1))
+            scores[:, steady] = shares * scores[:, steady] + (1 - shares) * pixels
+        return scores
 
     def scores(
         self,
@@ -127,12 +141,8 @@ class Ensemble:
 
         The `causal` spans are mixed by their own evidence, and the rest by `body_share`.
         """
-        mix = [self.body_share] * (1 + len(spans)) + list(map(self._share_within, causal))
-        spans, shares = [*spans, *causal], np.array(mix)[:, None, None]
-        scores = np.zeros((1 + len(spans), len(features), self.outcome.width))
+        scores = np.zeros((1 + len(spans) + len(causal), len(features), self.outcome.width))
         if self.body:
-            scores += self.body.scores([one.body for one in features], spans)
-        if self.pixels and (steady := [i for i, one in enumerate(features) if one.pixels]):
-            pixels = self.pixels.scores([features[i].pixels for i in steady], spans)
-            scores[:, steady] = shares * scores[:, steady] + (1 - shares) * pixels
-        return scores
+            scores += self.body.scores([one.body for one in features], [*spans, *causal])
+        shares = [self.body_share] * (1 + len(spans)) + list(map(self._share_within, causal))
+        return self._with_pixels(scores, features, [*spans, *causal], shares)

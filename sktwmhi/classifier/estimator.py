@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from .._base.docs import fill_doc
@@ -23,11 +24,12 @@ from .ridge import Weights, mean_of, take
 class MotionClassifier(ClassifierMixin, MotionEstimator):
     """Classify clips by their motion, from as little as one clip per class, with nothing to tune.
 
-    It is an ensemble of a member for the moving pixels and, where there is a person, one for their
-    tracked body, mixed as held-out groups or scenes support. In each, a ridge classifier tells
-    whole actions apart, and a scan of each part at each of 21 moments finds a short, small
-    difference. Those two are weighted by their marginal likelihoods [1]_. The scores are calibrated
-    by temperature scaling [2]_. Of copies of a clip, one is used, or none if their labels differ.
+    A ridge regression on the whole motion finds a difference that is slow or spread out, and a scan
+    of each part at each of 21 moments finds a brief one. Both see the joints where there is a body,
+    and the moving pixels otherwise. Beside a body the pixels are scanned too, for what no joint
+    shows, such as a racket. All are weighted by their marginal likelihoods [1]_, and the scores are
+    calibrated by temperature scaling [2]_. Of copies of a clip, one is used, or none if their
+    labels differ.
 
     Parameters
     ----------
@@ -73,14 +75,25 @@ class MotionClassifier(ClassifierMixin, MotionEstimator):
             priors, weights = self.ensemble_.outcome.priors, take(sample_weight, held.is_fair)
             self.sharpness_ = calibrate(scores, labels, priors, weights)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the probabilities, shape (n, n_classes), of a sequence of n clips."""
-        scores = self._scores(X)
+    @fill_doc
+    def predict_proba(self, X: Any, recordings: ArrayLike | None = None) -> np.ndarray:
+        """Return each class's probability.
+
+        Parameters
+        ----------
+        X : sequence of n clips
+        {recordings}
+
+        Returns
+        -------
+        ndarray of shape (n, n_classes)
+        """
+        scores = self._scores(X, recordings)
         return np.exp(log_probabilities(scores, self.ensemble_.outcome.priors, self.sharpness_))
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Return the most probable classes, shape (n,), of a sequence of n clips."""
-        probabilities = self.predict_proba(X)
+    def predict(self, X: Any, recordings: ArrayLike | None = None) -> np.ndarray:
+        """Return the classes, shape (n,), that `predict_proba` finds most probable."""
+        probabilities = self.predict_proba(X, recordings)
         return self.classes_[probabilities.argmax(axis=1)]
 
 
@@ -125,10 +138,22 @@ class MotionRegressor(RegressorMixin, MotionEstimator):
             # Each fold's predictions lie around the mean of the other folds, not of all clips.
             trains = [held.fold != fold for fold in held.fold]
             means = np.array([mean_of(data.values[t], take(sample_weight, t)) for t in trains])
-            self.slope_ = calibrate_slope(held.labels - means, data.values - means, sample_weight)
-            self.error_ = float(np.sqrt(mean_of((held.labels - data.values) ** 2, sample_weight)))
+            predicted = held.judged[:, 0]
+            self.slope_ = calibrate_slope(predicted - means, data.values - means, sample_weight)
+            self.error_ = float(np.sqrt(mean_of((predicted - data.values) ** 2, sample_weight)))
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Return the outcomes, shape (n,), of a sequence of n clips."""
-        scores = self._scores(X)
+    @fill_doc
+    def predict(self, X: Any, recordings: ArrayLike | None = None) -> np.ndarray:
+        """Return the outcomes.
+
+        Parameters
+        ----------
+        X : sequence of n clips
+        {recordings}
+
+        Returns
+        -------
+        ndarray of shape (n,)
+        """
+        scores = self._scores(X, recordings)
         return self.ensemble_.outcome.predict(self.slope_ * scores)

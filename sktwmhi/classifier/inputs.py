@@ -2,21 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base.cache import Arrays
 from .._base.parallel import map_clips
-from ..features.body import body_descriptor
-from ..features.body_moments import body_moments
+from ..features.curves import joint_curves
 from ..features.flicks import FLICKS
 from ..features.moments import STEPS, Moments, filmed_moments, moments_of
 from ..features.motion import descriptor_needs, descriptor_of
+from ..features.pose import body_by_step, pose_vector
 from ..features.summary import Summary, summary_needs, summary_of
+from ..motion.posture import is_tracked
 from ..observation import BodyUse, Needs, Observation, map_observed, observe, with_athletes
 from ..observation.athlete_mask import AthleteDifference
 from ..observation.masks import Masker
+from ..tracks.skeleton import Skeleton
 from ..video.clip import Clip
 
 CROWDED = 0.1  # share of the motion outside the crop, from which the whole picture is tried too
@@ -34,53 +35,80 @@ class PixelFeatures(NamedTuple):
 
 
 class BodyFeatures(NamedTuple):
-    """The one or two tracked people of one clip."""
+    """The one or two people of one clip. Their values are NaN at a moment that it lacks."""
 
-    descriptors: np.ndarray  #: (n_people, d)
-    values: np.ndarray  #: (21, p, 9) each person's parts, and for a tell then their flicks
-    filmed: np.ndarray = EVERY_MOMENT  #: (21,) the moments that the clip has
+    curves: np.ndarray  #: (n_people, 2, 21, J + 1, 3), the `joint_curves` of each
+    poses: np.ndarray  #: (n_people, d) pose vectors; d is 0 unless the tracker gave the joints
+    skeleton: Skeleton
+    flicks: np.ndarray | None = None  #: (21, 12 * n_people, 9), for a tell in footage
+    recording: int = -1  #: a code that it shares with the clips whose usual pose is its own
+
+    @classmethod
+    def of(cls, observation: Observation, filmed: np.ndarray) -> "BodyFeatures":
+        """Return those of an observation that has the `filmed` moments (21,)."""
+        has = np.where(filmed, 1, np.nan).astype(np.float32)[:, None, None]
+        curves = np.array([joint_curves(track) for track in observation.athletes]) * has
+        measured = observation.measured.get(FLICKS.measure)
+        flicks = measured and np.concatenate(list(measured["values"]), axis=1) * has
+        # A pose vector helps to tell whole actions apart, and would show how much a clip lacks.
+        poses = np.zeros((len(curves), 0), np.float32)
+        if is_tracked(observation.athletes[0]):
+            poses = (
+                np.array([pose_vector(body_by_step(t)) for t in observation.athletes]) * has.min()
+            )
+        return cls(curves, poses, observation.athletes[0].skeleton, flicks)  # type: ignore[arg-type]
+
+    def shifted(self, later: Callable[[np.ndarray], np.ndarray]) -> "BodyFeatures":
+        """Return them at other times, given the function that shifts values (21, ...)."""
+        curves = np.moveaxis(later(np.moveaxis(self.curves, 2, 0)), 0, 2)
+        return self._replace(
+            curves=curves, flicks=None if self.flicks is None else later(self.flicks)
+        )
 
 
 class ClipFeatures(NamedTuple):
-    """One clip. It lacks `pixels` if there is a body and the camera moves."""
+    """One clip. It lacks `pixels` if it is a track, or if there is a body and the camera moves."""
 
     summary: Summary
     pixels: PixelFeatures | None
-    body: BodyFeatures | None
+    body: Any  #: `BodyFeatures`, those of a version 2 model, or None
 
 
 def feature_needs(mask: Masker | None) -> Needs:
     """Return what the features are made from, besides any athletes. Only a tell has flicks."""
-    needs = summary_needs(mask)._replace(headings=True)
+    needs = summary_needs(mask)._replace(headings=True, draws=False)
     return needs.adding(FLICKS) if isinstance(mask, AthleteDifference) else needs
-
-
-def _body(observation: Observation) -> Arrays:
-    return {
-        "descriptors": np.array([body_descriptor(track) for track in observation.athletes]),
-        "values": np.array([body_moments(track) for track in observation.athletes]),
-    }
 
 
 def _scene(clip: Clip, mask: Masker | None) -> np.ndarray:
     return descriptor_of(observe(clip, descriptor_needs(mask)), mask, cropped=False)
 
 
-def features_of(observation: Observation, mask: Masker | None = None) -> ClipFeatures:
-    """Return one clip's features: of its tracked athletes, or else of pixels alone."""
-    summary, body = summary_of(observation, mask), None
+def features_of(
+    observation: Observation, mask: Masker | None = None, kind: Any = BodyFeatures
+) -> ClipFeatures:
+    """Return one clip's features: of its pixels, and of any athletes in the `kind` given."""
+    summary = summary_of(observation, mask)
     filmed = filmed_moments(summary)
-    if observation.athletes:
-        found = observation.derive(_body)
-        flicks = observation[FLICKS]["values"] if isinstance(mask, AthleteDifference) else ()
-        values = np.concatenate([*found["values"], *flicks], axis=1)
-        body = BodyFeatures(found["descriptors"], values, filmed)
-        if not summary.is_steady:
-            return ClipFeatures(summary, None, body)
-    descriptor, moments = descriptor_of(observation, mask), moments_of(observation, mask)
+    body = kind.of(observation, filmed) if observation.athletes else None
+    if body and not summary.is_steady:
+        return ClipFeatures(summary, None, body)
+    # Beside a body, the pixels are only scanned, for what the joints can't show.
+    descriptor = np.zeros(0) if isinstance(body, BodyFeatures) else descriptor_of(observation, mask)
+    moments = moments_of(observation, mask)
     scene = cache(partial(_scene, observation.clip, mask))
     pixels = PixelFeatures(descriptor, moments, summary.elsewhere, scene, filmed)
     return ClipFeatures(summary, pixels, body)
+
+
+def in_recordings(features: Sequence[ClipFeatures], codes: Any) -> list[ClipFeatures]:
+    """Return the features with a code (n,) for each one's recording, or with -1 for none."""
+    return [
+        one._replace(body=one.body._replace(recording=code))
+        if isinstance(one.body, BodyFeatures)
+        else one
+        for one, code in zip(features, np.broadcast_to(codes, len(features)), strict=True)
+    ]
 
 
 def is_crowded(features: Sequence[PixelFeatures]) -> bool:
@@ -89,11 +117,15 @@ def is_crowded(features: Sequence[PixelFeatures]) -> bool:
 
 
 def read_features(
-    clips: Sequence[Clip], mask: Masker | None, body: BodyUse, n_jobs: int | None
+    clips: Sequence[Clip],
+    mask: Masker | None,
+    body: BodyUse,
+    n_jobs: int | None,
+    kind: Any = BodyFeatures,
 ) -> list[ClipFeatures]:
     """Return each clip's features."""
-    read, needs = partial(features_of, mask=mask), with_athletes(body, feature_needs(mask))
-    features = map_observed(read, clips, needs, n_jobs, "Reading clips")
+    read, needs = partial(features_of, mask=mask, kind=kind), feature_needs(mask)
+    features = map_observed(read, clips, with_athletes(body, needs), n_jobs, "Reading clips")
     if (pixels := [one.pixels for one in features if one.pixels]) and is_crowded(pixels):
         map_clips(lambda one: one.scene(), pixels, n_jobs, "Reading scenes")
     return features

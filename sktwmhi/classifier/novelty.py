@@ -1,6 +1,5 @@
 """Noticing a motion that is unlike any class, which probabilities that add up to 1 can't show."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,21 +7,13 @@ import numpy as np
 from sklearn.metrics import euclidean_distances
 from sklearn.preprocessing import normalize
 
-from ..features.body import BODY_SIZES
-from .inputs import BodyFeatures, ClipFeatures, PixelFeatures
+from .ensemble import Designs, Ensemble
+from .inputs import ClipFeatures
 
 USUAL = 0.95  # the share of held-out clips that lie within the limit
 # One athlete's clips don't show how far off another's may be, so a limit is never under these.
 # Between two vectors of length 1, they are about how far a new person is from an action's mean.
-LEAST_LIMIT = {PixelFeatures: 0.45, BodyFeatures: 0.4}
-
-
-def _vector(features: PixelFeatures | BodyFeatures) -> np.ndarray:
-    """Return the whole motion's descriptor at length 1, so that distances compare across sets."""
-    if isinstance(features, PixelFeatures):
-        return normalize(features.descriptor.reshape(1, -1).astype(np.float32))[0]
-    blocks = np.hsplit(features.descriptors, np.cumsum(BODY_SIZES)[:-1])
-    return normalize(np.hstack(list(map(normalize, blocks))).reshape(1, -1))[0]
+LEAST_FOR_PIXELS, LEAST_FOR_A_BODY = 0.45, 0.3
 
 
 def _nearest(squares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -39,14 +30,9 @@ class Centres:
     limit: float
 
     @classmethod
-    def fit(
-        cls,
-        features: Sequence[PixelFeatures | BodyFeatures],
-        labels: np.ndarray,
-        groups: np.ndarray,
-    ) -> Self:
+    def fit(cls, vectors: np.ndarray, labels: np.ndarray, groups: np.ndarray, least: float) -> Self:
         """Learn the limit from each clip's distance to the means of the other groups' clips."""
-        vectors = np.array(list(map(_vector, features)))
+        vectors = normalize(vectors)  # so that distances compare across sets
         members, gram = np.unique(labels)[:, None] == labels, vectors @ vectors.T
         is_shared = np.array([np.ptp(groups[member]) > 0 for member in members]) @ members
         # Of a class that one group alone has, single clips are held out.
@@ -64,25 +50,39 @@ class Centres:
             distances.extend(_nearest(1 - 2 * dots[:, held].T + lengths, sizes))
         usual = float(np.quantile(distances, USUAL, method="higher")) if distances else 0
         means = np.array([vectors[member].mean(axis=0) for member in members], np.float16)
-        return cls(means, members.sum(axis=1), max(usual, LEAST_LIMIT[type(features[0])]))
+        return cls(means, members.sum(axis=1), max(usual, least))
 
-    def ratio(self, features: PixelFeatures | BodyFeatures) -> float:
-        """Return one clip's distance from the nearest class, as a multiple of the limit."""
+    def ratio(self, vectors: np.ndarray) -> float:
+        """Return the distance of one clip (1, d) from the nearest class, as a multiple of the limit."""
         means = self.means.astype(np.float32)
-        squares = euclidean_distances(_vector(features)[None], means, squared=True)[0]
+        squares = euclidean_distances(normalize(vectors), means, squared=True)[0]
         return float(_nearest(squares, self.sizes)) / self.limit
 
 
 @dataclass(frozen=True, eq=False)
 class Novelty:
-    """The `Centres` of each member of an ensemble. A model without either flags nothing."""
+    """The `Centres` of the members of an ensemble. A model without either flags nothing."""
 
     pixels: Centres | None = None
     body: Centres | None = None
 
-    def is_unlike(self, features: ClipFeatures, body_share: float) -> bool:
-        """Tell whether a clip is past the limit, with the members mixed as their scores are."""
-        body = self.body.ratio(features.body) if self.body and features.body else 0
-        if not (self.pixels and features.pixels):
+    @classmethod
+    def fit(
+        cls, ensemble: Ensemble, designs: Designs, labels: np.ndarray, groups: np.ndarray
+    ) -> Self:
+        """Learn from the body alone if there is one, since the pixels change with the camera."""
+        member, features = ensemble.body or ensemble.pixels, designs.main.features
+        assert member is not None
+        least = LEAST_FOR_A_BODY if ensemble.body else LEAST_FOR_PIXELS
+        centres = Centres.fit(member.vectors(features), labels, groups, least)
+        return cls(body=centres) if ensemble.body else cls(pixels=centres)
+
+    def is_unlike(self, features: ClipFeatures, ensemble: Ensemble) -> bool:
+        """Tell whether a clip is past the limit. Two members are mixed as their scores are."""
+        body, share = 0.0, ensemble.body_share
+        if self.body and ensemble.body:
+            body = self.body.ratio(ensemble.body.vectors([features.body]))
+        if not (self.pixels and ensemble.pixels and features.pixels):
             return body > 1
-        return body_share * body + (1 - body_share) * self.pixels.ratio(features.pixels) > 1
+        pixels = self.pixels.ratio(ensemble.pixels.vectors([features.pixels]))
+        return share * body + (1 - share) * pixels > 1

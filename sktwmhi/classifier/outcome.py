@@ -42,11 +42,19 @@ class Classes:
 
     def predict(self, scores: np.ndarray) -> np.ndarray:
         """Return the values (...) that uncalibrated scores (..., C) favour."""
-        return log_probabilities(scores, self.priors, usual_sharpness(self.width)).argmax(axis=-1)
+        return self.judge(scores).argmax(axis=-1)
+
+    def judge(self, scores: np.ndarray) -> np.ndarray:
+        """Return the probabilities (..., C) of uncalibrated scores (..., C)."""
+        return np.exp(log_probabilities(scores, self.priors, usual_sharpness(self.width)))
+
+    def least_squares(self, scores: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Return the judgements (n, C) of a least-squares fit's own scores, unsharpened."""
+        return scores + self.fitted_to(values).priors
 
     def skill(self, scores: np.ndarray, values: np.ndarray) -> float:
         """Return the share of the values (n,) that least-squares scores (n, C) get right."""
-        return float(np.mean((scores + self.fitted_to(values).priors).argmax(axis=1) == values))
+        return float(np.mean(self.least_squares(scores, values).argmax(axis=1) == values))
 
     def log_likelihood(
         self, scores: np.ndarray, values: np.ndarray, sample_weight: Weights
@@ -82,7 +90,15 @@ class Measurement:
 
     def predict(self, scores: np.ndarray) -> np.ndarray:
         """Return the values (...) of scores (..., 1)."""
-        return self.mean + self.scale * scores[..., 0]
+        return self.judge(scores)[..., 0]
+
+    def judge(self, scores: np.ndarray) -> np.ndarray:
+        """Return the same with their column kept, (..., 1)."""
+        return self.mean + self.scale * scores
+
+    def least_squares(self, scores: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Return the judgements (n, 1) of a least-squares fit's own scores."""
+        return self.judge(scores)
 
     def skill(self, scores: np.ndarray, values: np.ndarray) -> float:
         """Return the share of the variance of the values (n,) that scores (n, 1) explain."""

@@ -8,9 +8,11 @@ and moments without holding out a clip.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import cho_solve, cholesky, lapack, solve_triangular
 
 Weights = np.ndarray | None  #: (n,) of the clips, above 0; or None if they count alike
+
+TEMPERATURE = 3  # tempers the Bayes factors, so that the runners-up count too
 
 
 def take(sample_weight: Weights, indices: np.ndarray) -> Weights:
@@ -47,6 +49,33 @@ def compress(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (axes[:, keep] * lengths).astype(np.float32), axes[:, keep] / lengths
 
 
+def _roots(sample_weight: Weights, n: int) -> np.ndarray:
+    """Return the root of each row's weight, shape (n, 1)."""
+    weights = np.ones(n) if sample_weight is None else sample_weight
+    return np.sqrt(weights, dtype=np.float32)[:, None]
+
+
+def _held_out(
+    unexplained: np.ndarray, targets: np.ndarray, tests: list[np.ndarray], sample_weight: Weights
+) -> np.ndarray:
+    """Return centred predictions (n, C), each fold by a fit to the others, without refitting.
+
+    `unexplained` (n, n) is the identity less the hat matrix of the fit to all rows.
+    """
+    roots = _roots(sample_weight, len(targets)).astype(float)
+    leaves = unexplained - roots @ roots.T / len(targets)
+    residual, predictions = leaves @ (roots * targets), targets.astype(float)
+    for test in tests:
+        errors = np.linalg.solve(leaves[np.ix_(test, test)], residual[test])
+        predictions[test] -= errors / roots[test]
+    return predictions
+
+
+def _log_bayes_factor(share: np.ndarray, cost: np.ndarray, n: int, freedom: int) -> np.ndarray:
+    """Return it from the `share` of the targets' sum of squares that is explained."""
+    return -freedom * ((n - 1) / 2 * np.log1p(-share.clip(0, 1 - 1e-6)) + cost)
+
+
 class Ridges(NamedTuple):
     """Ridge regressions on p sets of features, solved as far as they can be without labels."""
 
@@ -67,12 +96,6 @@ class Ridges(NamedTuple):
         cost = np.log(factors.diagonal(axis1=1, axis2=2)).sum(axis=1) - d / 2 * np.log(ridge)
         return cls(root, root @ features.mT, cost, sample_weight)
 
-    @property
-    def _roots(self) -> np.ndarray:
-        """The root of each row's weight, shape (n, 1)."""
-        weights = np.ones(self.basis.shape[2]) if self.sample_weight is None else self.sample_weight
-        return np.sqrt(weights, dtype=np.float32)[:, None]
-
     def weights(self, targets: np.ndarray) -> np.ndarray:
         """Return the weights (p, d, C) for centred targets (n, C)."""
         return self.root.mT @ (self.basis @ _weighted(targets, self.sample_weight))
@@ -89,21 +112,54 @@ class Ridges(NamedTuple):
         ).sum(axis=2)
         total = np.square(flat).reshape(targets.shape).sum(axis=(0, 2))
         share = explained / np.maximum(total, 1e-12)
-        return -freedom * ((n - 1) / 2 * np.log1p(-share.clip(0, 1 - 1e-6)) + self.cost[:, None])
+        return _log_bayes_factor(share, self.cost[:, None], n, freedom)
 
     def left_out(self, targets: np.ndarray) -> np.ndarray:
         """Return each row's centred prediction (p, n, C) by a fit to all the other rows."""
-        roots, weighted = self._roots, _weighted(targets, self.sample_weight)
+        roots = _roots(self.sample_weight, len(targets))
+        weighted = _weighted(targets, self.sample_weight)
         leverage = np.square(self.basis).sum(axis=1)[..., None] + roots**2 / len(targets)
         residual = weighted - self.basis.mT @ (self.basis @ weighted)
         return targets - residual / np.maximum(1 - leverage, 1e-6) / roots
 
     def held_out(self, targets: np.ndarray, tests: list[np.ndarray]) -> np.ndarray:
         """Return the first set's centred predictions (n, C), each fold by a fit to the others."""
-        basis, roots = self.basis[0].astype(float), self._roots.astype(float)
-        leaves = np.eye(len(targets)) - basis.T @ basis - roots @ roots.T / len(targets)
-        residual, predictions = leaves @ (roots * targets), targets.astype(float)
-        for test in tests:
-            errors = np.linalg.solve(leaves[np.ix_(test, test)], residual[test])
-            predictions[test] -= errors / roots[test]
-        return predictions
+        basis = self.basis[0].astype(float)
+        return _held_out(np.eye(len(targets)) - basis.T @ basis, targets, tests, self.sample_weight)
+
+
+class KernelRidge(NamedTuple):
+    """One ridge regression on the inner products of its rows, where those are all there is."""
+
+    factor: np.ndarray  #: (n, n) the Cholesky factor of the identity plus products over penalty
+    ridge: float
+    sample_weight: Weights = None
+
+    @classmethod
+    def of(cls, gram: np.ndarray, penalty: float, sample_weight: Weights = None) -> "KernelRidge":
+        """Prepare inner products (n, n). `penalty` is relative to a centred row's own."""
+        for _ in range(2):  # its rows, and then its columns
+            gram = _weighted(gram - gram.mean(axis=0), sample_weight).T
+        ridge = penalty * max(float(gram.trace()) / len(gram), 1e-4)
+        gram = gram / ridge
+        gram[np.diag_indices(len(gram))] += 1
+        return cls(cholesky(gram, True, True, False), ridge, sample_weight)
+
+    def weights(self, targets: np.ndarray) -> np.ndarray:
+        """Return the weights (n, C) of the rows' inner products, for centred targets (n, C)."""
+        weighted = _weighted(targets, self.sample_weight)
+        solved = cho_solve((self.factor, True), weighted, check_finite=False)
+        return solved * _roots(self.sample_weight, len(targets)) / self.ridge
+
+    def log_bayes_factor(self, targets: np.ndarray, freedom: int) -> np.ndarray:
+        """Return the log Bayes factors (B,) for B sets of centred targets, shape (n, B, C)."""
+        flat = _weighted(targets.reshape(len(targets), -1), self.sample_weight)
+        left = solve_triangular(self.factor, flat, lower=True, check_finite=False)
+        left, total = (np.square(v).reshape(targets.shape).sum(axis=(0, 2)) for v in (left, flat))
+        share, cost = 1 - left / np.maximum(total, 1e-12), np.log(self.factor.diagonal()).sum()
+        return _log_bayes_factor(share * (total > 0), cost, len(targets), freedom)
+
+    def held_out(self, targets: np.ndarray, tests: list[np.ndarray]) -> np.ndarray:
+        """Return the centred predictions (n, C), each fold by a fit to the others."""
+        unexplained = cho_solve((self.factor.astype(float), True), np.eye(len(targets)))
+        return _held_out(unexplained, targets, tests, self.sample_weight)

@@ -6,25 +6,21 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.special import logsumexp, softmax
+from scipy.special import expit, softmax
 
-from ..features.body_moments import AS_AT_THE_START
 from ..features.moments import CHANNELS, filled
-from ..tracks.skeleton import PARTS
-from .inputs import BodyFeatures, PixelFeatures
+from .inputs import PixelFeatures
 from .registration import Registration, find_shifts, pictures, register
-from .ridge import Ridges, Weights, mean_of
+from .ridge import TEMPERATURE, Ridges, Weights, mean_of
 
 CELL = 4  # bins a side: a quarter of the athlete, or about a forearm
 STRIDE = 2
 MOST_CELLS = 96  # the busiest ones at each moment
 QUIET = 2  # a cell whose mean level, out of 255, stays below this holds no motion
-STILL = 0.01  # metres, or metres a second; a part that varies less is the tracker's noise
-
-
-def _filmed(features: Sequence[PixelFeatures | BodyFeatures]) -> np.ndarray:
-    """Return which clips have each moment, (21, n). One that lacks it favours no class there."""
-    return np.transpose([one.filmed for one in features])
+# A difference of the whole motion carries over to new days and people better than one of a few
+# cells, so its log Bayes factor counts this many times.
+HANDICAP = 2.5
+FEWEST_TO_SCAN = 5  # clips in the average class
 
 
 class Stack(NamedTuple):
@@ -34,6 +30,7 @@ class Stack(NamedTuple):
     shifts: np.ndarray  #: (n, 2)
     pictures: np.ndarray  #: (n, rows, columns, 4) from 0 to 255
     corners: np.ndarray  #: (p, 2) row and column of each cell that holds motion
+    log_prior: float = 0.0
     penalty: float = 0.1
 
     def cells(self) -> np.ndarray:
@@ -46,19 +43,22 @@ class Stack(NamedTuple):
 
 
 class PartStack(NamedTuple):
-    """One moment of a set of tracked bodies. Each part of a body is a cell."""
+    """One moment of a set of bodies, whose cells are ready."""
 
-    values: np.ndarray  #: (n, p, 9)
+    values: np.ndarray  #: (n, p, 9) centred and scaled
+    log_prior: np.ndarray  #: (p,) how much likelier than a part each cell is to tell, in advance
     penalty: float = 1.0
 
-    @property
-    def scale(self) -> np.ndarray:
-        """The spread (p, 9) of each value, which puts places and speeds on one footing."""
-        return self.values.std(axis=0) + np.float32(STILL)
-
     def cells(self) -> np.ndarray:
-        """Return each part's standardised features, shape (p, n, 9)."""
-        return ((self.values - self.values.mean(axis=0)) / self.scale).swapaxes(0, 1)
+        """Return each cell's features, shape (p, n, 9)."""
+        return self.values.swapaxes(0, 1)
+
+
+def log_bayes_factors(
+    stack: Stack | PartStack, ridges: Ridges, targets: np.ndarray, freedom: int
+) -> np.ndarray:
+    """Return each cell's, (p, B), with its prior, for B sets of centred targets (n, B, C)."""
+    return ridges.log_bayes_factor(targets, freedom) + np.reshape(stack.log_prior, (-1, 1))
 
 
 class Cells(NamedTuple):
@@ -66,8 +66,8 @@ class Cells(NamedTuple):
 
     weights: list[np.ndarray]  #: for each moment, (p, d, C), times each cell's share
     log_weights: np.ndarray  #: (21,) of the moments
-    log_bayes_factor: np.ndarray  #: of the scan as a whole
-    best: Ridges  #: the cell with the highest
+    log_bayes_factor: np.ndarray  #: (21,) of the scan as a whole, up to each moment
+    sample_weight: Weights
 
     @classmethod
     def fit(
@@ -81,16 +81,14 @@ class Cells(NamedTuple):
         weights, log_weights, factors = [], [], []
         for stack in stacks:
             ridges = Ridges.of(stack.cells(), stack.penalty, sample_weight)
-            factors.append(ridges.log_bayes_factor(targets[:, None], freedom)[:, 0])
+            factors.append(log_bayes_factors(stack, ridges, targets[:, None], freedom)[:, 0])
             # These are not tempered, or thousands of idle cells would outvote the one that tells.
             logs = factors[-1] / freedom
             weights.append(ridges.weights(targets) * softmax(logs)[:, None, None])
-            log_weights.append(logsumexp(logs))
-        moment = int(np.argmax([each.max() for each in factors]))
-        cell = stacks[moment].cells()[[factors[moment].argmax()]]
-        overall = np.array(logsumexp(every := np.concatenate(factors)) - np.log(len(every)))
-        best = Ridges.of(cell, stacks[moment].penalty, sample_weight)
-        return cls(weights, np.array(log_weights), overall, best)
+            log_weights.append(np.logaddexp.reduce(logs))
+        sums = np.logaddexp.accumulate([np.logaddexp.reduce(each) for each in factors])
+        overall = sums - np.log(np.cumsum([len(each) for each in factors]))
+        return cls(weights, np.array(log_weights), overall, sample_weight)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +104,7 @@ class Scan:
     @staticmethod
     def stack(features: Sequence[PixelFeatures]) -> Iterator[Stack]:
         """Yield each moment of the clips, lined up and divided into cells."""
-        clips, filmed = [one.moments for one in features], _filmed(features)
+        clips, filmed = [one.moments for one in features], np.array([f.filmed for f in features]).T
         for moment, (found, shifts) in enumerate(register(clips)):
             seen = filled(pictures(clips, moment, found.grid, shifts), filmed[moment])
             windows = sliding_window_view(seen.mean(axis=0).max(axis=2), (CELL, CELL))
@@ -125,7 +123,7 @@ class Scan:
             for (row, column), block in zip(stack.corners, blocks, strict=True):
                 merged[row : row + CELL, column : column + CELL] += block
             filters.append(merged.reshape(-1, weights.shape[-1]))
-            biases.append(-mean_of(stack.pictures, cells.best.sample_weight).ravel() @ filters[-1])
+            biases.append(-mean_of(stack.pictures, cells.sample_weight).ravel() @ filters[-1])
         references, grids = map(np.array, zip(*(s.registration for s in stacks), strict=True))
         return cls(references, grids, np.concatenate(filters), np.array(biases), cells.log_weights)
 
@@ -137,7 +135,7 @@ class Scan:
             weights = self.filters[start : start + seen.shape[1]].astype(float)
             scores.append(seen @ weights + self.biases[moment])
             start += seen.shape[1]
-        return np.array(scores) * _filmed(features)[..., None]
+        return np.array(scores)
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,23 +146,30 @@ class PartScan:
     biases: np.ndarray  #: (21, C)
     log_weights: np.ndarray  #: (21,)
 
-    @staticmethod
-    def stack(features: Sequence[BodyFeatures]) -> Iterator[PartStack]:
-        """Yield each moment of the clips."""
-        values, filmed = np.stack([one.values for one in features], axis=1), _filmed(features)
-        if not filmed[0].all():  # then the clips' first frames are of different times
-            values[:, :, : len(PARTS) * len(features[0].descriptors), AS_AT_THE_START] = 0
-        return map(PartStack, map(filled, values, filmed))
-
     @classmethod
     def of(cls, stacks: Sequence[PartStack], cells: Cells) -> Self:
         """Merge the cells that were fitted to the stacks."""
-        filters = np.array(cells.weights) / np.array([stack.scale for stack in stacks])[..., None]
-        means = np.array([mean_of(stack.values, cells.best.sample_weight) for stack in stacks])
+        filters = np.array(cells.weights)
+        means = np.array([mean_of(stack.values, cells.sample_weight) for stack in stacks])
         return cls(filters, -np.einsum("mpd,mpdc->mc", means, filters), cells.log_weights)
 
-    def scores(self, features: Sequence[BodyFeatures]) -> np.ndarray:
-        """Return each moment's centred class scores, shape (21, n, C)."""
-        values = np.array([one.values for one in features], float)
-        scores = np.einsum("nmpd,mpdc->mnc", values, self.filters) + self.biases[:, None]
-        return scores * _filmed(features)[..., None]
+    def scores(self, values: np.ndarray) -> np.ndarray:
+        """Return each moment's centred class scores (21, n, C), given values (n, 21, p, 9)."""
+        return (
+            np.einsum("nmpd,mpdc->mnc", values.astype(float), self.filters) + self.biases[:, None]
+        )
+
+
+def over_spans(moments: np.ndarray, log_weights: np.ndarray, spans: Sequence[slice]) -> np.ndarray:
+    """Return the weighted mean (len(spans), n, C) of the moments' scores (21, n, C) in each."""
+    return np.array([np.tensordot(softmax(log_weights[span]), moments[span], 1) for span in spans])
+
+
+def handicapped(whole: np.ndarray) -> np.ndarray:
+    """Return the whole motion's log Bayes factor as it counts against a scan's."""
+    return np.maximum(whole, HANDICAP * whole)
+
+
+def share_of(one: np.ndarray | float, other: np.ndarray | float, freedom: int) -> np.ndarray:
+    """Return one model's share of the scores, given its log Bayes factor and the other's."""
+    return expit((one - other) / (TEMPERATURE * freedom))

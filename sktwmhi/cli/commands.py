@@ -70,6 +70,8 @@ COMMANDS = {
         "--out DIR": "the folder for the page, the numbers and the model (default: results)",
         "--across-athletes": "test on athletes left out of training, and save one model (default: "
         "each athlete alone)",
+        "--covariate COLUMN": "a column of the table that an opponent knows already, such as the "
+        "count, and to which a tell must add; may be repeated",
         "--since RESULTS": "the folder of an earlier report, whose tell is tested on these clips",
         "--figures {svg,pdf}": "also save each figure in this format",
         "--reaction SECONDS": "the time that an opponent needs in order to react (default: 0.2)",
@@ -193,6 +195,7 @@ DETAILS: dict[str, dict[str, Any]] = {
     "--jobs": {"dest": "n_jobs", "type": values.jobs, "default": -1},
     "--column": {"dest": "columns", "type": values.column, "action": "append"},
     "--ignore-column": {"dest": "ignore_columns", "action": "append"},
+    "--covariate": {"dest": "covariates", "action": "append"},
     "--permutations": {"dest": "n_permutations", "type": partial(values.whole_number, 19, 99_999)},
     "--seed": {"dest": "random_state", "type": partial(values.whole_number, 0, 2**32 - 1)},
     "--figures": {"choices": ("svg", "pdf")},

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from ..tell.result import Tell
     from ..workflows.analyze import Analyzed
     from ..workflows.compare import Compared
     from ..workflows.map import Mapped
@@ -26,6 +27,18 @@ def print_app(folder: Path) -> None:
     print(f"Your work is in {folder}. Go on with: sktwmhi app {shlex.quote(str(folder))}")
 
 
+def _print_ranking(tell: Tell) -> None:
+    """Print the score that the verdict rests on, and each class's recall."""
+    low, high = tell.auc_interval
+    print(
+        f"Cross-validated AUC: {tell.auc:.2f} (chance 0.50), 95% interval {low:.2f} to {high:.2f}, "
+        f"p = {tell.p_value:.3g}"
+    )
+    if not tell.measured:
+        counts = zip(tell.classes, tell.confusion.diagonal(), tell.confusion.sum(1), strict=True)
+        print("Judged rightly:", ", ".join(f"{c} {right} of {n}" for c, right, n in counts))
+
+
 def print_analyze(result: Analyzed, clip: str = "") -> None:
     """Print the verdict, each accuracy beside chance, and what to open and run next."""
     from ..tell.verdict import rivals
@@ -36,7 +49,8 @@ def print_analyze(result: Analyzed, clip: str = "") -> None:
     for finding in analysis.findings:
         who = f"{finding.athlete}: " * several
         if finding.tell and finding.confirmed:
-            print(f"{who}{finding.tell.description}", end="\n\n")
+            for words in filter(None, (finding.tell.description, finding.tell.rule_of_thumb)):
+                print(f"{who}{words}", end="\n\n")
         if finding.change:
             print(f"{who}{finding.change.verdict}", end="\n\n")
     for finding in analysis.findings if several else []:
@@ -46,12 +60,14 @@ def print_analyze(result: Analyzed, clip: str = "") -> None:
         outcome = "a difference was found" if finding.confirmed else "may be a false alarm"
         outcome = "confounded" if rivals(tell) else outcome if tell.found else "nothing found"
         print(
-            f"  {finding.athlete}: {tell.accuracy:.1%} (chance {tell.majority:.1%}), "
-            f"{finding.n_clips} clips, {outcome}"
+            f"  {finding.athlete}: {tell.accuracy:.1%} (chance {tell.majority:.1%}), AUC "
+            f"{tell.auc:.2f}, {finding.n_clips} clips, {outcome}"
         )
     if tells:
         low, high = tells[0].interval
-        detail = f"95% interval {low:.1%} to {high:.1%}, p = {tells[0].p_value:.3g}"
+        detail = f"95% interval {low:.1%} to {high:.1%}"
+        if not several:
+            _print_ranking(tells[0])
         score = "concordance" if tells[0].measured else "accuracy"
         if tells[0].measured and not several:
             print(f"Cross-validated R²: {tells[0].r2:.2f}; mean error {tells[0].mean_error:.3g}")

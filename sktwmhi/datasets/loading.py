@@ -130,7 +130,7 @@ def load_clips(
         row_ids : list of n str
             The ``row_id`` cells of a table that ``split`` or the app wrote, and otherwise empty.
         other_cells : list of n dict
-            The filled cells of a table's other columns, as text by header.
+            The filled cells of a table's other columns, ignored ones too, as text by header.
         skipped, errors : list of str, list of ClipError
             One for each row or file that `skip_bad` left out.
         n_unlabelled : int
@@ -404,7 +404,7 @@ def _describe(pairs: Sequence[tuple[Row, Clip]], footage: dict[Path, Footage]) -
         recordings=np.array(recordings) if any(recordings) else None,
         names=clip_names(clips),
         row_ids=[row.id for row, _ in pairs],
-        other_cells=[row.unread for row, _ in pairs],
+        other_cells=[row.unread | row.ignored for row, _ in pairs],
         order=order,
         order_source=source,
     )

@@ -56,6 +56,7 @@ class Row:
     from_first_frame: bool = False  #: whether `split` wrote it without a `timed_by` column
     finding: dict[str, str] = field(default_factory=dict)  #: the rest of what `split` wrote
     unread: dict[str, str] = field(default_factory=dict)  #: its other filled cells, by header
+    ignored: dict[str, str] = field(default_factory=dict)  #: those that are to have no role
 
     @property
     def names_a_clip(self) -> bool:
@@ -156,19 +157,21 @@ def rows_of_table(
     if path.suffix.lower() in (".html", ".json", ".sktwmhi"):
         raise InputError(f"{path}: expected a folder of clips, or a table in CSV, xlsx or XML.")
     frame = options.read(path) if given is None else as_text(given)
-    frame = frame.loc[:, _wanted(path, list(frame.columns), options)]
+    wanted = _wanted(path, list(frame.columns), options)
+    frame, aside = frame.loc[:, wanted], frame.loc[:, [not is_in for is_in in wanted]]
     filled = {str(header): list(filter(None, column)) for header, column in frame.items()}
     headers = match_columns(str(path), list(frame.columns), options.columns, filled)
     finder = FileFinder(options.root or path.parent)
     video = _video_of(path, headers, list(filled), options, finder)
     rows, ours = [], _OWN if KIND in map(str.casefold, filled) else _OWN[:-3]
-    for number, *texts in frame.itertuples():
+    for (number, *texts), others in zip(frame.itertuples(), aside.to_numpy(), strict=True):
         line = {header: text for header, text in zip(frame.columns, texts, strict=True) if text}
         cells = {role: line[header] for role, header in headers.items() if header in line}
         if not cells or (video and name_key(cells.get("label", "")).rstrip(":") in _TOTALS):
             continue  # a note beside the table, or a total below it
         row = Row(video, cells, f"{path.name}, row {number}")
         row.unread = {h: text for h, text in line.items() if h not in (*headers.values(), SURPLUS)}
+        row.ignored = {h: text for h, text in zip(aside.columns, others, strict=True) if text}
         own = {h.casefold(): row.unread.pop(h) for h in list(row.unread) if h.casefold() in ours}
         row.id, row.dropped = own.get(ROW_ID, ""), fold(own.get(DROPPED, "")) in YES
         row.found_by = kind if (kind := fold(own.get(KIND, ""))) in FOUND_BY else None

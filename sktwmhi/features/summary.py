@@ -13,6 +13,8 @@ from ..observation import Needs, Observation
 from ..observation.appearance import THUMBNAILS
 from ..observation.masks import Masker, check_mask, motion_of, needs_of
 
+NO_PICTURE = np.zeros((32, 32), np.uint8)
+
 
 class Summary(NamedTuple):
     """What the checks on a set of clips need from each."""
@@ -38,7 +40,7 @@ def athlete_box(observation: Observation, mask: Masker | None = None) -> np.ndar
     They are in displayed pixels of the clip's `roi`.
     """
     if observation.athletes:
-        return extent(observation.athletes, observation.clip, np.array(observation.timing.size))
+        return extent(observation.pictured, observation.clip, np.array(observation.timing.size))
     motion = motion_of(observation, mask)
     return motion.box / motion.scale
 
@@ -81,6 +83,18 @@ def _summary(observation: Observation, mask: Masker) -> Arrays:
     }
 
 
+def _of_track(observation: Observation) -> Summary:
+    """Return the summary of a track that is not drawn. Its joints stand for its thumbnails."""
+    track, timing = observation.athletes[0], observation.timing
+    first = (track.upright if track.world is None else track.joints)[track.found.argmax()]
+    first = first[np.isfinite(first).all(axis=1)].astype(float)
+    is_flat = not first[:, 2:].any()  # in space, the place is on the floor
+    place = np.r_[np.median(first, axis=0)[[0, 1 if is_flat else 2]], np.ptp(first, axis=0).max()]
+    duration = timing.times[-1] - sum(timing.held)
+    facts = place, 0.0, duration, timing.fps, track.joints, False, timing.held
+    return Summary(NO_PICTURE, *map(np.asarray, facts))
+
+
 def summary_needs(mask: Masker | None) -> Needs:
     """Return what a summary is made from, besides any athletes."""
     return needs_of(mask).adding(THUMBNAILS)
@@ -88,5 +102,7 @@ def summary_needs(mask: Masker | None) -> Needs:
 
 def summary_of(observation: Observation, mask: Masker | None = None) -> Summary:
     """Return a clip's summary. Its athlete is the tracked one, if there is one."""
+    if THUMBNAILS.measure not in observation.measured:
+        return _of_track(observation)
     found = observation.derive(_summary, check_mask(mask))
     return Summary(thumbnails=observation[THUMBNAILS]["frames"], **found)

@@ -26,7 +26,7 @@ def joints_at(track: Track, times: np.ndarray, clip: Clip, causal: bool = False)
 def extent(tracks: Sequence[Track], clip: Clip, size: np.ndarray) -> np.ndarray:
     """Return the left, top, width and height of all that the people cover, within (W, H) `size`."""
     people = [joints_at(track, track.times, clip) for track in tracks]
-    margin = MARGIN * max(np.ptp(person, axis=1).max() for person in people)
+    margin = MARGIN * max(np.nanmax(np.fmax.reduce(p, 1) - np.fmin.reduce(p, 1)) for p in people)
     points = np.concatenate(people).reshape(-1, 2)
-    low = np.clip(points.min(axis=0) - margin, 0, size - 2)
-    return np.r_[low, np.clip(points.max(axis=0) + margin, low + 2, size) - low]
+    low = np.clip(np.nanmin(points, axis=0) - margin, 0, size - 2)
+    return np.r_[low, np.clip(np.nanmax(points, axis=0) + margin, low + 2, size) - low]

@@ -166,6 +166,14 @@ def joints_so_far(track: Track) -> np.ndarray:
     return result
 
 
+def pose_so_far(track: Track) -> np.ndarray:
+    """Return the `upright` pose (T, J, 3) in the same way, with NaN where a joint is missing."""
+    pose, found = track.upright.astype(float), track.found
+    if is_tracked(track):
+        pose[found] = _unflipped(pose[found], np.ptp(track.times) / len(pose), causal=True)[0]
+    return pose
+
+
 def steady_body(track: Track) -> np.ndarray:
     """Return the :func:`mended` `world` with its jitter smoothed."""
     return smooth(track.times, mended(track).world, JITTER)
@@ -261,7 +269,7 @@ def parts_of(
     if from_hips:
         trunk = next(filter(None, map(skeleton.joints, TRUNK)), [])
         hips, ankles = middles(trunk, skeleton.joints("ankle") or trunk, count=means.shape[1])
-        origins = np.array([ankles if part == "hips" else hips for part in skeleton.parts])
+        origins = np.where((means == hips).all(axis=1, keepdims=True), ankles, hips)
         # A place is no surer than the joints that it is measured from.
         if trunk:
             confidence = np.minimum(confidence, body.confidence @ origins.T)

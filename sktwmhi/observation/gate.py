@@ -50,6 +50,8 @@ def _observe_track(source: FrameSource, needs: Needs) -> Observation:
             f"{source.clip.name}: the athlete is lost in {sum(~track.found)} of "
             f"{len(track.times)} frames. Give a window in which they are tracked."
         )
+    if needs.roles and not needs.draws:
+        needs = Needs(roles=needs.roles)
     masks = needs.masks and masks_for(source.clip, needs.masks)
     pixels = source.stored(moving_pixels, masks, needs.headings, True, None) if masks else {}
     ids = (0,) * len(needs.roles)

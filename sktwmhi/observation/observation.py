@@ -35,6 +35,7 @@ class Needs(NamedTuple):
     roles: Roles = ()  #: the `follow` of each athlete to track
     extractors: tuple[Extractor, ...] = ()
     crop: bool = True  #: whether the box around the main mover is wanted
+    draws: bool = True  #: whether a track whose joints are used is drawn, for all the rest
 
     def adding(self, *extractors: Extractor) -> "Needs":
         """Return the same needs with more extractors."""

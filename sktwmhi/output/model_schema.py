@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ..observation import BodyUse
 from ..video import Window
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Entry(NamedTuple):
@@ -38,9 +38,16 @@ SCHEMA = {
     "Measurement": _entry("classifier.outcome", "mean scale"),
     "Novelty": _entry("classifier.novelty", "pixels body"),
     "Centres": _entry("classifier.novelty", "means sizes limit"),
-    "Member": _entry("classifier.member", "scaling weights bias scan scan_share"),
-    "Whitening": _entry("classifier.scaling", "mean whitening"),
-    "Balance": _entry("classifier.scaling", "mean factors"),
+    "Member": _entry("classifier.pixels", "scaling weights bias scan scan_share"),
+    "Whitening": _entry("classifier.pixels", "mean whitening"),
+    "Balance": _entry("classifier.version_2", "mean factors"),
+    "BodyMember": _entry(
+        "classifier.body",
+        "usual names places poses recordings scale kernels scaling scan scan_share",
+    ),
+    "Usual": _entry("classifier.measures", "median spread weights width"),
+    "Duals": _entry("classifier.kernel", "widths weights bias"),
+    "PartScaling": _entry("classifier.body", "mean scale pose axes"),
     "Scan": _entry("classifier.scan", "references grids filters biases log_weights"),
     "PartScan": _entry("classifier.scan", "filters biases log_weights"),
     "FormMap": _entry(

@@ -1,5 +1,6 @@
 """Charts of a tell: whether, when, how early, which part, and what else it could be."""
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -7,13 +8,13 @@ from .._base.docs import fill_doc
 from .._base.errors import InputError
 from ..motion.record import ALL_STEPS, LAST_STEP
 from ..tell.description import as_filmed
-from ..tell.measurements import Curve
 from ..tell.overlay import COLOURS
 from ..tell.result import Tell
 from ..tell.verdict import differs_throughout, percent, rivals, speaks_of_reacting
 from ._style import BLUE, GREY, ORANGE, axes, drawable, plain
 
 PALE = "#a9b1bd"
+PAIRS = "Pairs of unseen clips told apart"
 WARNING = "Confounded: this may not come from the motion"
 CLUES = {
     "still": "Still picture",
@@ -25,7 +26,6 @@ CLUES = {
     "length": "Clip length",
     "rate": "Frame rate",
     "order": "Filming order",
-    "recording": "Recording",
 }
 
 
@@ -33,28 +33,6 @@ def warn_if_confounded(tell: Tell, ax: Axes) -> None:
     """Title the axes with a warning, which then travels with the figure."""
     if rivals(tell):
         ax.set_title(WARNING, color=ORANGE, size=10)
-
-
-def _counted(tell: Tell) -> str:
-    return "Pairs in the right order" if tell.measured else "Unseen clips judged rightly"
-
-
-def _draw_curve(tell: Tell, curve: Curve, ax: Axes) -> None:
-    clock, colour = tell.clock, BLUE if tell.significant else GREY
-    x = clock.axis(curve.steps)
-    ax.fill_between(x, curve.low, curve.high, color=colour, alpha=0.15, linewidth=0)
-    ax.plot(x, curve.accuracy, color=colour, label="Accuracy")
-    if tell.significant:
-        is_real = curve.p_values <= tell.settings["alpha"]
-        ax.plot(x[is_real], curve.accuracy[is_real], "o", color=colour, markersize=4, clip_on=False)
-    ax.axhline(tell.majority, color=GREY, linestyle="--", linewidth=1, label="Guessing")
-    ax.set(xlim=tuple(clock.axis([0, LAST_STEP])), ylim=(0, 1.03), xlabel=clock.label)
-    ax.set_ylabel(_counted(tell))
-    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    ax.set_yticks([0, 0.25, 0.5, 0.75, 1])
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ax.spines[["top", "right"]].set_visible(False)
-    warn_if_confounded(tell, ax)
 
 
 def _legend_below(ax: Axes, columns: int = 3) -> None:
@@ -71,41 +49,55 @@ def _legend_below(ax: Axes, columns: int = 3) -> None:
 
 
 @fill_doc
-def plot_when(tell: Tell, ax: Axes | None = None) -> Axes:
-    """Draw the accuracy from each moment alone, with its 95% interval, and the importance k(t).
-
-    Dots mark the moments whose evidence beats luck. Without any, there is no peak and no k(t).
-
-    {tell_plot}
-    >>> plotting.plot_when(tell).get_xlabel()
-    'Seconds before the event'
-    """
-    ax = axes(ax)
-    _draw_curve(tell, tell.when, ax)
-    if tell.peaks:
-        x = tell.clock.axis(ALL_STEPS)
-        height = 0.25 * tell.importance(ALL_STEPS)  # it has no unit, so it stays below the accuracy
-        ax.fill_between(x, height, color=ORANGE, alpha=0.4, linewidth=0, label="Importance")
-        peaks = tell.peaks[:1] if differs_throughout(tell) else tell.peaks
-        ax.vlines(tell.clock.axis(peaks), 0, 1.03, color=ORANGE, clip_on=False, gid="peaks")
-    _legend_below(ax)
-    return ax
-
-
-@fill_doc
 def plot_early(tell: Tell, ax: Axes | None = None) -> Axes:
-    """Draw the accuracy from all motion up to each moment, and the time too late to react in.
+    """Draw the AUC from all motion up to each moment, and the time too late to react in.
+
+    The line is grey until it beats luck for good, and has its 95% interval around it.
 
     {tell_plot}
     >>> plotting.plot_early(tell).get_legend().get_texts()[-1].get_text()
     'Too late to react'
     """
-    ax = axes(ax)
-    _draw_curve(tell, tell.early, ax)
-    if speaks_of_reacting(tell) and not tell.clock.doubtful:
-        late = (tell.settings["reaction"], float(tell.clock.seconds(LAST_STEP)))
-        ax.axvspan(*late, color=GREY, alpha=0.15, linewidth=0, label="Too late to react")
-    _legend_below(ax)
+    ax, clock, curve = axes(ax), tell.clock, tell.early
+    x, is_real = clock.axis(curve.steps), curve.p_values <= tell.settings["alpha"]
+    ax.fill_between(x, curve.auc_low, curve.auc_high, color=GREY, alpha=0.12, linewidth=0)
+    ax.plot(x, curve.auc, ":", color=GREY, label=None if is_real.all() else "Could be luck")
+    if is_real.any():
+        style = {"color": BLUE, "markersize": 3, "clip_on": False}
+        ax.plot(x[is_real], curve.auc[is_real], "o-", label="More than luck", **style)
+    ax.axhline(0.5, color=GREY, linestyle="--", linewidth=1, label="Guessing")
+    if speaks_of_reacting(tell) and not clock.doubtful:
+        late = (tell.settings["reaction"], float(clock.seconds(LAST_STEP)))
+        ax.axvspan(*late, color=GREY, alpha=0.2, linewidth=0, label="Too late to react")
+    ax.set(xlim=tuple(clock.axis([0, LAST_STEP])), ylim=(0, 1.03), xlabel=clock.label)
+    ax.set_ylabel("Pairs told apart (AUC)")
+    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.set_yticks([0, 0.25, 0.5, 0.75, 1])
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.spines[["top", "right"]].set_visible(False)
+    warn_if_confounded(tell, ax)
+    _legend_below(ax, 2)
+    return ax
+
+
+@fill_doc
+def plot_when(tell: Tell, ax: Axes | None = None) -> Axes:
+    """Draw :func:`plot_early`, and on it the importance k(t) and the moments that are named.
+
+    {tell_plot}
+    >>> plotting.plot_when(tell).get_xlabel()
+    'Seconds before the event'
+    """
+    ax = plot_early(tell, ax)
+    if tell.peaks:
+        peaks = tell.peaks[:1] if differs_throughout(tell) else tell.peaks
+        marks = [tell.clock.mark(peak) for peak in peaks]
+        styles = ["-", *[":"] * (len(marks) - 1)]
+        ax.vlines(marks, 0, 1.03, ORANGE, styles, "Moment to watch", clip_on=False, gid="peaks")
+        if np.ptp(k := tell.importance(ALL_STEPS)):  # it has no unit, so it stays below the line
+            x = tell.clock.axis(ALL_STEPS)
+            ax.fill_between(x, 0.25 * k, color=ORANGE, alpha=0.4, linewidth=0, label="Importance")
+    _legend_below(ax, 2)
     return ax
 
 
@@ -115,7 +107,7 @@ def _draw_bars(tell: Tell, ax: Axes, bars: list[tuple[str, float, str]]) -> None
     ax.set_yticks(range(len(bars)), names)
     for row, share in enumerate(shares):
         ax.text(1.02, row, percent(share), va="center")
-    ax.set(xlim=(0, 1), ylim=(len(bars) - 0.5, -0.5), xlabel=_counted(tell))
+    ax.set(xlim=(0, 1), ylim=(len(bars) - 0.5, -0.5), xlabel=PAIRS)
     ax.set_xticks([0, 0.5, 1])
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.tick_params(axis="y", length=0)
@@ -124,7 +116,7 @@ def _draw_bars(tell: Tell, ax: Axes, bars: list[tuple[str, float, str]]) -> None
 
 @fill_doc
 def plot_whether(tell: Tell, ax: Axes | None = None) -> Axes:
-    """Draw the accuracy on unseen clips, with its 95% interval, beside that of guessing.
+    """Draw the AUC on unseen clips, with its 95% interval, beside that of guessing.
 
     {tell_plot}
     >>> [label.get_text() for label in plotting.plot_whether(tell).get_yticklabels()]
@@ -132,30 +124,33 @@ def plot_whether(tell: Tell, ax: Axes | None = None) -> Axes:
     """
     ax = axes(ax)
     colour = BLUE if tell.significant else PALE
-    _draw_bars(tell, ax, [("Motion", tell.accuracy, colour), ("Guessing", tell.majority, PALE)])
-    ax.plot(tell.interval, [0, 0], "|-", color="black", markersize=8, clip_on=False)
+    bars = [("Motion", tell.auc, colour), ("Guessing", 0.5, PALE)]
+    if known := tell.known:
+        bars[1:1] = [("Known", known.auc, PALE), ("Both", known.auc_with_motion, colour)]
+    _draw_bars(tell, ax, bars)
+    ax.plot(tell.auc_interval, [0, 0], "|-", color="black", markersize=8, clip_on=False)
     warn_if_confounded(tell, ax)
     return ax
 
 
 @fill_doc
 def plot_confounds(tell: Tell, ax: Axes | None = None) -> Axes:
-    """Draw the accuracy from each clue other than the motion. Confounds are orange, with a "!".
+    """Draw the AUC from each clue other than the motion. Confounds are orange, with a "!".
 
     {tell_plot}
     >>> plotting.plot_confounds(tell).get_yticklabels()[1].get_text()
     'Still picture'
     """
     ax = axes(ax)
-    bars = [("Motion", tell.accuracy, BLUE)]
+    bars = [("Motion", tell.auc, BLUE)]
     for clue in tell.confounds:
-        if clue.accuracy is not None:
+        if clue.auc is not None:
             mark, colour = ("! ", ORANGE) if clue in rivals(tell) else ("", PALE)
-            bars.append((mark + CLUES.get(clue.name, clue.name), clue.accuracy, colour))
+            bars.append((mark + CLUES.get(clue.name, clue.name), clue.auc, colour))
     if tell.elsewhere:
-        bars.append(("Others' motion", tell.elsewhere.accuracy, PALE))
+        bars.append(("Others' motion", tell.elsewhere.auc or 0, PALE))
     _draw_bars(tell, ax, bars)
-    ax.axvline(tell.majority, color="black", linestyle="--", linewidth=1)
+    ax.axvline(0.5, color="black", linestyle="--", linewidth=1)
     return ax
 
 
@@ -196,8 +191,8 @@ def plot_cue(tell: Tell, ax: Axes | None = None) -> Axes:
         ax.plot(x, mean, color=colour, label=f" {names[label]}")  # or "_a" would have no legend
         ax.fill_between(x, mean - spread, mean + spread, color=colour, alpha=0.18, linewidth=0)
     if cue.step is not None:
-        ax.axvline(float(tell.clock.axis(cue.step)), color=GREY, linewidth=1)
-    part, way = str(cue.part).capitalize(), cue.axis or "up"
+        ax.axvline(tell.clock.mark(cue.step), color=GREY, linestyle=":", linewidth=1)
+    part, way = str(cue.part).capitalize(), (cue.axis or "up").split()[0]
     ax.set(xlim=(x[0], x[-1]), xlabel=tell.clock.label)
     ax.set_ylabel(f"{part}: cm {way}" if cue.height else f"{part}: {way}\n(% of body height)")
     ax.spines[["top", "right"]].set_visible(False)

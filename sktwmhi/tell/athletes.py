@@ -1,5 +1,6 @@
 """A whole set of clips: each athlete alone, or all of them with one held out at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,15 +13,17 @@ from .._base.caller import spell
 from .._base.errors import ClipError, InputError
 from .._base.parallel import on_workers, progress, share_out
 from ..classifier.estimator import MotionClassifier, MotionRegressor
+from ..datasets.cells import name_key
+from ..datasets.columns import squeeze
 from ..datasets.loading import select_clips
-from ..datasets.outcomes import is_measured
+from ..datasets.outcomes import is_measured, mostly_numbers, read_numbers
 from ..observation import BodyUse, training_clips, with_athletes
 from ..observation.gate import Entries, entries_of, receive, try_observed
 from .find import check_settings, find_tell
 from .looks import report_needs
 from .result import Tell
 from .since import Change
-from .verdict import is_about_a_tell, percent, rightly, rivals
+from .verdict import is_about_a_tell, percent, rivals
 
 _OPTIONAL = ("target", "groups", "recordings", "order", "order_source")
 
@@ -71,7 +74,11 @@ class Finding:
     def to_dict(self) -> dict[str, Any]:
         """Return every number and name, as JSON values."""
         own = ("athlete", "n_clips", "verdict", "reason", "corrected_p_value", "confirmed")
-        scores = {"accuracy": None, "majority": None} if self.tell is None else self.tell.to_dict()
+        scores = (
+            dict.fromkeys(("auc", "accuracy", "majority"))
+            if self.tell is None
+            else self.tell.to_dict()
+        )
         change = {"since": self.change and self.change.to_dict()}
         return {name: getattr(self, name) for name in own} | scores | change
 
@@ -86,8 +93,8 @@ class Analysis:
         One for each athlete, or a single one.
     tells : list of Tell
         Those of the findings that could be scored.
-    accuracy, majority : float or None
-        The means over `tells` of the nested accuracy, and of always naming the commonest class.
+    auc, accuracy, majority : float or None
+        The means over `tells` of the held-out AUC and accuracy, and of always naming the commonest class.
     false_alarm : float
         How often at least one of so many athletes is given a tell by luck, before correction.
     verdict : str
@@ -124,6 +131,10 @@ class Analysis:
         return float(np.mean([tell.accuracy for tell in self.tells])) if self.tells else None
 
     @property
+    def auc(self) -> float | None:  # noqa: D102
+        return float(np.mean([tell.auc for tell in self.tells])) if self.tells else None
+
+    @property
     def majority(self) -> float | None:  # noqa: D102
         return float(np.mean([tell.majority for tell in self.tells])) if self.tells else None
 
@@ -139,7 +150,7 @@ class Analysis:
         """Return every number and name, as JSON values."""
         result = self.findings[0].to_dict()
         if len(self.findings) > 1:
-            shared = ("verdict", "accuracy", "majority", "false_alarm")
+            shared = ("verdict", "auc", "accuracy", "majority", "false_alarm")
             result = {name: getattr(self, name) for name in shared}
             result["athletes"] = [finding.to_dict() for finding in self.findings]
         return result | {
@@ -155,7 +166,7 @@ class Analysis:
 def _team_verdict(analysis: Analysis) -> str:
     """Return, in two sentences, who shows a difference and how well the athletes are read."""
     tells = analysis.tells
-    if analysis.accuracy is None or analysis.majority is None:
+    if analysis.auc is None:
         return "No athlete has clips enough to be scored. Film each class several times."
     clear, doubtful, confounded = 0, 0, 0
     for finding in analysis.findings:
@@ -176,9 +187,8 @@ def _team_verdict(analysis: Analysis) -> str:
     }
     first = "; ".join([first, *(text for text, count in others.items() if count)])
     return (
-        f"{first}. On average, {percent(analysis.accuracy)} of an athlete's "
-        f"{'pairs of ' * tells[0].measured}unseen clips were {rightly(tells[0])}, where "
-        f"guessing gets {percent(analysis.majority)}."
+        f"{first}. On average, the model could say which of two unseen clips was which "
+        f"{percent(analysis.auc)} of the time, where guessing gets 50%."
     )
 
 
@@ -204,6 +214,31 @@ def _labelled(data: Bunch) -> Bunch:
     return data
 
 
+def covariate_columns(data: Bunch, names: Sequence[str]) -> list[dict[str, Any]]:
+    """Return each clip's cells in some of a table's other columns, as numbers where most are."""
+    table = pd.DataFrame(data.get("other_cells") or {}, index=range(len(data.clips)))
+    headers, chosen = {squeeze(str(header)): header for header in table}, table[[]].copy()
+    for name in [names] if isinstance(names, str) else names:
+        if (header := headers.get(squeeze(str(name)))) is None:
+            has = (
+                f"Its other columns are {', '.join(map(repr, table))}" if headers else "It has none"
+            )
+            raise InputError(
+                f"{data.get('table') or 'The clips'}: {spell('covariates', name)} must name a filled "
+                f"column of the table that is not read as something else. {has}."
+            )
+        cells = table[header].dropna()
+        is_numeric = (
+            mostly_numbers(cells.tolist()) and np.isfinite(read_numbers(cells.tolist())).all()
+        )
+        chosen[header] = (
+            cells.map(name_key)
+            if not is_numeric
+            else pd.Series(read_numbers(cells.tolist()), cells.index)
+        )
+    return [dict(row) for _, row in chosen.iterrows()]
+
+
 def _examine(data: Bunch, athlete: str | None, across: bool, settings: dict[str, Any]) -> Finding:
     n_clips, (classes, counts) = len(data.clips), np.unique(data.target, return_counts=True)
     if data.measured and not is_measured(data.target, in_doubt=True):
@@ -220,6 +255,7 @@ def _examine(data: Bunch, athlete: str | None, across: bool, settings: dict[str,
                 groups=data.groups,
                 recordings=data.recordings,
                 order=data.order,
+                covariates=pd.DataFrame(data.other_cells, index=range(n_clips)),
                 names=data.names,
                 **settings,
             )
@@ -262,6 +298,7 @@ def analyze(
     data: Bunch,
     across_athletes: bool = False,
     *,
+    covariates: Sequence[str] = (),
     reaction: float = 0.2,
     n_permutations: int = 999,
     alpha: float = 0.05,
@@ -280,6 +317,8 @@ def analyze(
         From :func:`load_clips`. Only ``clips`` and ``target`` must be there.
     across_athletes : bool, default=False
         Hold out whole athletes, which asks how well a new one is judged, and fit one model.
+    covariates : sequence of str, optional
+        The table's columns that hold what an opponent knows already. A tell must add to them.
     reaction, n_permutations, alpha, cv, body, random_state, n_jobs
         As for :func:`find_tell`. Whether there is a body to track is decided once, for all.
 
@@ -305,6 +344,7 @@ def analyze(
     settings: dict[str, Any] = {"reaction": reaction, "n_permutations": n_permutations}
     settings.update(alpha=alpha, cv=cv, random_state=random_state, n_jobs=n_jobs)
     data = _labelled(data)
+    data.other_cells = covariate_columns(data, covariates)
     athletes = [] if data.groups is None else list(dict.fromkeys(data.groups.tolist()))
     if across_athletes and len(athletes) < 2:
         raise InputError(

@@ -9,9 +9,12 @@ import numpy as np
 from scipy.ndimage import gaussian_filter, gaussian_gradient_magnitude
 from scipy.spatial.distance import pdist, squareform
 
+from ..classifier.body import BodyDesign
 from ..classifier.outcome import Outcome
-from ..classifier.ridge import Ridges, compress
+from ..classifier.ridge import KernelRidge
+from ..features.curves import seen_mean
 from ..features.summary import Summary
+from ..motion.posture import bones
 from ..observation.appearance import FIRST
 from ..validation.folds import Folds
 from .looks import Looks
@@ -22,6 +25,7 @@ MATERIAL = 0.5  # a clue matters if it gets this share of the motion's lead over
 N_CHECKS = 5  # the level of the test is shared between this many clues, as some go together
 # The weights of the trunk's colour, and of the limbs', whose shade changes with their pose.
 CLOTHES = np.repeat([1, 1 / 3], [3, 9])
+STEADY_BONES = "shoulders", "hips", "spine", "side", "thigh", "shin"
 BACKGROUND = 0.15  # the least share of the picture that can stand for the scene
 
 
@@ -44,7 +48,7 @@ class Clue(NamedTuple):
 class Tried(NamedTuple):
     """What a clue gave."""
 
-    predictions: np.ndarray  #: (n,) on held-out clips
+    judged: np.ndarray  #: (n, C) on held-out clips
     p_value: float
     stands_out: bool
 
@@ -64,6 +68,13 @@ def clues_of(
         np.array([getattr(summary, field) for summary in summaries], float)
         for field in ("place", "duration", "rate", "is_steady")
     )
+    slight = np.median(place[:, 2]) * np.array([0.03, 0.03, 0.1])
+    exact = {
+        "length": Clue(np.log(length), 0.02, exact=True),
+        "rate": Clue(np.log(rate), 0.01, exact=True),
+    }
+    if not looks[0].first.size:  # joints alone
+        return {"place": Clue(place, slight, exact=True), **exact}
     first, grain, quantiser, stirred, clothes = (
         np.array([getattr(one, field) for one in looks], float)
         for field in ("first", "grain", "quantiser", "stirred", "clothes")
@@ -74,7 +85,6 @@ def clues_of(
     around = np.kron(quiet, np.ones((FIRST // len(quiet),) * 2))
     grain = np.log(grain[..., quiet].mean(axis=-1) + 0.02)
     grain[is_steady == 0] = np.median(grain[is_steady > 0], axis=0) if is_steady.any() else 0
-    slight = np.median(place[:, 2]) * np.array([0.03, 0.03, 0.1])
     # Without a body the summary's place comes from the motion, which a clue must owe nothing to.
     clues = {
         "scene": Clue(first * around, 3, 1),
@@ -85,8 +95,7 @@ def clues_of(
         # Clothes stand for the person, whom the motion shows far better, so less is asked of them.
         "clothes": Clue(clothes * np.resize(CLOTHES, clothes.shape[1]), 6, 0.4, material=0.25),
         "grain": Clue(np.c_[grain, quantiser / 30], 0.05),
-        "length": Clue(np.log(length), 0.02, exact=True),
-        "rate": Clue(np.log(rate), 0.01, exact=True),
+        **exact,
     }
     return {name: clue for name, clue in clues.items() if tracked or name != "clothes"}
 
@@ -100,13 +109,25 @@ def build_of(looks: Sequence[Looks]) -> Clue:
     return Clue(gaussian_filter(first, 3, axes=(1, 2))[:, ::2, ::2], 0.2, 3, 0.003)
 
 
-def _smooth_ridge(values: np.ndarray, width: float, penalty: float) -> Ridges:
+def proportions_of(design: BodyDesign) -> Clue:
+    """Return the proportions of the bones as each clip starts, which differ between people.
+
+    In 2-D, the arms are left out: how they are held changes how long they seem, and may be a tell.
+    """
+    places = design.curves[:, 0, 0, :, :-1]
+    first = places[np.arange(len(places)), np.isnan(places[..., 0]).all(axis=2).argmin(axis=1)]
+    kinds = STEADY_BONES + ("upper arm", "forearm") * bool(np.nan_to_num(first[..., 2]).any())
+    used = [bone.endswith(kinds) for bone in design.skeleton.bones]
+    lengths = np.log(np.linalg.norm(bones(first, design.skeleton), axis=-1)[:, used] + 1e-6)
+    lengths = np.nan_to_num(lengths - seen_mean(lengths, 0))
+    return Clue(lengths - seen_mean(lengths, 1), 0.02)
+
+
+def _smooth_ridge(values: np.ndarray, width: float, penalty: float) -> KernelRidge:
     """Return a ridge regression with a Gaussian kernel, `width` times the usual distance wide."""
     distances = pdist(values.reshape(len(values), -1), "sqeuclidean")
     kernel = np.exp(-squareform(distances) / (2 * width**2 * max(np.median(distances), 1e-12)))
-    kernel -= kernel.mean(axis=0)
-    kernel -= kernel.mean(axis=1, keepdims=True)
-    return Ridges.of(compress(kernel)[0][None], penalty)
+    return KernelRidge.of(kernel, penalty)
 
 
 @dataclass(frozen=True)
@@ -137,6 +158,6 @@ class Trials:
         ridges = [_smooth_ridge(v, clue.width, clue.penalty) for v in (noisy, clue.values)]
         scores = ridges[0].held_out(self.targets, [test for _, test in self.folds])
         factors = (ridge.log_bayes_factor(self._shuffled, self.outcome.freedom) for ridge in ridges)
-        p_value = max(either(each[0]) for each in factors)
+        p_value = max(either(each) for each in factors)
         level = max(self.alpha / N_CHECKS, 1 / len(self.shuffles))
-        return Tried(self.outcome.predict(scores), p_value, p_value <= level)
+        return Tried(self.outcome.judge(scores), p_value, p_value <= level)

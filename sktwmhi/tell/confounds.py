@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import binom
+from scipy.stats import binom, norm
 
 from .clues import Clue, Trials
 from .scoring import Scorer
@@ -46,6 +46,8 @@ class Confound:
         For the order: whether the motion changes steadily within the classes, too.
     posture : bool
         For the still picture: whether the athlete's own posture is all that differs in it.
+    auc : float or None
+        As `accuracy`, and what the clue is judged by. None too for the recording.
     """
 
     name: str
@@ -56,6 +58,7 @@ class Confound:
     motion_adds: bool
     drift: bool = False
     posture: bool = False
+    auc: float | None = None
 
 
 def cleared(name: str) -> Confound:
@@ -73,20 +76,25 @@ def _rescues(motion: np.ndarray, guesses: np.ndarray, labels: np.ndarray, alpha:
     return bool(binom.sf(rescued - 1, missed.sum(), luck) <= alpha)
 
 
+def _lead(auc: float) -> float:
+    """Return the lead over guessing in accuracy that an AUC means, for two equally common classes."""
+    return float(norm.cdf(norm.ppf(auc) / 2**0.5)) - 0.5
+
+
 def judge(name: str, clue: Clue, trials: Trials, scorer: Scorer, motion: np.ndarray) -> Confound:
-    """Try a clue alone, and set it beside `motion`, the held-out predictions from the motion."""
+    """Try a clue alone, and set it beside `motion`, the held-out judgements from the motion."""
     if (tried := trials.run(clue)) is None:
         return cleared(name)
-    lead, own = (scorer.balanced(p) - scorer.balanced_guessing for p in (motion, tried.predictions))
-    confounds = tried.stands_out and own >= clue.material * max(lead, 0.1)
+    score, lead = scorer.score(tried.judged), _lead(scorer.auc(motion))
+    confounds = tried.stands_out and _lead(score.auc) >= clue.material * max(lead, 0.1)
+    guesses = map(scorer.predictions, (motion, tried.judged))
     adds = not confounds or (
-        clue.exact
-        and not scorer.measured
-        and _rescues(motion, tried.predictions, scorer.values, trials.alpha)
+        clue.exact and not scorer.measured and _rescues(*guesses, scorer.values, trials.alpha)
     )
     return replace(
         cleared(name),
-        accuracy=scorer.accuracy(tried.predictions),
+        accuracy=score.accuracy,
+        auc=score.auc,
         p_value=tried.p_value,
         confounds=bool(confounds),
         motion_adds=bool(adds),
@@ -95,7 +103,8 @@ def judge(name: str, clue: Clue, trials: Trials, scorer: Scorer, motion: np.ndar
 
 def of_the_picture(found: dict[str, Confound]) -> list[Confound]:
     """Return the judged `clues_of` the clips, and say whether the first frame shows a posture."""
-    found = dict(found)
+    if "scene" not in (found := dict(found)):
+        return list(found.values())
     scene, still = found.pop("scene"), found["still"]
     # If only the athlete's own posture gives the first frame away, it is no rival to the motion:
     # the paper's first example of a tell is a stance.

@@ -1,29 +1,51 @@
 """What to look at on the athlete: a part of the body, a direction and, if it is known, a size."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import t as student
 
 from ..features.moments import STEPS
-from ..motion.posture import bones, facing, middles, parts_of, resample, smooth, turn
+from ..motion.posture import bones, facing, is_tracked, middles, parts_of, resample, smooth, turn
 from ..motion.record import ALL_STEPS, LAST_STEP
-from ..tracks.skeleton import PARTS, joints
+from ..tracks.skeleton import BLAZEPOSE, Skeleton
 from ..tracks.track import Track
 from ..validation.labels import has_one_class
 
-#: What each of the `PARTS` is called, by the joint that is measured.
-NAMES = [name.replace("hand", "wrist").replace("foot", "ankle") for name in PARTS]
-OWN_JOINTS = [joints({"head": "nose", "hips": "hip"}.get(name, name)) for name in NAMES]
-#: The athlete's own axes, and then the picture's.
-AXES = ("left", "up", "forward", "right in the picture", "up in the picture")
+#: The athlete's own axes, the picture's, and the height against the head's instead of the hips'.
+AXES = ("left", "up", "forward", "right in the picture", "up in the picture", "up from the head")
 TURNING = 0.1  # seconds over which the way that the body faces is smoothed
 BRIEF = 5  # steps to either side, from which a brief difference is measured
 SEEN = 0.5  # the tracker's confidence under which a joint's place is a guess
-# The p-values that support a size: of the part that the scan chose, and of any other.
-SUPPORTED, ALONE = 0.002, 0.0001
+GUESSED = 0.1  # the same for other tools, which give far less for a joint in plain view
+PLAIN = 0.9  # of the largest t of a part's place
+ALONE = 0.0001  # the p-value that supports the size of a part which the scan didn't choose
+
+
+class Point(NamedTuple):
+    """A place on the body that a cue can name."""
+
+    joints: list[int]  #: it is their middle
+    part: int  #: the index of its part in the skeleton
+
+
+@functools.lru_cache(maxsize=64)
+def points_of(skeleton: Skeleton) -> dict[str, Point]:
+    """Return the places that a cue can name. A part's main joint comes first, if it has one.
+
+    Those are all that the tracker measures well. Of another tool's skeleton, any joint counts.
+    """
+    points = {}
+    for index, (part, own) in enumerate(skeleton.parts.items()):
+        name = part.replace("hand", "wrist").replace("foot", "ankle")
+        if main := skeleton.joints({"head": "nose", "hips": "hip"}.get(name, name)):
+            points[name] = Point(main, index)
+        if skeleton is not BLAZEPOSE and not (main and part in ("head", "hips")):
+            points |= {skeleton.canonical[j]: Point([j], index) for j in own if j not in main}
+    return points
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +61,7 @@ class Cue:
     person : int
         Which of the tracked people.
     axis : str or None
-        "left", "up", "forward", "right in the picture" or "up in the picture".
+        "left", "up", "forward", "right in the picture", "up in the picture" or "up from the head".
     sign : int
         1 if the class lies, or moves, further along the axis than the rest, and else -1.
     step : float or None
@@ -53,9 +75,9 @@ class Cue:
     mean, spread : ndarray of shape (n_classes, 41), or None
         The part's place along the axis in each class at each step, and its standard deviation, as
         shares of the athlete's height. None if the part is `hidden`.
-    posture : ndarray of shape (21, 36), or None
-        The mean of all clips at every second step: each of the 12 parts' place left, up and
-        forward, in the same unit. :func:`compare_since` brings later clips into step with it.
+    posture : ndarray of shape (21, 3 * n_points), or None
+        The mean of all clips at every second step: the place of each point that a cue can
+        name, in the same unit. :func:`compare_since` brings later clips into step with it.
     share, share_error : float or None
         The difference along the axis as a share of the athlete's height, and its standard error,
         if the track supports it.
@@ -91,6 +113,12 @@ class Cue:
     share_interval: tuple[float, float] | None = None
     height: float | None = None
     hidden: bool = False
+
+
+def index_of(cue: Any, skeleton: Skeleton) -> tuple[int, int]:
+    """Return where a cue's point and axis are in the courses of all people."""
+    names = list(points_of(skeleton))
+    return cue.person * len(names) + names.index(cue.part), AXES.index(cue.axis or "up")
 
 
 def with_height(cue: Cue, height: float | None) -> Cue:
@@ -143,14 +171,33 @@ def gap(values: np.ndarray, inside: np.ndarray, strata: np.ndarray) -> Gap:
     return Gap(size.reshape(values.shape[1:]), error.reshape(values.shape[1:]), max(freedom, 1))
 
 
+def in_sight(track: Track, confidence: np.ndarray) -> np.ndarray:
+    """Return some of a track's confidence on the tracker's scale, on which `SEEN` is the limit."""
+    return confidence if is_tracked(track) else 1.0 * (confidence > GUESSED)
+
+
 def courses_of(track: Track) -> np.ndarray:
-    """Return (41, 12, 6): each part along the `AXES`, in the track's units, and the confidence."""
-    in_space, in_picture, seen, body = parts_of(track, middles(*OWN_JOINTS), from_hips=True)
-    faces = smooth(track.times, facing(body.world)[:, None].view(float), TURNING) @ [1, 1j]
-    metres = np.linalg.norm(bones(body.world[..., :2]), axis=-1).sum(axis=1)
-    pixels = np.linalg.norm(bones(body.joints), axis=-1).sum(axis=1)
-    flat = in_picture * np.median(metres / pixels) * (1, -1)
-    table = np.dstack([turn(in_space, faces), flat, seen])
+    """Return (41, p, 7): each point along the `AXES`, in standard metres, and the confidence.
+
+    A 2-D track has only the picture's axes, and motion capture only the athlete's. The rest are 0.
+    """
+    skeleton, count = track.skeleton, len(track.names)
+    means = middles(*(point.joints for point in points_of(skeleton).values()), count=count)
+    in_space, in_picture, seen, body = parts_of(track, means, from_hips=True)
+    table = np.dstack([np.zeros((*seen.shape, len(AXES))), in_sight(track, seen)])
+    if in_space[..., 2].any():
+        faces = facing(body.world, skeleton)[:, None].view(float)
+        table[..., :3] = turn(in_space, smooth(track.times, faces, TURNING) @ [1, 1j])
+    else:
+        table[..., 3:5] = in_space[..., :2] * (1, -1)
+    if is_tracked(track):
+        metres = np.linalg.norm(bones(body.world[..., :2]), axis=-1).sum(axis=1)
+        pixels = np.linalg.norm(bones(body.joints), axis=-1).sum(axis=1)
+        table[..., 3:5] = in_picture * np.median(metres / pixels) * (1, -1)
+    if "head" in (names := list(points_of(skeleton))):
+        up, head = table[..., 1 if table[..., 1].any() else 4], names.index("head")
+        is_comparable = np.array(names) != "hips"
+        table[..., 5] = (up - up[:, [head]]) * is_comparable
     return resample(track.times, table, ALL_STEPS * (track.times[-1] / LAST_STEP))
 
 
@@ -184,22 +231,25 @@ def measured_cue(
     labels: np.ndarray,
     strata: np.ndarray,
     step: float | None,
-    part: int | None,
+    is_chosen: np.ndarray,
+    skeleton: Skeleton,
     is_flick: bool = False,
+    level: float = 0.002,
 ) -> Cue | None:
-    """Return the surest difference in courses (n, 41, p, 6) that the tracks support, if any.
+    """Return the surest difference in courses (n, 41, p, 7) that the tracks support, if any.
 
-    `part` is the one that the scan chose, which is preferred. If what it saw `is_flick`, only a
+    The points (p,) of the part that `is_chosen` are preferred, and need only that `level`.
+    If what was seen `is_flick`, only a
     brief difference of that part in the picture can be the same thing: the others are measured
     from the hips, and seem to move when a leg pulls those along.
     """
-    is_chosen = np.arange(courses.shape[2]) == part
     found = []
     for label in contrasts(labels):
         for brief in (False, True)[is_flick : 1 + (step is not None)]:
             gaps = gap(readings(courses[..., :-1], step, brief), labels == label, strata)
-            supported = gaps.p_value <= np.where(is_chosen, SUPPORTED, ALONE)[:, None]
-            supported[:, : 3 * is_flick] = False
+            supported = gaps.p_value <= np.where(is_chosen, level, ALONE)[:, None]
+            supported[:, :3] &= not is_flick
+            supported[:, 5:] &= not is_flick
             may_show = is_seen(courses, labels, step, brief) & (is_chosen | (not is_flick))
             for at in map(tuple, np.argwhere(supported & may_show[:, None])):
                 # A plain difference is easier to coach than a brief one, and so are the athlete's
@@ -213,7 +263,7 @@ def measured_cue(
     size, error, margin = (float(v[index, axis]) for v in (gaps.size, gaps.error, gaps.margin))
     return Cue(
         label,
-        **about(courses, labels, index, axis),
+        **about(courses, labels, index, axis, skeleton),
         sign=1 if size > 0 else -1,
         step=step,
         brief=brief,
@@ -223,22 +273,40 @@ def measured_cue(
     )
 
 
-def mean_posture(courses: np.ndarray, person: int) -> np.ndarray:
-    """Return one person's `Cue.posture`, given courses (n, 41, p, 6)."""
-    own = courses[:, STEPS, person * len(NAMES) : (person + 1) * len(NAMES), :3]
+def plainest_step(
+    courses: np.ndarray, inside: np.ndarray, strata: np.ndarray, steps: np.ndarray, step: float
+) -> float:
+    """Return the first of the steps at which a point's courses (n, 41, 7) differ about as much as ever.
+
+    That is `step` if they do there. A model sees a limb begin to move before a person sees it arrive.
+    """
+    gaps = gap(courses[..., :-1], inside, strata)
+    sureness = np.max(np.abs(gaps.size) / gaps.error, axis=1) * (
+        courses[..., -1].mean(axis=0) >= SEEN
+    )
+    is_plain = sureness >= PLAIN * sureness[steps].max()
+    return step if is_plain[round(step)] else float(steps[is_plain[steps]][0])
+
+
+def mean_posture(courses: np.ndarray, person: int, skeleton: Skeleton) -> np.ndarray:
+    """Return one person's `Cue.posture`, given courses (n, 41, p, 7)."""
+    count, axes = len(points_of(skeleton)), slice(3) if courses[..., :3].any() else slice(2, 5)
+    own = courses[:, STEPS, person * count : (person + 1) * count, axes]
     return own.mean(axis=0, dtype=float).reshape(len(STEPS), -1).round(4)
 
 
-def about(courses: np.ndarray, labels: np.ndarray, index: int, axis: int | None) -> dict:
-    """Return the fields of a `Cue` for a part and one of the `AXES`, or else its height."""
-    own = [
-        courses[labels == c, :, index, 1 if axis is None else axis] for c in range(labels.max() + 1)
-    ]
+def about(
+    courses: np.ndarray, labels: np.ndarray, index: int, axis: int | None, skeleton: Skeleton
+) -> dict:
+    """Return the fields of a `Cue` for a point and one of the `AXES`, or else its height."""
+    shown = axis if axis is not None else 1 if courses[..., 1].any() else 4
+    own = [courses[labels == c, :, index, shown] for c in range(labels.max() + 1)]
+    person, point = divmod(int(index), len(names := list(points_of(skeleton))))
     return {
-        "part": NAMES[index % len(NAMES)],
-        "person": int(index // len(NAMES)),
+        "part": names[point],
+        "person": person,
         "axis": None if axis is None else AXES[axis],
         "mean": np.array([one.mean(axis=0) for one in own]),
         "spread": np.array([one.std(axis=0) for one in own]),
-        "posture": mean_posture(courses, int(index // len(NAMES))),
+        "posture": mean_posture(courses, person, skeleton),
     }

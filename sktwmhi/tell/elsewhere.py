@@ -29,6 +29,7 @@ class Elsewhere:
         When it differs most.
     x, y : float
         Where, as shares of the picture's width and height.
+    auc : float
 
     Examples
     --------
@@ -42,6 +43,7 @@ class Elsewhere:
     step: float
     x: float
     y: float
+    auc: float | None = None
 
     @property
     def place(self) -> str:
@@ -58,11 +60,11 @@ def find_elsewhere(others: np.ndarray, trials: Trials, scorer: Scorer) -> Elsewh
     tried = trials.run(Clue(maps[:, maps.any(axis=0)], width=1))
     if not (tried and tried.stands_out):
         return None
-    if (score := scorer.score(tried.predictions)).p_value > trials.alpha:
+    if (score := scorer.score(tried.judged)).p_value > trials.alpha / 2:
         return None
     moment, row, column = np.unravel_index(strength.argmax(), strength.shape)
     x, y = float(column + 0.5) / 16, float(row + 0.5) / 16
-    return Elsewhere(score.accuracy, tried.p_value, float(STEPS[moment]), x, y)
+    return Elsewhere(score.accuracy, tried.p_value, float(STEPS[moment]), x, y, score.auc)
 
 
 def _telling(own: np.ndarray, others: np.ndarray, targets: np.ndarray) -> np.ndarray:

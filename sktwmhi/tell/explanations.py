@@ -9,11 +9,11 @@ from scipy.stats import rankdata
 
 from ..classifier.ensemble import Designs
 from ..classifier.held_out import HeldOut
-from ..classifier.member import Design
+from ..classifier.pixels import Design
 from ..features.summary import Summary
 from ..validation.dataset import Dataset
 from ..validation.folds import CLIPS
-from .clues import Clue, Trials, build_of, clues_of
+from .clues import Clue, Trials, build_of, clues_of, proportions_of
 from .confounds import Confound, cleared, judge, of_the_picture, recording_confound
 from .drift import drifts
 from .looks import Looks
@@ -56,12 +56,14 @@ def other_explanations(
 
     `test` is None if the motion showed no difference.
     """
-    scorer = Scorer(data)
+    scorer = Scorer(trials.shuffles)
 
     def tried(name: str, clue: Clue) -> Confound:
-        return judge(name, clue, trials, scorer, held.labels)
+        return judge(name, clue, trials, scorer, held.judged)
 
     clues = clues_of(summaries, looks, designs.body is not None)
+    if designs.body and data.clips[0].is_track and data.groups is None:  # a track has no clothes
+        clues["person"] = proportions_of(designs.body)
     confounds = of_the_picture({name: tried(name, clue) for name, clue in clues.items()})
 
     if data.order is None:  # the order of the list is no evidence: it often follows the label

@@ -19,20 +19,26 @@ from ..classifier.inputs import read_features
 from ..classifier.outcome import outcome_of
 from ..features.moments import LAG, REACH, STEPS, filled, filmed_moments
 from ..features.summary import Summary, summary_of
-from ..motion.record import LAST_STEP
+from ..motion.record import ALL_STEPS, LAST_STEP
 from ..observation import BodyUse, Observation, map_observed, with_athletes
 from ..observation.athlete_mask import AthleteDifference
 from ..observation.masks import FrameDifference, check_mask
 from ..validation.dataset import Dataset
+from ..validation.folds import Folds
 from ..validation.labels import combine
 from ..video.window import short_clips
 from .clues import Trials
+from .cue import index_of, with_height
 from .elsewhere import find_elsewhere, to_avoid
 from .explanations import other_explanations
+from .known import check_covariates, known_strata, what_is_added
 from .locate import Evidence, locate, typical_clips
 from .looks import Looks, looks_of, report_needs
+from .parts import other_parts
 from .permutation import permutation_test
 from .result import Tell
+from .rule import find_rule
+from .scale import measure_bodies
 from .scoring import Scorer
 from .sheet import extents
 from .statistics import (
@@ -43,12 +49,14 @@ from .statistics import (
     response,
     scarce,
     shuffle_labels,
+    within,
 )
 from .time_axis import TimeAxis
 from .verdict import caution
-from .when import find_times
+from .when import find_times, led_by
 
 HALVES = np.array(["lower", "higher"])
+JUDGEMENTS, MOST_REPEATS = 120, 3  # the folds are drawn again until so many clips have been judged
 
 
 def check_settings(reaction: float, n_permutations: int, alpha: float, cv: int) -> None:
@@ -84,25 +92,50 @@ def _among_equally_short(trials: Trials, data: Dataset, summaries: Sequence[Summ
     lacking = np.array([np.ceil(np.sum(~filmed_moments(one)) / REACH) for one in summaries], int)
     if not np.ptp(lacking):
         return trials
-    strata, pools = (combine(codes, lacking) for codes in exchangeable(data))
-    shuffles = shuffle_labels(data.labels, strata, pools, len(trials.shuffles) - 1, trials.rng)
+    shuffles = shuffle_labels(
+        data.labels, *exchangeable(data, lacking), len(trials.shuffles) - 1, trials.rng
+    )
     return replace(trials, shuffles=data.classes[shuffles] if data.measured else shuffles)
 
 
-def _how_accurate(data: Dataset, held: HeldOut, alpha: float) -> dict[str, Any]:
-    """Return the fields of a `Tell` that the held-out predictions decide."""
-    scorer = Scorer(data)
-    accuracy, low, high, _ = scorer.score(held.labels)
+def _repeats(data: Dataset, cv: int, rng: np.random.RandomState) -> tuple[list[Folds], str]:
+    """Return different draws of the folds, and what they hold out."""
+    draws: dict[frozenset[bytes], Folds] = {}
+    for _ in range(min(-(-JUDGEMENTS // len(data.clips)), MOST_REPEATS)):
+        folds, held_out = data.folds(cv, int(rng.randint(2**31)))
+        draws.setdefault(frozenset(test.tobytes() for _, test in folds), folds)
+    if data.groups is not None and np.ptp(data.groups) and held_out != "athletes":
+        raise InputError(
+            "Athletes can't be held out, because too many classes come from one athlete alone."
+        )
+    return list(draws.values()), held_out
+
+
+def _how_accurate(data: Dataset, held: HeldOut, scorer: Scorer, alpha: float) -> dict[str, Any]:
+    """Return the fields of a `Tell` that the held-out judgements decide."""
+    score, alone = scorer.score(held.judged), scorer.score(held.alone)
+    predictions, width = scorer.predictions(held.judged), max(len(scorer.counts), 2)
+    # As many clips of equally common classes would be as much evidence.
+    even = scorer.trials if data.measured else width**2 / np.sum(1 / scorer.counts)
     return {
-        "accuracy": accuracy,
-        "balanced_accuracy": scorer.balanced(held.labels),
-        "interval": (low, high),
+        "auc": score.auc,
+        "auc_interval": (score.auc_low, score.auc_high),
+        "alone": None
+        if np.array_equal(held.judged, held.alone)
+        else {"accuracy": alone.accuracy, "auc": alone.auc},
+        "accuracy": score.accuracy,
+        "balanced_accuracy": score.auc
+        if data.measured
+        else scorer.recalls(held.judged).mean().item(),
+        "interval": (score.low, score.high),
         "majority": scorer.guessing,
-        "detectable": detectable(scorer.trials(n_independent(data)), scorer.guessing, alpha),
+        "detectable": detectable(
+            round(even * n_independent(data) / len(data.clips)), 1 / width, alpha
+        ),
         "classes": HALVES if data.measured else data.classes,
         "target": data.target,
-        "predictions": held.labels if data.measured else data.classes[held.labels],
-        "probabilities": held.probabilities,
+        "predictions": predictions if data.measured else data.classes[predictions],
+        "probabilities": None if data.measured else held.judged,
         "fold": held.fold,
     }
 
@@ -115,6 +148,7 @@ def find_tell(
     groups: ArrayLike | None = None,
     recordings: ArrayLike | None = None,
     order: ArrayLike | None = None,
+    covariates: Any = None,
     names: Sequence[str] | None = None,
     reaction: float = 0.2,
     n_permutations: int = 999,
@@ -129,9 +163,10 @@ def find_tell(
 
     :class:`MotionClassifier`, or :class:`MotionRegressor`, is cross-validated on the athlete's own
     motion, with every choice made inside each fold. A finding needs both a max-statistic
-    permutation test [1]_ over all moments and places, and a held-out accuracy whose interval, which
-    is Wilson's [2]_, lies above guessing. Other clues, such as the still picture, are tried too. Of
-    copies of a clip, one is used, or none if their labels differ.
+    permutation test [1]_ over all moments and places, and a held-out AUC that beats the same
+    shuffles, so it doesn't depend on how common the classes are. Intervals are Wilson's [2]_. Other
+    clues, such as the still picture, are tried too. Of copies of a clip, one is used, or none if
+    their labels differ.
 
     Parameters
     ----------
@@ -144,11 +179,15 @@ def find_tell(
         tell. For each athlete's own, use :func:`analyze`. One name for all clips says that the
         classes don't come from different people.
     recordings : array-like of shape (n,), optional
-        Each clip's day or take. Whole recordings are held out, and labels are shuffled only
-        within one.
+        Each clip's day or take. Whole recordings are held out, labels are shuffled only
+        within one, and each one's own usual pose is allowed for.
     order : array-like of shape (n,), optional
         When each clip was filmed, as ranks or times. Without it, drift can't be checked: the order
         of `X` is no evidence.
+    covariates : array-like or DataFrame of shape (n,) or (n, k), optional
+        What an opponent knows already, such as the count. Labels are then shuffled only between
+        clips with the same values, or nearly the same of a continuous one, so a tell must add to
+        them. The result's `known` says how much it adds.
     names : sequence of n str, optional
         What the result calls the clips.
     reaction : float, default=0.2
@@ -158,7 +197,8 @@ def find_tell(
         How often an athlete with no tell may be given one.
     cv : int, default=5
         The number of folds. Few clips mean fewer. Up to twice as many athletes or recordings, if
-        each has every class, are held out one at a time.
+        each has every class, are held out one at a time. Under 120 clips, the folds are drawn two
+        or three times, and each clip's probabilities are averaged.
     mask : FrameDifference, optional
         Its settings go into an :class:`AthleteDifference`.
         Background subtraction is refused: its background would let later frames reach earlier
@@ -195,6 +235,7 @@ def find_tell(
     check_settings(reaction, n_permutations, alpha, cv)
     own, rng = _athlete_mask(mask), check_random_state(random_state)
     given = Dataset.of(X, y, names, None, groups=groups, recordings=recordings, order=order)
+    table = check_covariates(covariates, len(given.clips))
     use = BodyUse.of(given.clips, body, n_jobs, needs := report_needs(own))
 
     def read(observation: Observation) -> tuple[Summary, Looks]:
@@ -207,32 +248,27 @@ def find_tell(
     for note in short_clips(data.names, [summary.held for summary in summaries]):
         warnings.warn(note, stacklevel=2)
 
-    folds, held_out = data.folds(cv, int(rng.randint(2**31)))
-    if data.groups is not None and np.ptp(data.groups) and held_out != "athletes":
-        raise InputError(
-            "Athletes can't be held out, because too many classes come from one athlete alone."
-        )
-    shuffles = shuffle_labels(data.labels, *exchangeable(data), n_permutations, rng)
+    (repeats, held_out), known = _repeats(data, cv, rng), known_strata(table := table.iloc[kept])
+    shuffles = shuffle_labels(data.labels, *exchangeable(data, known), n_permutations, rng)
     shuffles = data.classes[shuffles] if data.measured else shuffles
-    trials, scorer = Trials(outcome_of(data), shuffles, folds, alpha, rng), Scorer(data)
-    moving = _moving(summaries, looks)
-    elsewhere = find_elsewhere(moving[1], _among_equally_short(trials, data, summaries), scorer)
-    # A tracked body is cut out in each clip, so only what passes over it is left to avoid.
-    if own.avoid is None and (elsewhere or not use):
-        own.set_params(avoid=to_avoid(moving[0], moving[1], trials.targets if elsewhere else None))
+    trials, scorer = Trials(outcome_of(data), shuffles, repeats[0], alpha, rng), Scorer(shuffles)
+    elsewhere = None
+    if looks[0].moving.size:
+        moving, equal = _moving(summaries, looks), _among_equally_short(trials, data, summaries)
+        elsewhere = find_elsewhere(moving[1], equal, scorer)
+        # A tracked body is cut out in each clip, so only what passes over it is left to avoid.
+        if own.avoid is None and (elsewhere or not use):
+            own.set_params(avoid=to_avoid(*moving, trials.targets if elsewhere else None))
 
     features = read_features(data.clips, own, use, n_jobs)
     kind = MotionRegressor if data.measured else MotionClassifier
     model = kind(own, body="auto" if body is use else body)
-    held, designs = fit_to_features(model, data, use, features, folds, held_out, True, n_jobs)
-    test = permutation_test(designs, model.ensemble_, shuffles, n_jobs)
-    significant = bool(
-        max(test.p_value, scorer.score(held.labels).p_value) <= alpha
-        and scorer.balanced(held.labels) > scorer.balanced_guessing
-    )
+    held, designs = fit_to_features(model, data, use, features, repeats, held_out, True, n_jobs)
+    test = permutation_test(designs, model.ensemble_, shuffles, known, n_jobs)
     clock = TimeAxis.of(data.clips, summaries, reaction)
     lag = LAG + max(own.interval, 1 / clock.fps) / 2 * LAST_STEP / clock.duration
-    times = find_times(scorer, held, test, lag, alpha, significant)
+    times = find_times(scorer, held, test, lag, alpha, clock.in_time(STEPS))
+    significant = times.earliest is not None
 
     labels = halves(data.values, data.values) if data.measured else data.labels
     clearness = np.einsum("nc,nc->n", held.scores, trials.targets)
@@ -240,10 +276,23 @@ def find_tell(
     is_whole = np.array([not summary.held.any() for summary in summaries])
     typical = typical_clips(designs.main.rows, labels, clearness, 2 * is_steady + is_whole)
     cue, heatmap, strength, peak = None, None, None, next(iter(times.peaks), None)
+    rule, others = None, []
     if significant:
         tracked = map_observed(lambda one: one, data.clips, with_athletes(use), n_jobs, "Measuring")
-        evidence = Evidence(tracked, labels, data.strata, test.cells, test.null_median)
-        cue, heatmap = locate(evidence, designs.body, peak, typical[0])
+        courses, _, height = measure_bodies(tracked) if use else (np.zeros(0), None, None)
+        strata = combine(data.strata, known)
+        evidence = Evidence(tracked, courses, labels, strata, test.cells, test.null_median)
+        steps = ALL_STEPS[clock.in_time(ALL_STEPS) & (times.earliest <= ALL_STEPS)]
+        cue, heatmap = locate(evidence, designs.body, peak, typical[0], steps)
+    if cue and cue.step is not None and cue.step != peak:
+        times = times._replace(peaks=led_by(peak := cue.step, times.peaks[1:]))
+    if cue and designs.body:
+        cue, targets = with_height(cue, height), within(trials.targets, known)
+        others = other_parts(designs.body, cue, targets, trials.outcome.freedom)
+        if cue.share is not None and cue.step is not None:
+            days = np.array([one.recording for one in designs.body.features])
+            index = index_of(cue, designs.body.skeleton)
+            rule = find_rule(courses, cue, index, labels, days, trials.folds, alpha)
     if peak is not None:
         strength = response(held.around_scores[np.searchsorted(STEPS, peak)], trials.targets)
     confounds, lags = other_explanations(
@@ -253,12 +302,15 @@ def find_tell(
     count, unit = scarce(data, held_out)
     tell = Tell(
         significant=significant,
-        p_value=test.p_value,
-        **_how_accurate(data, held, alpha),
+        p_value=float(times.early.p_values[-1]),
+        **_how_accurate(data, held, scorer, alpha),
+        known=what_is_added(table, held, trials, scorer) if table.shape[1] else None,
         **times._asdict(),
         **extents(data.clips, looks),
         heatmap=heatmap,
         cue=cue,
+        other_parts=others,
+        rule=rule,
         response=strength,
         typical=typical,
         confounds=confounds,
@@ -273,7 +325,8 @@ def find_tell(
             "reaction": float(reaction),
             "alpha": float(alpha),
             "n_permutations": int(n_permutations),
-            "folds": len(folds),
+            "folds": len(repeats[0]),
+            "repeats": len(repeats),
             "held_out": held_out,
             "evidence": {"count": count, "of": unit},
             "order_known": data.order is not None,

@@ -4,6 +4,7 @@ Two days' events are seldom marked alike to a frame, and a tell lasts only a few
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import cv2
 import numpy as np
@@ -59,6 +60,6 @@ def in_step(features: Sequence[ClipFeatures], lag: float) -> list[ClipFeatures]:
             maps, activity = (later(values, STEPS, lag) for values in pixels.moments[:2])
             pixels = pixels._replace(moments=pixels.moments._replace(maps=maps, activity=activity))
         if body:
-            body = body._replace(values=later(body.values, STEPS, lag))
+            body = body.shifted(partial(later, steps=STEPS, lag=lag))
         result.append(ClipFeatures(summary, pixels, body))
     return result

@@ -2,24 +2,39 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from ..classifier.member import TEMPERATURE, Design
+from ..classifier.body import BodyDesign
+from ..classifier.pixels import Design
+from ..classifier.ridge import TEMPERATURE
 from ..classifier.scan import CELL, Stack
+from ..features.curves import seen_mean
 from ..features.flicks import reaches
 from ..features.moments import CANVAS, STEPS
 from ..motion.posture import parts_of, resample
 from ..motion.record import LAST_STEP
 from ..observation import Observation
-from ..tracks.skeleton import PARTS
-from .cue import NAMES, SUPPORTED, Cue, about, contrasts, gap, is_seen, measured_cue, with_height
-from .scale import measure_bodies
+from .cue import (
+    Cue,
+    about,
+    contrasts,
+    gap,
+    index_of,
+    is_seen,
+    measured_cue,
+    plainest_step,
+    points_of,
+)
 
 BEFORE, AFTER = 2, 6  # steps around a peak whose moments are about it, since a moment looks back
 RIVAL = 0.3  # a part with this share of the best log Bayes factor may be the one that flicks
+# A part is about as good as the best if it falls short by this log Bayes factor, or this share.
+CLOSE, CLOSE_SHARE = 3, 0.3
+SURE, NOMINAL = 0.002, 0.05  # p-values, from which the way and the size of a motion are named
 PART_WIDTH = 0.06  # of a part's spot on the heat map, as a share of the body's length
 
 
@@ -27,9 +42,10 @@ class Evidence(NamedTuple):
     """The clips, and the log Bayes factor of each design's cells at each moment."""
 
     observations: list[Observation]  #: with the athletes, where the body is used
+    courses: np.ndarray  #: (n, 41, p, 6) of those athletes
     labels: np.ndarray  #: (n,) classes, or the halves of a measurement
     strata: np.ndarray
-    cells: dict[Design, list[np.ndarray]]
+    cells: dict[Any, list[np.ndarray]]
     luck: float  #: the best of them all, in the median shuffle
 
 
@@ -49,19 +65,19 @@ def near(peak: float) -> list[int]:
 
 
 def _parts_at(observation: Observation, step: float) -> np.ndarray:
-    """Return where each person's parts are at a step, (n_people, 12, 2), in the clip's pixels."""
+    """Return where each person's parts are at a step, (n_people, p, 2), in the clip's pixels."""
     places = [
         resample(track.times, parts_of(track).pixels, track.times[-1:] * step / LAST_STEP)[0]
-        for track in observation.athletes
+        for track in observation.pictured
     ]
     return np.subtract(places, (observation.clip.roi or (0, 0))[:2])
 
 
 def _spot(parts: np.ndarray, index: int, shape: tuple[int, int]) -> np.ndarray:
-    """Return a heat map that marks one of the parts (n_people, 12, 2)."""
-    person = parts[index // len(PARTS)]
-    x, y = np.clip(person[index % len(PARTS)], 0, shape[::-1])
-    width = PART_WIDTH * np.ptp(person, axis=0).max()
+    """Return a heat map that marks one of the parts (n_people, p, 2)."""
+    person = parts[index // parts.shape[1]]
+    x, y = np.clip(person[index % len(person)], 0, shape[::-1])
+    width = PART_WIDTH * max(np.ptp(person, axis=0).max(), max(shape) / 10)
     down, across = (
         np.exp(-0.5 * ((np.arange(n) - at) / width) ** 2)
         for n, at in zip(shape, (y, x), strict=True)
@@ -119,7 +135,7 @@ def _surest_way(
     axis = ("right in the picture", "up in the picture")[way]
     # Just before and after a flick its measure has the other sign, surely but at half the size.
     sign = int(np.sign(max(sizes[:, way], key=abs)))
-    return label, None, 0, axis if p_values.min() <= SUPPORTED else None, sign
+    return label, None, 0, axis if p_values.min() <= SURE else None, sign
 
 
 def _nearest_part(
@@ -147,39 +163,58 @@ def _source(flicks: np.ndarray, factors: np.ndarray, labels: np.ndarray) -> int:
     return int((np.sum(sums, axis=(0, 1, 3, 4)) * is_rival).argmax())
 
 
-def _best_cell(design: Design, factors: list[np.ndarray], labels: np.ndarray, peak: float) -> int:
-    """Return the body's cell that shows the tell: a part or, after those, a part's flick."""
-    best = np.max([factors[moment] for moment in near(peak)], axis=0)
-    if best.argmax() < (n_parts := len(best) // 2):
-        return int(best.argmax())
-    flicks = np.stack([design.stacks[m].values[:, n_parts:] for m in near(peak)], axis=1)
-    return n_parts + _source(flicks, best[n_parts:], labels)
+def _plainest(design: BodyDesign, is_rival: np.ndarray, labels: np.ndarray, peak: float) -> int:
+    """Return the part that differs by the most, of those that may be the one, (n_people, p).
+
+    One posture shows in many parts, and the one that goes furthest is the one that a person sees.
+    """
+    places = design.curves[:, :, 0, [m for m in near(peak) if STEPS[m] <= peak + BEFORE]]
+    places = np.nan_to_num(places - seen_mean(places, 0))
+    sums = [places[labels == c].sum(axis=0) ** 2 / np.sum(labels == c) for c in np.unique(labels)]
+    sizes = np.sum(sums, axis=(0, -1)).max(axis=1)
+    sizes = np.transpose([sizes[:, own].max(axis=1) for own in design.skeleton.parts.values()])
+    return int(np.argmax(sizes * is_rival))
 
 
-def _flick(evidence: Evidence, design: Design, peak: float, cell: int, courses: np.ndarray) -> Cue:
+def _best_part(evidence: Evidence, design: BodyDesign, peak: float) -> tuple[int, bool]:
+    """Return the part that shows the tell, and whether it does so by a flick."""
+    best = np.max([evidence.cells[design][moment] for moment in near(peak)], axis=0)
+    n_people, n_parts = design.curves.shape[1], len(design.skeleton.parts)
+    parts, flicks = np.split(best[:-1], [n_people * (n_parts + 1)])
+    if flicks.size and flicks.max() == best.max():
+        return _source(design.flicks(near(peak)), flicks, evidence.labels), True
+    parts = parts.reshape(n_people, -1)[:, :-1]
+    least = parts.max() - max(CLOSE, CLOSE_SHARE * parts.max())
+    # If the whole pose does as well as the best part, any part that shows something may stand for it.
+    is_rival = parts >= (min(least, 0) if best[-1] >= parts.max() - CLOSE else least)
+    return _plainest(design, is_rival, evidence.labels, peak), False
+
+
+def _flick(evidence: Evidence, design: BodyDesign, peak: float, part: int, point: int) -> Cue:
     """Return the cue of a part whose track supports no size, with the way of any flick."""
-    n_parts = courses.shape[2]
-    part, labels = cell % n_parts, evidence.labels
-    values = np.stack([design.stacks[m].values[:, n_parts + part] for m in near(peak)], axis=1)
-    ways = values.reshape(len(values), -1, 3)[..., :2] * (1, -1)
-    label, _, _, axis, sign = _surest_way(ways, labels, evidence.strata)
-    axis_index = None if axis is None else 3 + (axis == "up in the picture")
-    cue = Cue(label, **about(courses, labels, part, axis_index), sign=sign, step=peak, brief=True)
-    if is_seen(courses, labels, peak)[part]:
+    labels, courses, label, axis, sign = evidence.labels, evidence.courses, 0, None, 1
+    if design.features[0].flicks is not None:
+        ways = design.flicks(near(peak))[:, :, part].reshape(len(labels), -1, 3)[..., :2] * (1, -1)
+        label, _, _, way, sign = _surest_way(ways, labels, evidence.strata)
+        axis = None if way is None else 3 + (way == "up in the picture")
+    fields = about(courses, labels, point, axis, design.skeleton)
+    cue = Cue(label, **fields, sign=sign, step=peak, brief=True)
+    if is_seen(courses, labels, peak)[point]:
         return cue
     return replace(cue, axis=None, sign=1, mean=None, spread=None, hidden=True)
 
 
 def locate(
-    evidence: Evidence, body: Design | None, peak: float | None, shown: int
+    evidence: Evidence, body: BodyDesign | None, peak: float | None, shown: int, in_time: np.ndarray
 ) -> tuple[Cue | None, np.ndarray | None]:
-    """Return the cue, and its heat map over the clip `shown`. Without a peak there is no map."""
-    observations, labels, strata, cells, luck = evidence
-    if body:
-        courses, _, height = measure_bodies(observations)
+    """Return the cue, and its heat map over the clip `shown`. Without a peak there is no map.
+
+    If the peak is one of the steps `in_time`, the cue may be at another of them, where it is plainer.
+    """
+    observations, courses, labels, strata, cells, luck = evidence
     if peak is None:
-        cue = measured_cue(courses, labels, strata, None, None) if body else None
-        return cue and with_height(cue, height), None
+        none = np.zeros(courses.shape[2:3], bool)
+        return body and measured_cue(courses, labels, strata, None, none, body.skeleton), None  # type: ignore[return-value]
     shape = observations[shown].timing.size[::-1]
     best = {
         design: max(factors[moment].max() for moment in near(peak))
@@ -189,32 +224,44 @@ def locate(
     # A body's cell is a part, where a cell of pixels is only a place that several parts pass.
     design = max(best, key=lambda one: (one.is_body and best[one] > luck, best[one]))
     if design.is_body:
-        cell, heat = _best_cell(design, cells[design], labels, peak), None
+        (part, is_flick), heat = _best_part(evidence, design, peak), None
     else:
         row, own = int(np.searchsorted(design.clips, shown)), labels[design.clips]
         heat = heat_map(design.stacks, cells[design], own, peak, row, shape)
         if body is None:
             return _pixel_way(design, cells[design], labels, peak), heat
-        cell = _nearest_part(evidence, design, peak, heat, row)
+        part, is_flick = _nearest_part(evidence, design, peak, heat, row), False
     assert body is not None
-    is_flick, cell = divmod(cell, courses.shape[2])
+    skeleton, people = body.skeleton, range(body.curves.shape[1])
+    parts = np.array(
+        [who * len(skeleton.parts) + p.part for who in people for p in points_of(skeleton).values()]
+    )
+    point = int(np.argmax(parts == part))
     # A part that only some classes hide has no size, but it is still the one to look at.
-    in_sight = {is_seen(courses[labels == c], labels[labels == c], peak)[cell] for c in set(labels)}
-    cue = None
+    in_sight = {
+        is_seen(courses[labels == c], labels[labels == c], peak)[point] for c in set(labels)
+    }
+    # The joints' own evidence needs no second proof, where that of flow or pixels does.
+    cue, level = None, SURE if is_flick or not design.is_body else NOMINAL
     if len(in_sight) == 1:
-        cue = measured_cue(courses, labels, strata, peak, cell, bool(is_flick))
-    cue = cue or _flick(evidence, body, peak, cell, courses)
-    named = cue.person * len(NAMES) + NAMES.index(str(cue.part))
-    if heat is None or named != cell:
+        measure = partial(measured_cue, courses, labels, strata, skeleton=skeleton, level=level)
+        cue = measure(peak, parts == part, is_flick=is_flick)
+        if cue and not cue.brief and peak in in_time:
+            own = courses[:, :, index := index_of(cue, skeleton)[0]]
+            step = plainest_step(own, labels == cue.label, strata, in_time, peak)
+            if step != peak and (plainer := measure(step, parts == parts[index])):
+                cue, peak, heat = plainer, step, None
+    cue = cue or _flick(evidence, body, peak, part, point)
+    if (named := parts[index_of(cue, skeleton)[0]]) != part or heat is None:
         heat = _spot(_parts_at(observations[shown], peak), named, shape)
-    return with_height(cue, height), heat
+    return cue, heat
 
 
 def typical_clips(
     rows: np.ndarray, labels: np.ndarray, clearness: np.ndarray, preferred: np.ndarray
 ) -> list[int]:
     """Return, for each class, the most ordinary clip among the half that show it most clearly."""
-    chosen = []
+    chosen, rows = [], np.nan_to_num(rows.reshape(len(rows), -1))
     for label in range(labels.max() + 1):
         members = np.flatnonzero(labels == label)
         members = members[preferred[members] == preferred[members].max()]

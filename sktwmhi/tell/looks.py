@@ -26,7 +26,10 @@ LIMB = 0.2  # the width of an outlined limb, as a share of the body's length
 
 
 class Looks(NamedTuple):
-    """One clip. Where the camera follows a body, `grain`, `stirred` and `moving` are zero."""
+    """One clip. Where the camera follows a body, `grain`, `stirred` and `moving` are zero.
+
+    Joints alone have only a `box`, a `window` and a `slowdown`, and the rest is empty.
+    """
 
     first: np.ndarray  #: uint8 (64, 64), the first frame
     grain: np.ndarray  #: (2, 16, 16) how much each tile flickers, and how rough it is
@@ -90,8 +93,17 @@ def _in_whole_picture(box: np.ndarray, observation: Observation) -> np.ndarray:
     return np.r_[low + (clip.roi or (0, 0))[:2], high - low]
 
 
+def _extent(observation: Observation, mask: AthleteDifference) -> Arrays:
+    timing = observation.timing
+    return {
+        "box": _in_whole_picture(athlete_box(observation, mask), observation),
+        "window": timing.start + timing.times[[0, -1]] + np.multiply(timing.held, (1, -1)),
+        "slowdown": np.array(table_slowdown(observation.clip, timing.slowdown)),
+    }
+
+
 def _looks(observation: Observation, mask: AthleteDifference) -> Arrays:
-    clip, timing, seen = observation.clip, observation.timing, observation[APPEARANCE]
+    seen = observation[APPEARANCE]
     grain, stirred = np.zeros((2, GRAIN, GRAIN)), np.zeros((GRAIN, GRAIN), bool)
     moving, picture = np.zeros((2, len(STEPS), PLACES, PLACES)), seen["picture"].copy()
     if not observation.athletes or summary_of(observation, mask).is_steady:
@@ -106,10 +118,8 @@ def _looks(observation: Observation, mask: AthleteDifference) -> Arrays:
         "grain": grain,
         "stirred": stirred,
         "moving": moving.astype(np.float16),
-        "box": _in_whole_picture(athlete_box(observation, mask), observation),
-        "window": timing.start + timing.times[[0, -1]] + np.multiply(timing.held, (1, -1)),
-        "slowdown": np.array(table_slowdown(clip, timing.slowdown)),
         "portrait": _outlined(picture, shapes),
+        **_extent(observation, mask),
     }
 
 
@@ -120,4 +130,6 @@ def report_needs(mask: AthleteDifference | None = None) -> Needs:
 
 def looks_of(observation: Observation, mask: AthleteDifference) -> Looks:
     """Return a clip's looks, where the athlete is what `mask` keeps."""
+    if APPEARANCE.measure not in observation.measured:
+        return Looks(**dict.fromkeys(Looks._fields, np.zeros(0)) | _extent(observation, mask))
     return Looks(**observation.derive(_looks, mask))

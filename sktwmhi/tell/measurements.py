@@ -11,13 +11,15 @@ from ..video.clip import Clip
 from .confounds import Confound
 from .cue import Cue
 from .elsewhere import Elsewhere
+from .known import Known
+from .rule import Rule
 from .statistics import halves
 from .time_axis import TimeAxis
 
 
 @dataclass(frozen=True, repr=False)
 class Curve:
-    """Accuracy on held-out clips at each of m moments.
+    """How well held-out clips are judged at each of m moments.
 
     Attributes
     ----------
@@ -25,8 +27,10 @@ class Curve:
     accuracy, low, high : ndarray of shape (m,)
         The accuracy, and its 95% interval.
     p_values : ndarray of shape (m,)
-        The larger of two: that of the shuffles, corrected for every moment and place that was
-        tried, and that of the accuracy against guessing.
+        The larger of two, under shuffled labels: that of the evidence, which allows for every place
+        that was tried, and that of the AUC.
+    auc, auc_low, auc_high : ndarray of shape (m,)
+        The area under the ROC curve, and its 95% interval.
     """
 
     steps: np.ndarray
@@ -34,6 +38,9 @@ class Curve:
     low: np.ndarray
     high: np.ndarray
     p_values: np.ndarray
+    auc: np.ndarray
+    auc_low: np.ndarray
+    auc_high: np.ndarray
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,6 +49,10 @@ class Measurements:
 
     significant: bool
     p_value: float
+    auc: float
+    auc_interval: tuple[float, float]
+    alone: dict[str, float] | None
+    known: Known | None
     accuracy: float
     balanced_accuracy: float
     interval: tuple[float, float]
@@ -54,6 +65,8 @@ class Measurements:
     earliest: float | None
     heatmap: np.ndarray | None
     cue: Cue | None
+    other_parts: list[str]
+    rule: Rule | None
     response: tuple[float, float] | None
     typical: list[int]
     confounds: list[Confound]
@@ -92,6 +105,10 @@ class Measurements:
         return confusion_matrix(self.labels, self._codes(self.predictions))
 
     @property
+    def recalls(self) -> np.ndarray:  # noqa: D102
+        return self.confusion.diagonal() / self.confusion.sum(axis=1)
+
+    @property
     def r2(self) -> float | None:  # noqa: D102
         return float(r2_score(self.target, self.predictions)) if self.measured else None
 
@@ -119,15 +136,18 @@ class Measurements:
     def heatmap_clip(self) -> Clip | None:  # noqa: D102
         return None if self.heatmap is None else self.clips[self.typical[0]]
 
-    def _in_time(self, steps: Any) -> np.ndarray:
-        is_timed = self.clock.leads_up and not self.clock.doubtful
-        return self.clock.leaves_time(self.clock.seconds(steps)) & is_timed
-
     @property
     def usable(self) -> bool:  # noqa: D102
-        return self.earliest is not None and bool(self._in_time(self.earliest))
+        return self.earliest is not None and bool(self.clock.in_time(self.earliest))
+
+    def _at_the_limit(self, values: np.ndarray) -> float | None:
+        in_time = values[self.clock.in_time(self.early.steps)]
+        return float(in_time[-1]) if len(in_time) else None
 
     @property
     def early_accuracy(self) -> float | None:  # noqa: D102
-        in_time = self.early.accuracy[self._in_time(self.early.steps)]
-        return float(in_time[-1]) if len(in_time) else None
+        return self._at_the_limit(self.early.accuracy)
+
+    @property
+    def early_auc(self) -> float | None:  # noqa: D102
+        return self._at_the_limit(self.early.auc)

@@ -5,55 +5,54 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from ..features.curves import seen_mean
 from ..features.pose import body_by_step
-from ..motion.posture import ENDS, facing, turn
+from ..motion.figures import HEAD, SPAN, in_view
 from ..motion.record import ALL_STEPS
 from ..observation.masks import motion_of
-from ..tracks.skeleton import joints
-from .cue import NAMES, OWN_JOINTS
+from ..video.figure import draw_figure
+from .cue import points_of
 from .pictures import FILM_SIDE, film_of, observation_of
 from .result import Tell
 
 #: Okabe and Ito's blue, vermilion, green and purple, as RGB.
 COLOURS = np.array([(0, 114, 178), (213, 94, 0), (0, 158, 115), (204, 121, 167)])
-SUBPIXEL = 4  # bits
 AVERAGED = 30  # clips in a mean figure, at most
-HEAD, ROOM = 0.09, 0.16  # metres: the head's radius, and the space around each view
+ROOM = 0.16  # metres around each view
 
 
 def _side_by_side(views: np.ndarray) -> tuple[np.ndarray, float]:
-    """Return two views (..., 2, 33, 2) in pixels, as large as fits, and the pixels to a metre."""
-    points = np.moveaxis(views, -3, 0).reshape(2, -1, 2)
-    middles, sizes = (points.min(axis=1) + points.max(axis=1)) / 2, np.ptp(points, axis=1)
-    widths, height = (sizes + 2 * ROOM).T
+    """Return views (v, ..., 2) in pixels, as large as fits, and the pixels to a metre."""
+    points = views.reshape(len(views), -1, 2)
+    low, high = np.nanmin(points, axis=1), np.nanmax(points, axis=1)
+    widths, height = (high - low + 2 * ROOM).T
     scale = FILM_SIDE * min(2 / widths.sum(), 1 / height.max())
     across = 2 * FILM_SIDE * (widths.cumsum() - widths / 2) / widths.sum()
-    centres = np.c_[across, [FILM_SIDE / 2] * 2]
-    return (views - middles[:, None]) * scale + centres[:, None], float(scale)
+    shifts = np.c_[across, [FILM_SIDE / 2] * len(views)] - scale * (low + high) / 2
+    return (points * scale + shifts[:, None]).reshape(views.shape), float(scale)
 
 
 def _figures(tell: Tell, labels: Sequence[int]) -> list[np.ndarray]:
-    """Return, for each step, the classes' mean bodies from the front and from the side."""
+    """Return, for each step, the classes' mean bodies from the front and the side, or as filmed."""
     person, means = tell.cue.person if tell.cue else 0, []
     for label in labels:
-        members = np.flatnonzero(tell.labels == label)
-        members = members[:: -(-len(members) // AVERAGED)]
-        tracks = [observation_of(tell, index).athletes[person] for index in members.tolist()]
-        means.append(np.mean([turn(w := body_by_step(t), facing(w)) for t in tracks], axis=0))
-    bodies = np.array(means) * (1, -1, 1)
-    views, scale = _side_by_side(np.stack([bodies[..., :2], bodies[..., :0:-1]], axis=2))
-    points = np.rint(views * 2**SUBPIXEL).astype(np.int32)  # class, step, view, joint, x and y
-    named = tell.found and tell.cue and tell.cue.part and OWN_JOINTS[NAMES.index(tell.cue.part)]
-    spots = [(joints("ear"), round(HEAD * scale) << SUBPIXEL, 2)]
-    spots += [(named, 7 << SUBPIXEL, cv2.FILLED)] if named else []
+        members, bodies = np.flatnonzero(tell.labels == label), []
+        for index in members[:: -(-len(members) // AVERAGED)].tolist():
+            track = observation_of(tell, index).athletes[person]
+            world, skeleton = body_by_step(track), track.skeleton
+            views = ("front", "side")[: 1 + world[..., 2].any()]
+            world[:, np.isnan(track.joints[..., 0]).all(axis=0)] = np.nan
+            bodies.append([SPAN * in_view(world, view, skeleton) for view in views])
+        means.append(seen_mean(np.array(bodies), 0)[0])
+    points, scale = _side_by_side(np.stack(means, axis=2))  # view, step, class, joint, x and y
+    named = tell.found and tell.cue and tell.cue.part and points_of(skeleton)[tell.cue.part].joints
     pictures = [np.full((FILM_SIDE, 2 * FILM_SIDE, 3), 250, np.uint8) for _ in ALL_STEPS]
-    for own, colour in zip(points, COLOURS.tolist(), strict=False):
-        for picture, pair in zip(pictures, own, strict=True):
-            for view in pair:
-                cv2.polylines(picture, list(view[ENDS]), False, colour, 3, cv2.LINE_AA, SUBPIXEL)
-                for marked, radius, width in spots:
-                    centre = view[marked].mean(axis=0).astype(int).tolist()
-                    cv2.circle(picture, centre, radius, colour, width, cv2.LINE_AA, SUBPIXEL)
+    for view in points:
+        for picture, poses in zip(pictures, view, strict=True):
+            for pose, ink in zip(poses, COLOURS.tolist(), strict=False):
+                draw_figure(picture, pose, skeleton, [ink] * 3, 2, HEAD * scale / 3, 2, cv2.LINE_AA)
+                if named and np.isfinite(spot := pose[named].mean(axis=0)).all():
+                    cv2.circle(picture, np.rint(spot).astype(int).tolist(), 8, ink, 2, cv2.LINE_AA)
     return pictures
 
 

@@ -12,7 +12,6 @@ from ..motion.record import LAST_STEP
 from ..observation import Extractor, FrameSource, Needs, Observation, observe, with_athletes
 from ..observation.masks import BodyMask, motion_of, needs_of
 from ..templates import TemplateBank
-from ..tracks.skeleton import joints
 from ..video.frames import Sampling
 from ..video.view import shrink
 from .result import Tell
@@ -98,9 +97,12 @@ def n_averaged(tell: Tell) -> int:
 
 def is_lying(tell: Tell) -> bool:
     """Tell whether the tracked body is more level than upright, and so best seen from the side."""
-    world = mended(observation_of(tell, tell.typical[0]).athletes[0]).world
-    trunk = np.abs((world[:, joints("shoulder")] - world[:, joints("hip")]).mean(axis=1))
-    return bool(np.median(trunk[:, 1] / np.linalg.norm(trunk, axis=1)) < 0.5)
+    track = observation_of(tell, tell.typical[0]).athletes[0]
+    world, ends = mended(track).world, [track.skeleton.joints(name) for name in ("shoulder", "hip")]
+    if not all(ends):
+        return False
+    trunk = np.abs(world[:, ends[0]].mean(axis=1) - world[:, ends[1]].mean(axis=1))
+    return bool(np.median(trunk[:, 1] - 0.5 * np.linalg.norm(trunk, axis=1)) < 0)
 
 
 def mean_templates(tell: Tell, n_jobs: int | None = None) -> np.ndarray:

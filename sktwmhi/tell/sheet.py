@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
+import cv2
 import numpy as np
 from sklearn.base import clone
 
 from ..observation import observe, with_athletes
 from ..video.clip import Clip
+from ..video.figure import draw_figure
+from ..video.joints import INKS, PAPER
 from .looks import Looks, looks_of, report_needs
 from .measurements import Measurements
+
+DRAWN = 96  # pixels a side
 
 
 def extents(clips: Sequence[Clip], looks: Sequence[Looks]) -> dict[str, Any]:
@@ -26,7 +31,15 @@ def portrait_of(tell: Measurements, index: int) -> np.ndarray:
     """Return the picture of one of the tell's clips, in which nothing is avoided."""
     mask = clone(tell.classifier.mask).set_params(avoid=None)
     needs = with_athletes(tell.classifier.body_, report_needs(mask))
-    return looks_of(observe(tell.clips[index], needs), mask).portrait
+    if (looks := looks_of(seen := observe(tell.clips[index], needs), mask)).portrait.size:
+        return looks.portrait
+    # Joints alone are drawn, at the event.
+    track, (corner, size) = seen.pictured[0], looks.box.reshape(2, 2)
+    at = np.abs(track.times - track.times[-1] + seen.clip.after).argmin()
+    points = (track.joints[at] - corner - size / 2) * (DRAWN / size.max()) + DRAWN / 2
+    picture = np.full((DRAWN, DRAWN, 3), PAPER, np.uint8)
+    draw_figure(picture, points, track.skeleton, INKS, 1, 4, 1.5, cv2.LINE_AA)
+    return picture
 
 
 def clip_rows(tell: Measurements) -> list[dict[str, Any]]:

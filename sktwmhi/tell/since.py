@@ -16,7 +16,7 @@ from ..features.moments import STEPS
 from ..motion.record import ALL_STEPS, LAST_STEP
 from ..observation import map_observed, with_athletes
 from ..validation.dataset import Dataset
-from .cue import AXES, NAMES, gap, is_seen, mean_posture, readings
+from .cue import Cue, gap, index_of, is_seen, mean_posture, readings
 from .lag import in_step, lag_of_bodies, lag_of_pixels, later, likeness
 from .result import Tell
 from .scale import Bodies, measure_bodies
@@ -199,7 +199,9 @@ def measure_again(earlier: Earlier, data: Dataset, n_jobs: int | None) -> Change
         return Change("The earlier results have no tell at any one moment, so none can be tested.")
     body, cue, clock = model.body_, results["cue"], TimeAxis(**results["clock"])
     data = _as_mirrored_then(results, data)
-    features = read_features(data.clips, model.mask, body, n_jobs)
+    if data.clips[0].is_track and (names := model.window_.joints):
+        data = replace(data, clips=[replace(clip, joints=names) for clip in data.clips])
+    features = read_features(data.clips, model.mask, body, n_jobs, model.ensemble_.body_kind)
     kept = data.distinct([one.summary for one in features])
     data, features = data.take(kept), [features[index] for index in kept]
     values, now = _values(results, data), TimeAxis.of(data.clips, [f.summary for f in features])
@@ -216,9 +218,11 @@ def measure_again(earlier: Earlier, data: Dataset, n_jobs: int | None) -> Change
         tracked = map_observed(
             lambda one: one, data.clips, with_athletes(body), n_jobs, "Measuring"
         )
-        bodies = measure_bodies(tracked)
+        bodies, skeleton = measure_bodies(tracked), tracked[0].athletes[0].skeleton
         courses, cue = bodies.courses, _in_shares(cue, bodies)
-        lag = lag_of_bodies(np.array(cue["posture"]), mean_posture(courses, cue["person"]))
+        lag = lag_of_bodies(
+            np.array(cue["posture"]), mean_posture(courses, cue["person"], skeleton)
+        )
     else:
         usual = _mean_motion(features)
         assert usual is not None  # without a body, a moving camera is refused
@@ -230,8 +234,8 @@ def measure_again(earlier: Earlier, data: Dataset, n_jobs: int | None) -> Change
         )
     if body and cue["share"] is not None:  # the body's own measure holds from any side
         labels = halves(values, values) if data.measured else values
-        part = cue["person"] * len(NAMES) + NAMES.index(cue["part"])
-        own = courses[:, :, part, AXES.index(cue["axis"])]
+        part, axis = index_of(Cue(0, cue["part"], cue["person"], cue["axis"]), skeleton)
+        own = courses[:, :, part, axis]
         places = readings(later(own.T, ALL_STEPS, lag).T, cue["step"], cue["brief"])
         if cue["label"] not in labels:
             return Change("The new clips lack the class that had the tell, so it can't be tested.")

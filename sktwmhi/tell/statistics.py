@@ -17,14 +17,22 @@ def shuffle_within(strata: np.ndarray, n_shuffles: int, rng: np.random.RandomSta
     return rows
 
 
-def exchangeable(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """Return the strata and the pools of `shuffle_labels`."""
+def within(values: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """Return values (n, ...) less the mean of their stratum."""
+    values = values.copy()
+    for stratum in np.unique(strata):
+        values[strata == stratum] -= values[strata == stratum].mean(axis=0)
+    return values
+
+
+def exchangeable(data: Dataset, *kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the strata and the pools of `shuffle_labels`, in which the codes `kept` (n,) stay."""
     athletes = combine(np.zeros_like(data.labels), data.groups)
     # An athlete with one class, such as an expert among novices, is a single piece of evidence
     # however often filmed, and can only trade places with another such athlete.
     is_whole = has_one_class(athletes, data.labels)
     strata = combine(athletes, np.where(is_whole, 0, data.strata))
-    return strata, np.where(is_whole, 0, 1 + athletes)
+    return combine(strata, *kept), combine(np.where(is_whole, 0, 1 + athletes), *kept)
 
 
 def n_independent(data: Dataset) -> int:

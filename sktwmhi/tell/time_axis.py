@@ -88,17 +88,30 @@ class TimeAxis:
         """Tell whether so many seconds before the event are enough to react."""
         return np.asarray(seconds) >= self.reaction - 1e-9
 
-    def say(self, step: float) -> str:
-        """Put a step into words, no finer than a frame."""
-        if not self.even:
-            share = 5 * round(step * 20 / LAST_STEP)
-            return {0: "at the start", 100: "at the end"}.get(share, f"{share}% of the way through")
+    def in_time(self, steps: ArrayLike) -> np.ndarray:
+        """Tell whether steps are known to leave an opponent the time to react."""
+        return self.leaves_time(self.seconds(steps)) & (self.leads_up and not self.doubtful)
+
+    def _rounded(self, step: float) -> tuple[float, float]:
+        """Return a step's seconds before the event, no finer than a frame, and their unit."""
         finest = max(1 / self.fps, self.duration / LAST_STEP) * 0.99
         unit = next((time for time in ROUND_TIMES if time >= finest), math.ceil(finest))
         exact = float(self.seconds(step))
         seconds = unit * round(exact / unit)
         if self.has_event and (is_early := self.leaves_time(exact)) != self.leaves_time(seconds):
-            unit, seconds = 0.01, (math.ceil if is_early else math.floor)(100 * exact) / 100
+            return (math.ceil if is_early else math.floor)(100 * exact) / 100, 0.01
+        return seconds, unit
+
+    def mark(self, step: float) -> float:
+        """Return the value on the `axis` that `say` gives a step, so that charts and words agree."""
+        return self._rounded(step)[0] if self.even else 5 * round(step * 20 / LAST_STEP)
+
+    def say(self, step: float) -> str:
+        """Put a step into words."""
+        if not self.even:
+            share = round(self.mark(step))
+            return {0: "at the start", 100: "at the end"}.get(share, f"{share}% of the way through")
+        seconds, unit = self._rounded(step)
         if seconds == 0:
             return f"at {self.end}"
         side = "before" if seconds > 0 else "after"

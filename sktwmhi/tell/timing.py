@@ -1,11 +1,11 @@
 """Whether the classes are one motion, which merely runs earlier in some than in others."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from ..classifier.member import Design
+from ..features.curves import seen_mean
 from ..features.moments import STEPS
 
 
@@ -25,14 +25,22 @@ def _on_grid(picture: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndar
     return cv2.warpAffine(picture, to_own, (int(other[3]), int(other[4])), None, flags)
 
 
-def lags_of(design: Design, targets: np.ndarray) -> Lags:
+def lags_of(design: Any, targets: np.ndarray) -> Lags:
     """Fit each clip as the mean motion plus a multiple of its rate of change.
 
     `targets` (n, C) are centred. The first moments are left out, since the start of the window
     shapes them more than the motion does.
     """
     stacks = design.stacks
-    values = [np.float32(s.values if design.is_body else s.pictures) for s in stacks]
+    if design.is_body:
+        places = design.curves[:, :, 0]
+        values = list(
+            np.moveaxis(
+                np.nan_to_num(np.where(places == places, places, seen_mean(places, 0))), 2, 0
+            )
+        )
+    else:
+        values = [np.float32(stack.pictures) for stack in stacks]
     means = [one.mean(axis=0) for one in values]
     along, norm, excess = np.zeros(len(targets)), 1e-12, 1e-12
     for moment in range(3, len(stacks)):

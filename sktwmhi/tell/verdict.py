@@ -1,6 +1,7 @@
 """The answer in two plain sentences."""
 
 import numpy as np
+from scipy.ndimage import label
 
 from ..motion.record import LAST_STEP
 from .clues import MATERIAL
@@ -8,11 +9,10 @@ from .confounds import Confound
 from .measurements import Measurements
 
 THROUGHOUT = 0.6  # if this share of the moments shows a difference, no single one is the tell
-EVERYWHERE = 0.9  # the same, where there are several peaks
 _PEOPLE = "let the same athletes perform every class, and name them in an athlete column"
 
 
-def _join(parts: list[str]) -> str:
+def join(parts: list[str]) -> str:
     """Return "a, b and c"."""
     return " and ".join([", ".join(parts[:-1]), parts[-1]] if len(parts) > 1 else parts)
 
@@ -23,25 +23,18 @@ def percent(share: float) -> str:
 
 
 def differs_throughout(tell: Measurements) -> bool:
-    """Tell whether the classes are different motions, and not one motion with a mannerism."""
+    """Tell whether the difference shows at most moments, so that no single one is the tell."""
     differs = tell.when.p_values <= tell.settings["alpha"]
-    body = tell.classifier.ensemble_.body
-    if body and body.scan_share < 0.5 and differs.mean() >= THROUGHOUT / 2:
-        return True  # the body's whole motion explains the classes better than any part of it
-    if tell.clock.even and len(tell.peaks) > 1:
-        # Two short tells cover many moments between them, and must still show as two.
-        between = (min(tell.peaks) < tell.when.steps) & (tell.when.steps < max(tell.peaks))
-        return bool(differs[between].all() and differs.mean() >= EVERYWHERE)
-    return bool(differs.mean() >= THROUGHOUT)
+    return bool(np.bincount(label(differs)[0], differs).max() >= THROUGHOUT * len(differs))
 
 
 def is_about_a_tell(tell: Measurements) -> bool:
     """Tell whether "tell" and "opponent" are the right words for these clips.
 
-    They are wrong for plainly different actions, and for windows that lead up to no common event:
-    what differs in those may be the follow-through.
+    They are wrong for windows that lead up to no common event: what differs in those may be the
+    follow-through.
     """
-    return tell.clock.leads_up and not (tell.significant and differs_throughout(tell))
+    return tell.clock.leads_up
 
 
 def speaks_of_reacting(tell: Measurements) -> bool:
@@ -52,14 +45,14 @@ def speaks_of_reacting(tell: Measurements) -> bool:
 def rivals(tell: Measurements) -> list[Confound]:
     """Return the confounds to warn of, strongest first. The athlete's own stance is not one."""
     clues = [clue for clue in tell.confounds if clue.confounds and not clue.posture]
-    return sorted(clues, key=lambda clue: -(clue.accuracy or 0))
+    return sorted(clues, key=lambda clue: -(clue.auc or clue.accuracy or 0))
 
 
 def name_clue(clue: Confound) -> str:
-    """Return a clue in words, with its accuracy."""
-    if clue.name in ("timing", "person"):  # these are not judged by their accuracy
+    """Return a clue in words, with its AUC."""
+    if clue.name in ("timing", "person") or clue.auc is None:  # these are not judged by one
         return clue.description
-    return f"{clue.description} ({percent(clue.accuracy or 0)} right)"
+    return f"{clue.description} ({percent(clue.auc)} of pairs right)"
 
 
 def stance(tell: Measurements) -> Confound | None:
@@ -74,16 +67,23 @@ def one_class_to_a_recording(tell: Measurements) -> bool:
     return is_high and not tell.settings["athlete_known"]
 
 
-def rightly(tell: Measurements) -> str:
-    """Return what an accuracy counts, as the end of "90% are ..."."""
-    return "put in the right order" if tell.measured else "judged rightly"
-
-
 def _score(tell: Measurements) -> str:
-    clips = "unseen athletes' clips" if tell.settings["held_out"] == "athletes" else "unseen clips"
+    clips = (
+        "clips of unseen athletes" if tell.settings["held_out"] == "athletes" else "unseen clips"
+    )
+    task = "of different classes, the model could say which was which"
+    if tell.measured:
+        task = f"of different {tell.settings['outcome']}, the model picked the higher"
+    return f"given two {clips} {task} {percent(tell.auc)} of the time, where guessing gets 50%"
+
+
+def say_known(tell: Measurements) -> str:
+    """Return a clause on what the motion adds to the covariates, or nothing."""
+    if (known := tell.known) is None:
+        return ""
     return (
-        f"{percent(tell.accuracy)} of {'pairs of ' * tell.measured}{clips} were {rightly(tell)}, "
-        f"where guessing gets {percent(tell.majority)}"
+        f"{join(known.names)} alone get{'s' * (len(known.names) == 1)} {percent(known.auc)} of "
+        f"pairs right, and {percent(known.auc_with_motion)} with the motion"
     )
 
 
@@ -93,51 +93,35 @@ def say_elsewhere(tell: Measurements) -> str:
         return ""
     return (
         f"something other than the athlete, such as a bystander or the ball, gives the "
-        f"{tell.settings['outcome']} away ({percent(other.accuracy)} right), at the {other.place} "
-        f"of the picture, {tell.clock.say(other.step)}"
+        f"{tell.settings['outcome']} away ({percent(other.auc or 0)} of pairs right), at the "
+        f"{other.place} of the picture, {tell.clock.say(other.step)}"
     )
 
 
 def _when(tell: Measurements) -> str:
-    if not tell.peaks:
-        return "No single moment shows it clearly"
-    if differs_throughout(tell):
-        differs = "It shows" if tell.measured else "They differ"
-        return f"{differs} through most of the motion, most clearly {tell.clock.say(tell.peaks[0])}"
-    moments = _join([tell.clock.say(peak) for peak in sorted(tell.peaks)])
-    subject = "It" if is_about_a_tell(tell) else "The difference"
-    if len(tell.peaks) == 1:
-        return f"{subject} shows most clearly {moments}"
-    return f"{subject} shows at {len(tell.peaks)} separate moments, {moments}"
-
-
-def _use(tell: Measurements) -> str:
-    """Return the end of the sentence that `_when` opens: whether there is time to react."""
+    """Return when it first shows, whether that leaves time to react, and when to watch for it."""
+    assert tell.earliest is not None
     reaction, clock = f"{tell.settings['reaction']:g} s", tell.clock
-    if not (clock.has_event or tell.measured or differs_throughout(tell)) and clock.even:
-        return ", but without event times that may be before or after the impact"
+    first, peak = (clock.say(step) for step in (tell.earliest, (tell.peaks or [tell.earliest])[0]))
+    words = f"{'It' if is_about_a_tell(tell) else 'The difference'} first shows {first}"
+    if tell.usable and speaks_of_reacting(tell):
+        words += ", early enough for an opponent to use"
+        is_in_time = bool(tell.peaks) and clock.in_time(tell.peaks[0])
+        watch = "the moment to watch is" if is_in_time else "is clearest"
+        words += f", and {watch} {peak}" * (peak != first)
+        return f"{words}: with {reaction} left to react, {percent(tell.early_auc or 0)} of pairs are right"
+    words += f", and is clearest {peak}" * (peak != first)
+    if clock.even and not (clock.has_event or tell.measured):
+        return f"{words}, but without event times that may be before or after the impact"
     if not speaks_of_reacting(tell):
-        return ""
-    if not is_about_a_tell(tell):
-        if tell.usable and tell.early_accuracy is not None:
-            return f", and {percent(tell.early_accuracy)} are judged rightly with {reaction} left"
-        return ""
+        return words
     if clock.doubtful:
-        return ", but most events are doubtful, so check them before judging the time to react"
-    if tell.earliest is None:
-        return ", so there is no cue to react to"
-    if not tell.usable or tell.early_accuracy is None:
         return (
-            f", but nothing shows until less than {reaction} before {clock.end}: that is the "
-            "stroke itself, too late for an opponent to use"
+            f"{words}, but most events are doubtful, so check them before judging the time to react"
         )
-    # The clearest moment may be the stroke itself, while an earlier one is the cue.
-    is_late = not tell.peaks or clock.seconds(max(tell.peaks)) < tell.settings["reaction"]
-    joint = "and" if tell.peaks else "but it"
-    start = f", {joint} first shows {clock.say(tell.earliest)}" if is_late else ""
     return (
-        f"{start}, early enough for an opponent to use: with {reaction} left to react, "
-        f"{percent(tell.early_accuracy)} are judged rightly"
+        f"{words}: that leaves less than {reaction}, so it is the stroke itself, too late for an "
+        "opponent to use"
     )
 
 
@@ -155,7 +139,7 @@ def _timing(tell: Measurements, lags: np.ndarray) -> tuple[str, str]:
 
 def _confounded(tell: Measurements) -> tuple[str, str]:
     clues, outcome = rivals(tell), tell.settings["outcome"]
-    named = _join([name_clue(clue) for clue in clues])
+    named = join([name_clue(clue) for clue in clues])
     first = (
         f"These clips are confounded: the {outcome} can be told without any motion, from {named}."
     )
@@ -165,12 +149,12 @@ def _confounded(tell: Measurements) -> tuple[str, str]:
         remedy = _PEOPLE
     elif causes <= {"grain", "person"}:  # coarse video changes how the athlete looks, too
         remedy = "export every clip with the same settings"
-    if causes == {"person"}:
+    if causes == {"person"} and not tell.classifier.body_:
         first = (
             "These clips may be confounded: they show one motion that differs a little in every "
             "part of the body, as it does between different people."
         )
-    right = f"{percent(tell.accuracy)} right"
+    right = f"{percent(tell.auc)} of pairs right"
     if tell.found:
         return first, f"That leaves some of the motion ({right}) unexplained; to be sure, {remedy}."
     if tell.significant:
@@ -205,11 +189,11 @@ def verdict(tell: Measurements) -> tuple[str, str]:
         return _timing(tell, tell.lags)
     if rivals(tell):
         return _confounded(tell)
-    remarks = [say_elsewhere(tell)] if tell.elsewhere else []
+    remarks = list(filter(None, (say_known(tell), say_elsewhere(tell))))
     if (clue := stance(tell)) is not None:
         remarks.append(
             f"the stance alone gives the {tell.settings['outcome']} away "
-            f"({percent(clue.accuracy or 0)} right), which is a real difference unless the person, "
+            f"({percent(clue.auc or 0)} of pairs right), which is a real difference unless the person, "
             "the clothes or the day differed too"
         )
     if tell.found and one_class_to_a_recording(tell):
@@ -217,13 +201,15 @@ def verdict(tell: Measurements) -> tuple[str, str]:
     if tell.found:
         answer = "There is a tell" if is_about_a_tell(tell) else "The classes move differently"
         answer = f"The motion predicts the {tell.settings['outcome']}" if tell.measured else answer
-        return f"{answer}: {_score(tell)}.", "; ".join([_when(tell) + _use(tell), *remarks]) + "."
+        return f"{answer}: {_score(tell)}.", "; ".join([_when(tell), *remarks]) + "."
     thing = "tell" if is_about_a_tell(tell) else "difference in the motion"
     thing = f"link from the motion to the {tell.settings['outcome']}" if tell.measured else thing
-    first = f"No {thing} was found: {_score(tell)}"
-    if tell.accuracy > tell.majority:
-        first += ", but that could be luck"
-    return f"{first}.", f"But {'; and '.join(remarks)}." if remarks else _what_would_help(tell)
+    if tell.known:
+        return f"No {thing} was found beyond what is known already: {remarks.pop(0)}.", (
+            f"But {'; and '.join(remarks)}." if remarks else _what_would_help(tell)
+        )
+    first = f"No {thing} was found: {_score(tell)}{', but that could be luck' * (tell.auc > 0.5)}."
+    return first, f"But {'; and '.join(remarks)}." if remarks else _what_would_help(tell)
 
 
 def caution(tell: Measurements) -> str | None:
@@ -231,7 +217,7 @@ def caution(tell: Measurements) -> str | None:
     if clues := rivals(tell):
         return (
             f"the model's clips were confounded: the {tell.settings['outcome']} could be told from "
-            f"{_join([name_clue(clue) for clue in clues])}. Its labels may follow that, and "
+            f"{join([name_clue(clue) for clue in clues])}. Its labels may follow that, and "
             "not the motion."
         )
     if not tell.found:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import euclidean_distances
+from xxhash import xxh3_128_hexdigest
 
 from ..features.summary import Summary
 from ..video.clip import Clip
@@ -74,9 +75,12 @@ def group_copies(clips: Sequence[Clip], summaries: Sequence[Summary]) -> np.ndar
     n = len(summaries)
     if n == 1:
         return np.zeros(1, int)
+    links, is_another_time, two_people = _by_window(clips, summaries)
+    if clips[0].is_track:  # a copy's numbers are the same, and real repetitions may be very alike
+        links |= _same([xxh3_128_hexdigest(np.float32(s.thumbnails).tobytes()) for s in summaries])
+        return connected_components(links, directed=False)[1]
     looks = [np.r_[(one := frames(i)).mean(axis=0), one.std(axis=0)] for i in range(n)]
     most = min(n - 1, max(SUSPECTS, min(n // 4, MOST_COPIES)))
-    links, is_another_time, two_people = _by_window(clips, summaries)
     for clip, distances in enumerate(euclidean_distances(looks) + np.diag(np.full(n, np.inf))):
         suspects, mismatches, own = np.argsort(distances, kind="stable")[:most], [], frames(clip)
         overhang = round(SAME_STROKE * len(own) / float(summaries[clip].duration))

@@ -27,7 +27,7 @@ STRAY = 0.003  # of the points, which may lie beyond the motion on each side
 SURVEYED = 500  # frames by which the picture is framed
 HEAD = 0.05  # its radius, as a share of the body's length
 PAPER = 245, 244, 240
-INKS = (0, 114, 178), (213, 94, 0), (70, 70, 70)  # of the left, the right and the middle
+INKS = (0, 140, 105), (150, 70, 160), (70, 70, 70)  # of the left, the right and the middle
 KEPT_BYTES = 2**28  # of the files that have been read
 LACKING = 1 / 3  # of the joints that are asked for, beyond which a track is refused
 

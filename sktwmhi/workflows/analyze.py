@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -82,6 +82,7 @@ def analyze(
     out: Path,
     *,
     across_athletes: bool = False,
+    covariates: Sequence[str] = (),
     reaction: float = 0.2,
     n_permutations: int = 999,
     random_state: int = 0,
@@ -105,6 +106,7 @@ def analyze(
         if (window := model.window_).fixed and window.before and window.whole is not True:
             options = {"before": window.before, "after": window.after, **options}
     n_jobs, warned, source = options.get("n_jobs"), list[str](), source_of(clips, True)
+    options["ignore_columns"] = [*options.get("ignore_columns", ()), *covariates]
     with _keeping_warnings(warned):
         data = load_usable_clips(clips, labelled=True, body=body, needs=report_needs(), **options)
         caller().announce(f"{len(data.clips)} clips: {_outcomes(data)}")
@@ -118,6 +120,7 @@ def analyze(
         analysis = athletes.analyze(
             data,
             across_athletes,
+            covariates=covariates,
             reaction=reaction,
             n_permutations=n_permutations,
             body=data.body,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Unpack
 
+import numpy as np
 from sklearn.base import is_regressor
 
 from .._base.caller import spell
@@ -14,10 +15,16 @@ from ..classifier.base import MotionEstimator
 from ..datasets.folders import is_video
 from ..observation.use import NOT_ASKED
 from ..output.model_file import first_step, load_model
+from ..validation.labels import combine
 from ..video import Clip, probe
 from .loading import AnyPath, ClipOptions, load_usable_clips
 
 LONG = 4  # times the length of the model's clips
+TOGETHER = "Five or more clips of one recording were compared with that recording's own usual pose."
+ALONE = (
+    "Each clip was judged on its own. A table that names the recording of five or more clips lets "
+    "the model allow for that day's camera."
+)
 
 
 @dataclass(frozen=True)
@@ -70,17 +77,24 @@ class Predicted(NamedTuple):
     notes: list[str]
 
 
-def _judge(model: Any, clip: Clip, event: float | None) -> Prediction | Estimate:
-    own, file = first_step(model), str(clip.source)
+def _answers(
+    model: Any, clips: Sequence[Clip], events: Sequence[float | None], **options: Any
+) -> list[Prediction | Estimate]:
+    own, files = first_step(model), [str(clip.source) for clip in clips]
     is_checked = isinstance(own, MotionEstimator)  # the others hold out no clips to learn from
-    unlike = is_checked and bool(own.is_unlike([clip])[0])
+    unlike = own.is_unlike(clips).tolist() if is_checked else [False] * len(clips)
     if is_regressor(model):
-        value = float(model.predict([clip])[0])
-        return Estimate(file, event, value, own.error_ if is_checked else None, unlike)
-    shares, classes = model.predict_proba([clip])[0], model.classes_.tolist()
-    named = dict(zip(map(str, classes), shares.tolist(), strict=True))
-    best = classes[shares.argmax()], float(shares.max())
-    return Prediction(file, event, *best, named, is_checked and own.calibrated_, unlike)
+        rows = zip(files, events, model.predict(clips, **options).tolist(), unlike, strict=True)
+        return [Estimate(*row[:3], own.error_ if is_checked else None, row[3]) for row in rows]
+    answers, classes = list[Prediction | Estimate](), model.classes_.tolist()
+    each = zip(files, events, model.predict_proba(clips, **options), unlike, strict=True)
+    for file, event, shares, is_unlike in each:
+        named = dict(zip(map(str, classes), shares.tolist(), strict=True))
+        best = classes[shares.argmax()], float(shares.max())
+        answers.append(
+            Prediction(file, event, *best, named, is_checked and own.calibrated_, is_unlike)
+        )
+    return answers
 
 
 def _doubts(model: Any) -> list[str]:
@@ -114,9 +128,9 @@ def predict(
     window = reader.window_
     window, doubts = replace(window, mirror=window.mirror and not no_mirror), []
 
-    def judge(clip: Clip) -> Prediction | Estimate:
+    def judge(clip: Clip) -> tuple[Clip, Prediction | Estimate]:
         info = probe(clip)
-        result = _judge(estimator, clip, clip.event and clip.event * info.slowdown)
+        (result,) = _answers(estimator, [clip], [clip.event and clip.event * info.slowdown])
         usual = window.duration
         if usual and clip.before is None and info.duration > LONG * usual:
             doubts.append(
@@ -124,10 +138,21 @@ def predict(
                 f"s. If it holds several attempts, {spell('split')} with {spell('whole', True)} "
                 "makes a table to give instead."
             )
-        return result
+        return clip, result
 
     body = getattr(reader, "body_", "auto")  # for aligning, as `align_clips` does by default
     data = load_usable_clips(clip, judge, window=window, body=body, **options)
+    clips, answers = map(list, zip(*data.results, strict=True))
+    if isinstance(estimator, MotionEstimator) and estimator.ensemble_.uses_recordings:
+        codes = [
+            np.unique(c, return_inverse=True)[1]
+            for c in (data.groups, data.recordings)
+            if c is not None
+        ]
+        if codes:
+            events = [answer.event_seconds for answer in answers]
+            answers = _answers(estimator, clips, events, recordings=combine(*codes))
+        data.notes.add(TOGETHER if codes else ALONE)
     for doubt in doubts + _doubts(estimator):
         data.notes.add(doubt if doubt == NOT_ASKED else f"Warning: {doubt}")
-    return Predicted(data.results, data.notes)
+    return Predicted(answers, data.notes)

@@ -14,7 +14,7 @@ from .._base.errors import BadClipsError, ClipError, InputError, summarise
 from .._base.files import OutputFolder, file_names
 from .._base.parallel import try_clips
 from ..body import iter_track
-from ..datasets.columns import ROLES, candidates
+from ..datasets.columns import ROLES, candidates, squeeze
 from ..datasets.loading import AnyPath, load_clips
 from ..datasets.names import clip_names
 from ..datasets.tables import write_table
@@ -67,7 +67,8 @@ def _labels(data: Bunch, files: list[str], ignored: Sequence[str]) -> pd.DataFra
             "height_m": [clip.height for clip in clips],
         }
     )
-    others = pd.DataFrame(data.other_cells).drop(columns=list(ignored), errors="ignore")
+    others = pd.DataFrame(data.other_cells)
+    others = others[[h for h in others if squeeze(h) not in map(squeeze, ignored)]]
     # A column that lost its role to another would otherwise compete for it again.
     rivals = {h: f"other {h}" for h in others if any(candidates(r, [str(h)], {}) for r in ROLES)}
     return table.dropna(axis=1, how="all").join(others.rename(columns=rivals))

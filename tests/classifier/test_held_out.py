@@ -5,7 +5,7 @@ import pytest
 from blocks import figures
 
 from sktwmhi import find_tell
-from sktwmhi.classifier.held_out import HeldOut, _probabilities
+from sktwmhi.classifier.held_out import calibrated
 from sktwmhi.classifier.outcome import Classes
 
 
@@ -23,9 +23,8 @@ def test_the_labels_of_a_fold_take_no_part_in_its_probabilities():
     rng, values, every = np.random.default_rng(0), np.arange(30) % 2, np.arange(30)
     folds = [(np.setdiff1d(every, test), test) for test in np.split(every, 3)]
     scores = (values + rng.normal(-0.5, 0.4, 30))[:, None] * [-1, 1]
-    held = HeldOut(scores, *[None] * 5, is_fair=np.ones(30, bool))
     one, other = (
-        _probabilities(held, y, Classes(np.ones(2)), folds, None)
+        calibrated(scores, np.ones(30, bool), y, Classes(np.ones(2)), folds, None)
         for y in (values, np.where(every < 10, 1, values))
     )
     assert one[:10] == pytest.approx(other[:10]) and one[10:] != pytest.approx(other[10:])

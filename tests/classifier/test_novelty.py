@@ -7,7 +7,6 @@ from stick_films import Studio, swing
 from toy_clips import sliding_bars
 
 from sktwmhi import MotionClassifier, MotionRegressor, load_model, make_swings, save_model
-from sktwmhi.classifier.inputs import PixelFeatures
 from sktwmhi.classifier.novelty import Centres
 from sktwmhi.cli import main
 from sktwmhi.video import write_video
@@ -51,13 +50,13 @@ def test_the_body_judges_it_from_any_side(monkeypatch):
 
 def test_the_limit_comes_from_refitting_without_each_group():
     rng, labels, groups = np.random.default_rng(0), np.arange(12) % 2, np.arange(12) // 4
-    features = [PixelFeatures(row, None, 0, None) for row in rng.normal(size=(12, 30))]
+    features = rng.normal(size=(12, 30))
     distances = []
     for one, group in zip(features, groups, strict=True):
         others = np.flatnonzero(groups != group)
-        centres = Centres.fit([features[i] for i in others], labels[others], groups[others])
-        distances.append(centres.ratio(one) * centres.limit)
-    assert Centres.fit(features, labels, groups).limit == pytest.approx(max(distances), rel=1e-3)
+        centres = Centres.fit(features[others], labels[others], groups[others], 0)
+        distances.append(centres.ratio(one[None]) * centres.limit)
+    assert Centres.fit(features, labels, groups, 0).limit == pytest.approx(max(distances), rel=1e-3)
 
 
 def test_a_version_1_model_flags_nothing():

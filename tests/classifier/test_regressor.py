@@ -50,23 +50,23 @@ def test_held_out_values_follow_the_outcome_from_the_moment_of_the_tell(swings):
     data = Dataset.of(swings.clips, swings.target, measured=None)
     features = read_features(data.clips, None, BodyUse(), None)
     held, _ = fit_to_features(
-        MotionRegressor(), data, BodyUse(), features, *data.folds(), True, None
+        MotionRegressor(), data, BodyUse(), features, [data.folds()[0]], "clips", True, None
     )
 
     def explained(values):
-        return 1 - np.mean((values - swings.target) ** 2, axis=-1) / swings.target.var()
+        return 1 - np.mean((values[:, 0] - swings.target) ** 2, axis=-1) / swings.target.var()
 
-    assert min(explained(held.labels), explained(held.around[5]), explained(held.until[-1])) > 0.6
+    assert min(explained(held.judged), explained(held.around[5]), explained(held.until[-1])) > 0.6
     assert max(explained(held.around[16]), explained(held.until[0])) < 0.2
 
 
 def test_the_body_and_the_pixels_are_mixed_for_a_measurement(monkeypatch):
     studio, rng = Studio(monkeypatch), np.random.default_rng(21)
-    reaches = rng.uniform(0.8, 2.2, 14)
+    reaches = rng.uniform(0.8, 2.2, 20)
     clips = [studio.film(rng, stick_track("arm", reach, fps=10)) for reach in reaches]
-    model = MotionRegressor().fit(clips[:10], reaches[:10], sample_weight=rng.uniform(1, 2, 10))
+    model = MotionRegressor().fit(clips[:16], reaches[:16], sample_weight=rng.uniform(1, 2, 16))
     assert 0 < model.ensemble_.body_share <= 1 and model.ensemble_.pixels is not None
-    assert model.predict(clips[10:]) == pytest.approx(reaches[10:], abs=0.2)
+    assert model.predict(clips[16:]) == pytest.approx(reaches[16:], abs=0.2)
 
 
 def test_each_estimator_names_the_other(swings):

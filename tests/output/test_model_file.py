@@ -96,10 +96,13 @@ def test_the_schema_holds_all_fitted_state(classifier, swings, monkeypatch):
     for part in parts:
         params = part.get_params(deep=False) if hasattr(part, "get_params") else {}
         state = {name: value for name, value in vars(part).items() if name not in params}
+        state.pop("_rows", None)  # which a loaded member makes again
         assert state.keys() == set(SCHEMA[type(part).__name__].attributes.values())
-        parts += [value for value in state.values() if type(value).__name__ in SCHEMA]
+        values = [*state.values(), *state.get("kernels", ())]
+        parts += [value for value in values if type(value).__name__ in SCHEMA]
     # Of these, only what predicts is stored, and in a form of its own.
     in_part = {"VGGClassifier", "LogisticRegression", "Ridge", "RidgeCV", "Rounded"}
+    in_part |= {"Balance"}  # which is only ever read, from a file of version 2
     stored = {name for name in SCHEMA if SCHEMA[name].attributes and "KFold" not in name}
     assert stored - {type(part).__name__ for part in parts} == in_part
 
@@ -189,7 +192,7 @@ def test_a_failed_save_keeps_the_old_file(saved, monkeypatch):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 3}, "format version is 3.*Upgrade"),
+        ({"version": 4}, "format version is 4.*Upgrade"),
         ({"params": {"novelty": 1}}, "sets 'novelty'.*Upgrade"),
         ({"class": "collections.Counter"}, "not allowed"),
         ({"class": "FrameDifference", "fitted": {}}, "holds a FrameDifference, not a"),

@@ -50,7 +50,7 @@ def test_the_page_its_numbers_and_its_model(page, tmp_path):
     assert page.inner_text("#verdict") == results["verdict"] == tell.verdict
     parts = page.locator("section > div").evaluate_all("all => all.map(part => part.className)")
     assert [part.split()[-1] for part in parts] == [
-        *("whether", "when", "early", "where", "player", "confounds"),
+        *("whether", "when", "where", "player", "confounds"),
         *("templates", "confusion", "misjudged", "analysed", "settings"),
     ]
     assert (results["accuracy"], results["peak"]) == (tell.accuracy, tell.peak)
@@ -68,13 +68,13 @@ def test_the_page_its_numbers_and_its_model(page, tmp_path):
         films = page.locator(".player figure img").evaluate_all(
             "all => all.map(image => image.src)"
         )
-        return films, page.locator(".cursor").bounding_box()["x"], page.inner_text("output")
+        return films, page.inner_text("output")
 
-    films, x, time = state()
+    films, time = state()
     assert time == tell.clock.say(tell.peak)
     page.fill("input[type=range]", "40")
-    later_films, later_x, time = state()
-    assert len({*films, *later_films}) == 6 and later_x > x + 100 and time == "at the event"
+    later_films, time = state()
+    assert len({*films, *later_films}) == 6 and time == "at the event"
     page.click(".play")
     page.wait_for_function("() => document.querySelector('input[type=range]').value === '2'")
     page.get_by_text("Pause").click()
@@ -124,7 +124,7 @@ def test_confounded_pictures_carry_the_warning(page, tmp_path):
 
 def test_a_high_bar_that_may_be_luck_is_explained():
     page = Report(confounded_tell(confounds=False)).to_html()
-    assert "The still picture got 90% right" in page and "Confounded" not in page
+    assert "The still picture got 90% of pairs right" in page and "Confounded" not in page
 
 
 def test_athletes_with_hostile_names_and_clips_left_out(page, tmp_path):

@@ -32,7 +32,7 @@ def test_when_counts_down_to_the_event_and_marks_each_peak():
     ax = draw("when", replace(clear_tell(), peaks=[10.0, 34.0]))
     assert ax.get_xlim() == pytest.approx((1 / 3, 0))
     assert peaks(ax) == pytest.approx([0.25, 0.05])
-    np.testing.assert_array_equal(ax.lines[0].get_ydata(), clear_tell().when.accuracy)
+    np.testing.assert_array_equal(ax.lines[0].get_ydata(), clear_tell().early.auc)
 
 
 def test_no_evidence_shows_no_peak_and_no_heat():

@@ -94,9 +94,9 @@ def test_two_people_who_look_alike_are_no_tell_unless_named_as_one():
     with mock.patch.object(swings, "_court", return_value=np.full((64, 64), 100, np.uint8)):
         sets = [make_swings(14, tell=None, size=64, position=0.005, random_state=s) for s in (1, 2)]
     clips = [clip for pair in zip(*(one.clips for one in sets), strict=True) for clip in pair]
-    tell = find_tell(clips, ["a", "b"] * 14, **QUICK)
+    tell = find_tell(clips, ["a", "b"] * 14, random_state=1, **QUICK)
     assert not tell.found and "athlete column" in tell.verdict
-    assert find_tell(clips, ["a", "b"] * 14, groups=["one"] * 28, **QUICK).found
+    assert find_tell(clips, ["a", "b"] * 14, groups=["one"] * 28, random_state=1, **QUICK).found
 
 
 def test_the_place_of_the_motion_is_not_where_the_athlete_stands():

@@ -2,6 +2,7 @@ import numpy as np
 
 from sktwmhi.tell.cue import measured_cue
 from sktwmhi.tell.locate import _source, _surest_way
+from sktwmhi.tracks.skeleton import BLAZEPOSE
 
 
 def test_a_flick_goes_the_way_of_its_top_though_its_flanks_are_surer():
@@ -22,5 +23,10 @@ def test_a_flick_is_not_handed_to_another_part_that_has_a_size():
     labels, courses = np.arange(30) % 2, np.random.default_rng(0).normal(0, 0.01, (30, 41, 12, 6))
     courses[..., -1] = 1
     courses[labels == 0, 15, 3, 3] += 0.07
-    assert measured_cue(courses, labels, 0 * labels, 15, 3, is_flick=True).share > 0.05
-    assert measured_cue(courses, labels, 0 * labels, 15, 5, is_flick=True) is None
+    assert (
+        measured_cue(courses, labels, 0 * labels, 15, np.arange(12) == 3, BLAZEPOSE, True).share
+        > 0.05
+    )
+    assert (
+        measured_cue(courses, labels, 0 * labels, 15, np.arange(12) == 5, BLAZEPOSE, True) is None
+    )

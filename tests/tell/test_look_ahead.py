@@ -56,16 +56,21 @@ def test_later_frames_change_no_earlier_feature(future, lost, monkeypatch):
         clip = studio.film(np.random.default_rng(len(lost)), one)  # or the cache would answer
         studio.people[id(clip.source)] = [lose(studio.track(clip), list(lost))]
         found.append(features_of(clip, AthleteDifference(), (None,)))
-    for values in ([f.body.values for f in found], [on_canvas(f.pixels.moments) for f in found]):
-        assert np.array_equal(values[0][EARLIER], values[1][EARLIER])
-    assert not np.array_equal(found[0].body.values, found[1].body.values)
+    curves = [np.moveaxis(f.body.curves, 2, 0) for f in found]
+    for values in (
+        curves,
+        [f.body.flicks for f in found],
+        [on_canvas(f.pixels.moments) for f in found],
+    ):
+        np.testing.assert_array_equal(values[0][EARLIER], values[1][EARLIER])
+    assert not np.array_equal(*curves, equal_nan=True)
 
 
 def assert_alike_until_the_last_step(tell, other):
     for curve in ("when", "early"):
-        one, two = (getattr(t, curve).accuracy for t in (tell, other))
+        one, two = (getattr(t, curve).auc for t in (tell, other))
         assert one[EARLIER].tolist() == two[EARLIER].tolist()
-    assert tell.when.accuracy[~EARLIER].tolist() != other.when.accuracy[~EARLIER].tolist()
+    assert tell.when.auc[~EARLIER].tolist() != other.when.auc[~EARLIER].tolist()
     assert tell.earliest == other.earliest
 
 

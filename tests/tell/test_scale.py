@@ -10,9 +10,9 @@ from stick_films import Studio, swing
 from tells import clear_tell
 
 from sktwmhi import Cue, InputError, Report, compare_since, find_tell, plotting
-from sktwmhi.tell.cue import NAMES, courses_of, measured_cue
+from sktwmhi.tell.cue import courses_of, measured_cue, points_of
 from sktwmhi.tell.since import Earlier, measure_again
-from sktwmhi.tracks.skeleton import joints
+from sktwmhi.tracks.skeleton import BLAZEPOSE, joints
 from sktwmhi.validation.dataset import Dataset
 
 LABELS, KNEE = np.tile(["a", "b"], 10), joints("left knee")[0]
@@ -90,13 +90,19 @@ def test_a_joint_that_one_class_hides_has_no_size(film, tmp_path):
 
 
 def test_hips_have_no_size_if_the_ankles_that_they_are_measured_from_are_hidden():
-    rng, labels, hips = np.random.default_rng(0), np.arange(20) % 2, NAMES.index("hips")
+    rng, labels, hips = (
+        np.random.default_rng(0),
+        np.arange(20) % 2,
+        np.array([*points_of(BLAZEPOSE)]) == "hips",
+    )
     tracks = [swing(rng) for _ in labels]
     for track in tracks[::2]:
         track.world[:, joints("ankle"), 1] += 0.1
 
     def part():
-        cue = measured_cue(np.array(list(map(courses_of, tracks))), labels, 0 * labels, 20, hips)
+        cue = measured_cue(
+            np.array(list(map(courses_of, tracks))), labels, 0 * labels, 20, hips, BLAZEPOSE
+        )
         return cue and cue.part
 
     assert part() == "hips"

@@ -24,19 +24,15 @@ CASES = {
         ["0.05 s before the event", "the stroke itself", "too late"],
         ["early enough"],
     ),
-    "two": (
-        lambda: replace(clear_tell(), peaks=[34.0, 4.0], earliest=4.0),
-        ["2 separate moments, 0.30 s before the event and 0.05 s", "first shows 0.30 s"],
-        [],
+    "early, but clearest late": (
+        lambda: replace(clear_tell(), peaks=[34.0], earliest=4.0),
+        ["first shows 0.30 s before the event, early enough", "is clearest 0.05 s"],
+        ["to watch"],
     ),
-    "two that fill most of the window": (
-        lambda: replace(
-            clear_tell(),
-            peaks=[10.0, 30.0],
-            when=replace(clear_tell().when, p_values=1.0 * (np.arange(21) == 10)),
-        ),
-        ["There is a tell", "2 separate moments"],
-        [],
+    "two": (
+        lambda: replace(clear_tell(), peaks=[10.0, 34.0], earliest=4.0),
+        ["first shows 0.30 s", "the moment to watch is 0.25 s"],
+        ["0.05 s"],
     ),
     "doubtful events": (
         lambda: timed(doubtful=True),
@@ -49,7 +45,7 @@ CASES = {
         ["tell", "opponent", "react", "the event"],
     ),
     "uneven": (lambda: timed(even=False), ["% of the way through"], ["tell", "opponent"]),
-    "whole actions": (throughout, ["move differently", "most of the"], ["tell", "opponent"]),
+    "a posture that lasts": (throughout, ["There is a tell", "early enough"], []),
     "nothing": (
         lambda: replace(no_tell(), detectable=None),
         ["No tell was found", "too few"],
@@ -93,7 +89,7 @@ def test_no_number_claims_time_to_react_without_sure_events(change):
 
 @pytest.mark.parametrize("change", [{"has_event": False}, {"after": 0.3}])
 def test_what_may_be_the_follow_through_is_not_said_to_come_before_the_stroke(change):
-    assert clear_tell().description.startswith("Before a")
+    assert clear_tell().description.startswith('Before "')
     assert timed(**change).description.startswith('In "')
 
 

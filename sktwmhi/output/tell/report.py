@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -18,6 +19,7 @@ from ... import __version__
 from ..._base.checks import check_choice
 from ..._base.errors import InputError
 from ..._base.files import OutputFolder, file_names
+from ...datasets.tables import write_table
 from ...plotting.confusion import plot_confusion
 from ...plotting.tell import warn_if_confounded
 from ...tell.athletes import Analysis
@@ -32,11 +34,12 @@ from .privacy import without_folders
 from .section import describe_windows, section_of
 
 PAGE, RESULTS, CONFUSION, MODEL = "report.html", "results.json", "confusion.png", "model.sktwmhi"
+CURVES = "curves.csv"
 
 
 def report_folder(folder: str | PathLike[str]) -> OutputFolder:
     """Return the writer of a report, or refuse a folder that one could not be saved in."""
-    return OutputFolder(folder, "report", [PAGE, RESULTS, CONFUSION, MODEL])
+    return OutputFolder(folder, "report", [PAGE, RESULTS, CONFUSION, MODEL, CURVES])
 
 
 def _p_value(value: float) -> str:
@@ -194,8 +197,16 @@ class Report:
         if figures:
             save_figures(tell, folder / "figures", athlete, figures)
 
+    def _curves(self) -> pd.DataFrame:
+        """Return the tells' tables as one, with an athlete column if they are of named ones."""
+        scored = [finding for finding in self.analysis.findings if finding.tell]
+        tables = {one.athlete: one.tell.curves(self.n_jobs) for one in scored if one.tell}
+        return (
+            tables[None] if None in tables else pd.concat(tables, names=["athlete"]).reset_index(0)
+        )
+
     def save(self, folder: str | PathLike[str], figures: str | None = None) -> Path:
-        """Write the page, ``results.json``, ``confusion.png``, the mean templates and the models.
+        """Write the page, its numbers and pictures, each clip's curves, and the models.
 
         The files of an earlier report in the folder are removed. No other file is touched, nor
         one of those that has been edited.
@@ -226,6 +237,8 @@ class Report:
                     self._save_pictures(number, finding.tell, stage, figures)
             if self.analysis.tells:
                 self._confusion().savefig(stage / CONFUSION, dpi=120, bbox_inches="tight")
+                if len(curves := self._curves()):
+                    write_table(curves, stage / CURVES)
             (stage / PAGE).write_text(self.to_html(), "utf-8")
             (stage / RESULTS).write_text(json.dumps(self.to_dict(), indent=1, allow_nan=False))
         return Path(folder) / PAGE

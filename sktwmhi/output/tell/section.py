@@ -7,24 +7,26 @@ from matplotlib.figure import Figure
 
 from ... import plotting
 from ..._base.parallel import map_clips
-from ...motion.record import LAST_STEP
+from ...motion.record import ALL_STEPS, LAST_STEP
 from ...plotting.tell_pictures import heat_overlay
 from ...tell import verdict
 from ...tell.clues import MATERIAL
 from ...tell.confounds import Confound
+from ...tell.description import origin_of
 from ...tell.methods import methods, references
 from ...tell.overlay import COLOURS, overlay_of
-from ...tell.pictures import film_of, is_lying, n_averaged
+from ...tell.pictures import film_of, is_lying, n_averaged, observation_of
 from ...tell.result import Tell
 from ...tell.sheet import clip_rows, portrait_of
 from ...video.clip import BY_END
+from ...video.joints import is_flat
 from ..page import data_uri, figure_uri, image_uri
 from .figures import has_figure
 
 MOST_FILMED = 4  # with more classes, only the two most alike are filmed
 STRIKING = 0.2  # a reader wonders about a bar this far above guessing
 WIDTH = 4.0  # inches; 10 pt text is then 12 px high on a phone
-CURVE_SIDES = (0.18, 0.96)  # where a curve's time axis starts and ends, for the slider's cursor
+CURVE_SIDES = (0.22, 0.96)  # where a curve's time axis starts and ends, for the slider's cursor
 FOUND_HOW = {None: "as given", BY_END: "the end of the motion"}
 
 
@@ -85,9 +87,9 @@ def _sheet(tell: Tell) -> list[dict[str, Any]]:
 
 def _unsettled(tell: Tell) -> list[Confound]:
     """Return the clues whose bars look like a confound's, though they may be luck."""
-    high = tell.majority + max(STRIKING, MATERIAL * (tell.accuracy - tell.majority))
+    high = 0.5 + max(STRIKING, MATERIAL * (tell.auc - 0.5))
     tested = [clue for clue in tell.confounds if clue.p_value is not None and not clue.confounds]
-    return [clue for clue in tested if (clue.accuracy or 0) >= high]
+    return [clue for clue in tested if (clue.auc or 0) >= high]
 
 
 def describe_windows(tell: Tell) -> dict[str, Any]:
@@ -100,11 +102,11 @@ def describe_windows(tell: Tell) -> dict[str, Any]:
 
 def section_of(tell: Tell, templates: np.ndarray, n_jobs: int | None) -> dict[str, Any]:
     """Return what the page's template needs, given the uint8 mean templates (C, 2, H, W)."""
-    n_bars = 1 + bool(tell.elsewhere) + sum(clue.accuracy is not None for clue in tell.confounds)
+    n_bars = 1 + bool(tell.elsewhere) + sum(clue.auc is not None for clue in tell.confounds)
     layouts = {
-        "whether": (0.65, (0.2, 0.87), 0.5),
+        "whether": (0.65 * (1 + bool(tell.known)), (0.2, 0.87), 0.5),
         "confounds": (0.27 * n_bars, (0.31, 0.87), 0.5),
-        **dict.fromkeys(("when", "early"), (1.9, CURVE_SIDES, 0.82)),
+        "when": (1.9, CURVE_SIDES, 1.2),
         "cue": (1.9, CURVE_SIDES, 0.82 + 0.22 * (len(filmed_classes(tell)) > 2)),
         "predictions": (2.6, CURVE_SIDES, 0.5),
     }
@@ -117,12 +119,15 @@ def section_of(tell: Tell, templates: np.ndarray, n_jobs: int | None) -> dict[st
         "about_a_tell": verdict.is_about_a_tell(tell),
         "reacting": verdict.speaks_of_reacting(tell),
         "lying": bool(tell.classifier.body_) and is_lying(tell),
+        "flat": bool(tell.classifier.body_) and is_flat(observation_of(tell, 0).athletes[0]),
+        "weighted": bool(np.ptp(tell.importance(ALL_STEPS))),
+        "origin": tell.cue and origin_of(tell.cue),
         "throughout": verdict.differs_throughout(tell),
         "rivals": verdict.rivals(tell),
         "stance": verdict.stance(tell),
         "elsewhere": verdict.say_elsewhere(tell),
         "pure_recordings": tell.found and verdict.one_class_to_a_recording(tell),
-        "rightly": verdict.rightly(tell),
+        "known": verdict.say_known(tell),
         "sheet": _sheet(tell),
         "methods": methods(tell),
         "references": references(tell),

@@ -1,4 +1,4 @@
-"""One member of the ensemble, which sees either the pixels or the body.
+"""The member of the ensemble that sees the moving pixels.
 
 It joins ridge classifiers on the whole motion with a scan over places and moments, and weights them
 by their marginal likelihoods.
@@ -10,22 +10,53 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import linalg
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
-from .inputs import BodyFeatures
+from ..features.motion import CLOCKS, learn_whitening, whiten
+from .inputs import PixelFeatures, is_crowded
 from .outcome import Outcome
-from .ridge import Ridges, Weights, compress, mean_of, take
-from .scaling import Balance, Whitening
-from .scan import Cells, PartScan, Scan
+from .ridge import TEMPERATURE, Ridges, Weights, compress, mean_of, take
+from .scan import FEWEST_TO_SCAN, Cells, Scan, Stack, handicapped, over_spans, share_of
 
 PENALTIES = (0.1, 1, 10)
-TEMPERATURE = 3  # tempers the Bayes factors, so that the runners-up count too
-# A difference of the whole motion carries over to new days and people better than one of a few
-# cells, so its log Bayes factor counts this many times.
-HANDICAP = 2.5
 SURE, PLENTY = 0.95, 60  # if it predicts so many left-out clips this well, the scan is not needed
-FEWEST_TO_SCAN = 5  # clips in the average class
 CLIPS_TO_A_PATTERN = 10  # each pattern of lacking moments costs what one clip teaches
+
+
+def _descriptors(features: Sequence[PixelFeatures], with_scene: bool) -> np.ndarray:
+    if with_scene:
+        return np.array([np.concatenate([one.descriptor, one.scene()]) for one in features])
+    return np.array([one.descriptor for one in features])
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    """From descriptors to rows: of the crop and, where others move too, of the whole picture."""
+
+    mean: np.ndarray
+    whitening: np.ndarray
+
+    @classmethod
+    def fit(cls, features: Sequence[PixelFeatures]) -> Self:
+        """Learn as :class:`MotionFeatures` does."""
+        return cls(*learn_whitening(_descriptors(features, is_crowded(features))))
+
+    @property
+    def mixes(self) -> tuple[tuple[float, ...], ...]:
+        """The views' weights in each classifier: the crop; and both; and the whole picture."""
+        return ((1, 0), (0.5, 0.5), (0, 1)) if len(self.mean) > len(CLOCKS) else ((1,),)
+
+    def rows(self, features: Sequence[PixelFeatures]) -> np.ndarray:
+        """Return the rows, shape (n, d)."""
+        return whiten(_descriptors(features, len(self.mixes) > 1), self.mean, self.whitening)
+
+    def scanned(self, features: Sequence[PixelFeatures]) -> Sequence[PixelFeatures]:
+        """Return what the scan takes."""
+        return features
+
+    def vectors(self, features: Sequence[PixelFeatures]) -> np.ndarray:
+        """Return the crop's descriptors, shape (n, d)."""
+        return np.array([one.descriptor.ravel() for one in features], np.float32)
 
 
 class Candidate(NamedTuple):
@@ -50,47 +81,51 @@ def _blind_to_shortness(views: Sequence[np.ndarray], filmed: np.ndarray) -> None
 
 
 class Design:
-    """All that is learned from the pixels or the bodies of clips before their labels are seen.
+    """All that is learned from the pixels of clips before their labels are seen.
 
     Of `features`, those that are None are left out, and `clips` holds the indices of the others.
     """
+
+    is_body = False
 
     def __init__(self, features: Sequence[Any], sample_weight: Weights = None) -> None:
         self.clips = np.flatnonzero([one is not None for one in features])
         self.features = [one for one in features if one is not None]
         self.sample_weight = take(sample_weight, self.clips)
-        self.is_body = isinstance(self.features[0], BodyFeatures)
-        self.scan: Any = PartScan if self.is_body else Scan
-        self.scaling = (Balance if self.is_body else Whitening).fit(self.features)
+        self.candidates: list[Candidate] = []
+        self._stacks: list[Stack] = []
+        if self.features[0].descriptor.size:  # beside a body there is none
+            self._describe()
+
+    def _describe(self) -> None:
+        self.scaling = Whitening.fit(self.features)
         self.rows = self.scaling.rows(self.features)
         self.centre = mean_of(self.rows, self.sample_weight)
         self.rows -= self.centre
         views = np.hsplit(self.rows, len(self.scaling.mixes[0]))
         _blind_to_shortness(views, np.array([one.filmed for one in self.features]))
         grams = [view @ view.T for view in views]
-        self.candidates = []
         for mix in self.scaling.mixes:
             compressed, to_dual = compress(np.tensordot(mix, grams, 1))
             for penalty in PENALTIES:
                 ridge = Ridges.of(compressed[None], penalty, self.sample_weight)
                 self.candidates.append(Candidate(mix, compressed, to_dual, ridge))
-        self._stacks: list[Any] = []
 
-    @property
-    def stacks(self) -> list[Any]:
+    @property  # a cached_property would let only one thread at a time make any design's
+    def stacks(self) -> list[Stack]:
         """The clips at each moment, divided into cells."""
-        self._stacks = self._stacks or list(self.scan.stack(self.features))
+        self._stacks = self._stacks or list(Scan.stack(self.features))
         return self._stacks
 
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """The fitted model of the pixels, or of the body, in an :class:`Ensemble`.
+    """The fitted model of the pixels in an :class:`Ensemble`, or of the body in one of version 2.
 
     Attributes
     ----------
-    scaling : object
-        What was learned of the descriptors without labels.
+    scaling : object or None
+        What was learned of the descriptors without labels. None if the member only scans.
     weights, bias : ndarray of shape (d, C) and (C,)
         The ridge regression on the whole motion.
     scan : object or None
@@ -106,10 +141,13 @@ class Member:
     scan_share: float
 
     @classmethod
-    def fit(
-        cls, design: Design, values: np.ndarray, outcome: Outcome, always_scan: bool
-    ) -> tuple[Self, list[tuple[float, Ridges]]]:
-        """Fit to the design's values. Also return the best ridge of each kind, with its share."""
+    def of_scan(cls, design: Design, cells: Cells) -> Self:
+        """Return a member that only scans."""
+        return cls(None, np.zeros(0), np.zeros(0), Scan.of(design.stacks, cells), 1.0)
+
+    @classmethod
+    def fit(cls, design: Design, values: np.ndarray, outcome: Outcome, always_scan: bool) -> Self:
+        """Fit to the design's values."""
         targets, candidates = outcome.targets(values), design.candidates
         freedom = outcome.freedom
         factors = np.ravel([r.log_bayes_factor(targets[:, None], freedom) for *_, r in candidates])
@@ -121,24 +159,28 @@ class Member:
         best = candidates[factors.argmax()].ridge
         is_sure = len(values) >= PLENTY and outcome.skill(best.left_out(targets)[0], values) >= SURE
         needs_scan = not is_sure and len(values) >= FEWEST_TO_SCAN * (freedom + 1)
-        scan, share, ridges = None, 0.0, [(1.0, best)]
+        scan, share = None, 0.0
         if needs_scan or always_scan:
             cells = Cells.fit(design.stacks, targets, freedom, design.sample_weight)
-            scan = design.scan.of(design.stacks, cells)
+            scan = Scan.of(design.stacks, cells)
         if needs_scan:
-            lead = cells.log_bayes_factor - max(factors.max(), HANDICAP * factors.max())
-            share = float(expit(lead / (TEMPERATURE * freedom)))
-            ridges = [(1 - share, best), (share, cells.best)]
-        return cls(design.scaling, weights, -design.centre @ weights, scan, share), ridges
+            whole = handicapped(factors.max())
+            share = float(share_of(cells.log_bayes_factor[-1], whole, freedom))
+        return cls(design.scaling, weights, -design.centre @ weights, scan, share)
 
     def scores(self, features: Sequence[Any], spans: Sequence[slice] = ()) -> np.ndarray:
         """Return centred class scores (1 + len(spans), n, C): in all, then by spans of moments."""
-        whole = np.array([row @ self.weights for row in self.scaling.rows(features)], float)
+        whole, scanned = np.zeros(()), features
+        if self.scaling is not None:
+            rows, scanned = self.scaling.rows(features), self.scaling.scanned(features)
+            whole = np.array([row @ self.weights for row in rows], float) + self.bias
         if self.scan is None:
-            return (whole + self.bias)[None]
-        moments, log_weights = self.scan.scores(features), self.scan.log_weights
-        scores = np.array(
-            [np.tensordot(softmax(log_weights[s]), moments[s], 1) for s in (slice(None), *spans)]
-        )
-        scores[0] = (1 - self.scan_share) * (whole + self.bias) + self.scan_share * scores[0]
+            return whole[None]
+        moments = self.scan.scores(scanned) * np.transpose([f.filmed for f in features])[..., None]
+        scores = over_spans(moments, self.scan.log_weights, [slice(None), *spans])
+        scores[0] = (1 - self.scan_share) * whole + self.scan_share * scores[0]
         return scores
+
+    def vectors(self, features: Sequence[Any]) -> np.ndarray:
+        """Return the whole motion of each clip, (n, d), for `Novelty`."""
+        return self.scaling.vectors(features)
