@@ -124,7 +124,7 @@ class Ensemble:
         spans: Sequence[slice],
         shares: Any,
     ) -> np.ndarray:
-        """Mix the last of the pixels' `scores` into as many of the body's, for clips that have any."""
+        """Mix the pixels' last `scores` into as many of the body's, where a clip has any."""
         if self.pixels and (steady := [i for i, one in enumerate(features) if one.pixels]):
             pixels = self.pixels.scores([features[i].pixels for i in steady], spans)[-len(scores) :]
             shares = np.reshape(shares, (-1, 1, 1))

@@ -53,7 +53,7 @@ class Centres:
         return cls(means, members.sum(axis=1), max(usual, least))
 
     def ratio(self, vectors: np.ndarray) -> float:
-        """Return the distance of one clip (1, d) from the nearest class, as a multiple of the limit."""
+        """Return a vector's (1, d) distance from the nearest class, as a multiple of the limit."""
         means = self.means.astype(np.float32)
         squares = euclidean_distances(normalize(vectors), means, squared=True)[0]
         return float(_nearest(squares, self.sizes)) / self.limit

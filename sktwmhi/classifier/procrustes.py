@@ -40,8 +40,8 @@ def superimpose(curves: np.ndarray, usual: np.ndarray) -> np.ndarray:
 
 
 def usual_places(curves: np.ndarray) -> np.ndarray:
-    """Return the median places (n_people, 21, J + 1, 3) of curves (n, n_people, 2, 21, J + 1, 3)."""
-    # Clips that start later were turned by a later facing, so the earliest ones give the first guess.
+    """Return the median places (n_people, 21, J + 1, 3) of n clips' curves, once superimposed."""
+    # Clips that start later were turned by a later facing, so the earliest give the first guess.
     starts = np.isnan(curves[:, 0, 0, :, -1, 0]).argmin(axis=1)
     earliest = curves[starts <= np.quantile(starts, 0.25, method="higher"), :, 0]
     guess = np.where(np.isnan(guess := seen_median(earliest)), seen_median(curves[:, :, 0]), guess)

@@ -1,5 +1,7 @@
 """Charts of a tell: whether, when, how early, which part, and what else it could be."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -63,7 +65,7 @@ def plot_early(tell: Tell, ax: Axes | None = None) -> Axes:
     ax.fill_between(x, curve.auc_low, curve.auc_high, color=GREY, alpha=0.12, linewidth=0)
     ax.plot(x, curve.auc, ":", color=GREY, label=None if is_real.all() else "Could be luck")
     if is_real.any():
-        style = {"color": BLUE, "markersize": 3, "clip_on": False}
+        style: dict[str, Any] = {"color": BLUE, "markersize": 3, "clip_on": False}
         ax.plot(x[is_real], curve.auc[is_real], "o-", label="More than luck", **style)
     ax.axhline(0.5, color=GREY, linestyle="--", linewidth=1, label="Guessing")
     if speaks_of_reacting(tell) and not clock.doubtful:
@@ -92,8 +94,8 @@ def plot_when(tell: Tell, ax: Axes | None = None) -> Axes:
     if tell.peaks:
         peaks = tell.peaks[:1] if differs_throughout(tell) else tell.peaks
         marks = [tell.clock.mark(peak) for peak in peaks]
-        styles = ["-", *[":"] * (len(marks) - 1)]
-        ax.vlines(marks, 0, 1.03, ORANGE, styles, "Moment to watch", clip_on=False, gid="peaks")
+        lines = ax.vlines(marks, 0, 1.03, color=ORANGE, label="Moment to watch", gid="peaks")
+        lines.set(linestyle=["-", *[":"] * (len(marks) - 1)], clip_on=False)
         if np.ptp(k := tell.importance(ALL_STEPS)):  # it has no unit, so it stays below the line
             x = tell.clock.axis(ALL_STEPS)
             ax.fill_between(x, 0.25 * k, color=ORANGE, alpha=0.4, linewidth=0, label="Importance")

@@ -94,7 +94,8 @@ class Analysis:
     tells : list of Tell
         Those of the findings that could be scored.
     auc, accuracy, majority : float or None
-        The means over `tells` of the held-out AUC and accuracy, and of always naming the commonest class.
+        The means over `tells` of the held-out AUC and accuracy, and of always naming the commonest
+        class.
     false_alarm : float
         How often at least one of so many athletes is given a tell by luck, before correction.
     verdict : str
@@ -224,8 +225,8 @@ def covariate_columns(data: Bunch, names: Sequence[str]) -> list[dict[str, Any]]
                 f"Its other columns are {', '.join(map(repr, table))}" if headers else "It has none"
             )
             raise InputError(
-                f"{data.get('table') or 'The clips'}: {spell('covariates', name)} must name a filled "
-                f"column of the table that is not read as something else. {has}."
+                f"{data.get('table') or 'The clips'}: {spell('covariates', name)} must name a "
+                f"filled column of the table that is not read as something else. {has}."
             )
         cells = table[header].dropna()
         is_numeric = (

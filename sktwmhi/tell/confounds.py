@@ -77,7 +77,7 @@ def _rescues(motion: np.ndarray, guesses: np.ndarray, labels: np.ndarray, alpha:
 
 
 def _lead(auc: float) -> float:
-    """Return the lead over guessing in accuracy that an AUC means, for two equally common classes."""
+    """Return the accuracy's lead over guessing that an AUC means, for two even classes."""
     return float(norm.cdf(norm.ppf(auc) / 2**0.5)) - 0.5
 
 
@@ -87,7 +87,7 @@ def judge(name: str, clue: Clue, trials: Trials, scorer: Scorer, motion: np.ndar
         return cleared(name)
     score, lead = scorer.score(tried.judged), _lead(scorer.auc(motion))
     confounds = tried.stands_out and _lead(score.auc) >= clue.material * max(lead, 0.1)
-    guesses = map(scorer.predictions, (motion, tried.judged))
+    guesses = scorer.predictions(motion), scorer.predictions(tried.judged)
     adds = not confounds or (
         clue.exact and not scorer.measured and _rescues(*guesses, scorer.values, trials.alpha)
     )

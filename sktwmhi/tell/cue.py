@@ -276,9 +276,9 @@ def measured_cue(
 def plainest_step(
     courses: np.ndarray, inside: np.ndarray, strata: np.ndarray, steps: np.ndarray, step: float
 ) -> float:
-    """Return the first of the steps at which a point's courses (n, 41, 7) differ about as much as ever.
+    """Return the first of the steps at which a point's courses (n, 41, 7) differ most, or nearly.
 
-    That is `step` if they do there. A model sees a limb begin to move before a person sees it arrive.
+    That is `step` if they do there. A model sees a limb set off before a person sees it arrive.
     """
     gaps = gap(courses[..., :-1], inside, strata)
     sureness = np.max(np.abs(gaps.size) / gaps.error, axis=1) * (

@@ -258,7 +258,9 @@ def find_tell(
         elsewhere = find_elsewhere(moving[1], equal, scorer)
         # A tracked body is cut out in each clip, so only what passes over it is left to avoid.
         if own.avoid is None and (elsewhere or not use):
-            own.set_params(avoid=to_avoid(*moving, trials.targets if elsewhere else None))
+            own.set_params(
+                avoid=to_avoid(moving[0], moving[1], trials.targets if elsewhere else None)
+            )
 
     features = read_features(data.clips, own, use, n_jobs)
     kind = MotionRegressor if data.measured else MotionClassifier
@@ -282,7 +284,7 @@ def find_tell(
         courses, _, height = measure_bodies(tracked) if use else (np.zeros(0), None, None)
         strata = combine(data.strata, known)
         evidence = Evidence(tracked, courses, labels, strata, test.cells, test.null_median)
-        steps = ALL_STEPS[clock.in_time(ALL_STEPS) & (times.earliest <= ALL_STEPS)]
+        steps = ALL_STEPS[clock.in_time(ALL_STEPS) & ((times.earliest or 0) <= ALL_STEPS)]
         cue, heatmap = locate(evidence, designs.body, peak, typical[0], steps)
     if cue and cue.step is not None and cue.step != peak:
         times = times._replace(peaks=led_by(peak := cue.step, times.peaks[1:]))

@@ -104,7 +104,7 @@ def what_is_added(table: pd.DataFrame, held: HeldOut, trials: Trials, scorer: Sc
     levels = [np.eye(own.max() + 1)[own] for own in [*codes, known_strata(table)]]
     known, scores = np.hstack([numbers, *levels]), []
     for columns in (known, np.hstack([known, 3 * scale(held.scores)])):
-        ridge = Ridges.of(np.float32(columns - columns.mean(axis=0))[None], 1)
+        ridge = Ridges.of((columns - columns.mean(axis=0)).astype(np.float32)[None], 1)
         predicted = ridge.held_out(trials.targets, [test for _, test in trials.folds])
         scores.append(scorer.score(trials.outcome.least_squares(predicted, scorer.values)))
     alone, both = scores

@@ -185,7 +185,7 @@ def _best_part(evidence: Evidence, design: BodyDesign, peak: float) -> tuple[int
         return _source(design.flicks(near(peak)), flicks, evidence.labels), True
     parts = parts.reshape(n_people, -1)[:, :-1]
     least = parts.max() - max(CLOSE, CLOSE_SHARE * parts.max())
-    # If the whole pose does as well as the best part, any part that shows something may stand for it.
+    # If the whole pose does as well as the best part, any part that shows something may be it.
     is_rival = parts >= (min(least, 0) if best[-1] >= parts.max() - CLOSE else least)
     return _plainest(design, is_rival, evidence.labels, peak), False
 
@@ -209,7 +209,7 @@ def locate(
 ) -> tuple[Cue | None, np.ndarray | None]:
     """Return the cue, and its heat map over the clip `shown`. Without a peak there is no map.
 
-    If the peak is one of the steps `in_time`, the cue may be at another of them, where it is plainer.
+    If the peak is one of the steps `in_time`, the cue may move to another, where it is plainer.
     """
     observations, courses, labels, strata, cells, luck = evidence
     if peak is None:

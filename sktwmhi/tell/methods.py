@@ -47,11 +47,12 @@ def _members(tell: Tell) -> str:
             + "."
         )
     if ensemble.pixels:
+        described = f", and described by {templates}" * (not ensemble.body)
         auto = mask.threshold == "auto"
         threshold = "set by the noise" if auto else f"of {mask.threshold:g} grey levels"
         sentences.append(
             f"The athlete's moving pixels were found by frame differences over {mask.interval:.3g} "
-            f"s, with a threshold {threshold}{f', and described by {templates}' * (not ensemble.body)}."
+            f"s, with a threshold {threshold}{described}."
         )
     if ensemble.body and ensemble.pixels:
         sentences.append(
@@ -87,6 +88,6 @@ def methods(tell: Tell) -> str:
         f"{settings['folds']}-fold cross-validation that held out {settings['held_out']}{repeats}, "
         "with every choice made inside each fold, and with 95% intervals after Wilson (1927). The "
         f"labels were shuffled {settings['n_permutations']} times{known}. A finding needed both "
-        "that score, one-sided, and a max-statistic test (Nichols and Holmes, 2002) over all places "
-        f"and moments to reach p ≤ {settings['alpha']}.{_sizes(tell)}"
+        "that score, one-sided, and a max-statistic test (Nichols and Holmes, 2002) over all "
+        f"places and moments to reach p ≤ {settings['alpha']}.{_sizes(tell)}"
     )

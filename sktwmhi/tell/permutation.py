@@ -64,9 +64,11 @@ def permutation_test(
     Only what the labels hold within the `known` strata (n,) counts. Each shuffle gets the best of
     the pixels and the body. Only a member that has a share of the scores says when and where.
     """
-    shares = dict(zip(designs, (1 - ensemble.body_share, ensemble.body_share), strict=True))
+    shares: dict[Any, float] = dict(
+        zip(designs, (1 - ensemble.body_share, ensemble.body_share), strict=True)
+    )
     factors = {}
-    for design in filter(None, designs):
+    for design in [one for one in shares if one]:
         targets = shuffled_targets(ensemble.outcome, shuffles[:, design.clips])
         targets = within(targets, known[design.clips])
         factors[design] = _factors(design, targets, ensemble.outcome.freedom, n_jobs)
@@ -79,7 +81,8 @@ def permutation_test(
         return np.max(wholes, axis=0).clip(-1e9), np.maximum.accumulate(scanned)
 
     whole, so_far = statistics(factors)
-    until = np.array([*map(either, *statistics(supported))][:-1] + [either(whole[-1], so_far[-1])])
+    until = np.array([*map(either, *statistics(supported))])
+    until[-1] = either(whole[-1], so_far[-1])
     cells = {d: [each[:, 0] for each in factors[d][1]] for d in supported}
     best = np.max([[each.max() for each in moments] for moments in cells.values()], axis=0)
     every = np.concatenate([each for design in cells for each in factors[design][1]])

@@ -64,7 +64,7 @@ def find_rule(
     For the counts, each fold chooses its own joint, axis, line and step, up to the cue's.
     """
     assert cue.step is not None
-    inside, steps = labels == cue.label, np.arange(round(cue.step), -1, -2)
+    inside, steps = labels == cue.label, range(round(cue.step), -1, -2)
     tries = [(step, cue.brief) for step in steps]
     values = np.stack([readings(courses[..., :-1], *one) for one in tries], axis=1)
     for code in np.unique(recordings):

@@ -46,7 +46,7 @@ def _captured_height(track: Track) -> float | None:
 
 
 def _real_height(observations: Sequence[Observation]) -> float | None:
-    """Return the only source of centimetres: the track's own unit, or else a height that is given."""
+    """Return the only source of centimetres: the track's own unit, or else a given height."""
     heights = [_captured_height(one.athletes[0]) or one.clip.height for one in observations]
     # Of two people in the picture, a clip doesn't say whose height it has.
     is_known = all(heights) and len(observations[0].athletes) == 1

@@ -55,4 +55,6 @@ def curves_table(tell: Measurements, n_jobs: int | None = None) -> pd.DataFrame:
     if tell.found and (cue := tell.cue) and cue.share is not None:
         own = readings(courses[:, :, *index_of(cue, skeleton)], cue.step, cue.brief)
         table["cue"] = np.repeat(own.round(4), len(STEPS))
-    return pd.DataFrame(table | dict(zip(names, np.vstack(values).T.round(4), strict=True)))
+    return pd.DataFrame(
+        table | dict(zip(names, values.reshape(-1, len(names)).T.round(4), strict=True))
+    )

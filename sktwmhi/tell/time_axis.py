@@ -103,7 +103,7 @@ class TimeAxis:
         return seconds, unit
 
     def mark(self, step: float) -> float:
-        """Return the value on the `axis` that `say` gives a step, so that charts and words agree."""
+        """Return the value on the `axis` that `say` gives a step, so that a chart agrees."""
         return self._rounded(step)[0] if self.even else 5 * round(step * 20 / LAST_STEP)
 
     def say(self, step: float) -> str:

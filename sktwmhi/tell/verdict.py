@@ -109,7 +109,8 @@ def _when(tell: Measurements) -> str:
         is_in_time = bool(tell.peaks) and clock.in_time(tell.peaks[0])
         watch = "the moment to watch is" if is_in_time else "is clearest"
         words += f", and {watch} {peak}" * (peak != first)
-        return f"{words}: with {reaction} left to react, {percent(tell.early_auc or 0)} of pairs are right"
+        rate = percent(tell.early_auc or 0)
+        return f"{words}: with {reaction} left to react, {rate} of pairs are right"
     words += f", and is clearest {peak}" * (peak != first)
     if clock.even and not (clock.has_event or tell.measured):
         return f"{words}, but without event times that may be before or after the impact"
@@ -193,8 +194,8 @@ def verdict(tell: Measurements) -> tuple[str, str]:
     if (clue := stance(tell)) is not None:
         remarks.append(
             f"the stance alone gives the {tell.settings['outcome']} away "
-            f"({percent(clue.auc or 0)} of pairs right), which is a real difference unless the person, "
-            "the clothes or the day differed too"
+            f"({percent(clue.auc or 0)} of pairs right), which is a real difference unless the "
+            "person, the clothes or the day differed too"
         )
     if tell.found and one_class_to_a_recording(tell):
         remarks.append("most recordings hold one class, so different people may have added to that")

@@ -92,7 +92,7 @@ def led_by(step: float, peaks: list[float]) -> list[float]:
 
 
 def _to_coach(when: Curve, is_possible: np.ndarray, peaks: list[float]) -> list[float]:
-    """Return the peaks, led by the earliest of the possible moments (21,) that is about as clear as any.
+    """Return the peaks, led by the first of the possible moments (21,) that is as clear as any.
 
     That is one of the `peaks`, if one follows closely, since a brief tell is placed at its middle.
     """
@@ -121,12 +121,12 @@ def find_times(
     """
     early, ranked = _curve(scorer, held.until), _curve(scorer, held.around)
     # Going back from the window's end, the first moment that fails ends the testing. So no
-    # correction is needed for their number. To be called early, the evidence must reach half the level.
+    # correction is needed for their number. An earlier moment's evidence must reach half the level.
     until = np.r_[(2 * test.until[:-1] - 1 / len(scorer.shuffles)).clip(max=1), test.until[-1]]
     lasting = np.maximum.accumulate(np.maximum(early.p_values, until)[::-1])[::-1]
     spans = [test.p_values[span_of(moment)].min() for moment in range(len(STEPS))]
     early = replace(early, p_values=lasting)
-    when = replace(ranked, p_values=np.max([ranked.p_values, spans, lasting], axis=0))
+    when = replace(ranked, p_values=np.maximum(np.maximum(ranked.p_values, spans), lasting))
     if lasting[-1] > alpha:
         return Times(when, early, None, [], InterpolatedImportance())
 

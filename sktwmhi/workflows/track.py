@@ -68,7 +68,7 @@ def _labels(data: Bunch, files: list[str], ignored: Sequence[str]) -> pd.DataFra
         }
     )
     others = pd.DataFrame(data.other_cells)
-    others = others[[h for h in others if squeeze(h) not in map(squeeze, ignored)]]
+    others = others[[h for h in others if squeeze(str(h)) not in map(squeeze, ignored)]]
     # A column that lost its role to another would otherwise compete for it again.
     rivals = {h: f"other {h}" for h in others if any(candidates(r, [str(h)], {}) for r in ROLES)}
     return table.dropna(axis=1, how="all").join(others.rename(columns=rivals))
