@@ -14,7 +14,7 @@ from ..observation.masks import FrameDifference, Masker, check_mask
 from ..validation.dataset import Dataset
 from ..validation.folds import CLIPS, Folds
 from ..validation.labels import encode
-from ..validation.scenes import scene_groups
+from ..validation.scenes import distinct_scenes, scene_groups
 from ..video.window import Window
 from .ensemble import Designs, Ensemble
 from .held_out import HeldOut, cross_validate
@@ -95,7 +95,8 @@ class MotionEstimator(ClipEstimator):
         """Tell which clips show a motion unlike any that was learned. Don't trust their prediction.
 
         Such a clip is farther from every class's mean motion than 95% of held-out training clips
-        were, and than another person's performance of one action usually is.
+        were, and than another person's performance of one action usually is. A body that was learned
+        on one day gets more room. Each clip is judged on its own, and by its body if it has one.
 
         Parameters
         ----------
@@ -154,8 +155,10 @@ def fit_to_features(
     the clips and chosen the folds itself.
     """
     groups = data.groups if held_out == "athletes" and data.groups is not None else data.strata
+    is_one_day = not np.ptp(data.strata)
     if held_out == CLIPS and body and not data.clips[0].is_track:
-        groups = scene_groups([one.summary for one in features])
+        groups = scene_groups(summaries := [one.summary for one in features])
+        is_one_day &= not np.ptp(distinct_scenes(summaries))
     values, outcome = data.values, outcome_of(data)
     if _mixes_outcomes(data, outcome.targets(values)):
         features = in_recordings(features, data.strata)
@@ -164,7 +167,7 @@ def fit_to_features(
     )
     model.ensemble_ = Ensemble.fit(designs, values, outcome, by_moment)[0]
     labels = np.zeros_like(data.labels) if data.measured else data.labels
-    model.novelty_ = Novelty.fit(model.ensemble_, designs, labels, groups)
+    model.novelty_ = Novelty.fit(model.ensemble_, designs, labels, groups, is_one_day)
     model.body_, model.window_ = body, Window.of(data.clips)
     model.caution_ = None
     model._calibrate(data, held, sample_weight)

@@ -31,7 +31,7 @@ def _squares(rows: np.ndarray, others: np.ndarray, is_same: bool) -> np.ndarray:
 
 
 def distances(rows: np.ndarray, others: np.ndarray | None = None) -> np.ndarray:
-    """Return each mix's squared distances (k, n, m) from rows (n, v, ...) to others or their own."""
+    """Return each mix's squared distances (k, n, m) of rows (n, v, ...) from others or all."""
     pairs = zip(
         rows.swapaxes(0, 1), (rows if others is None else others).swapaxes(0, 1), strict=True
     )

@@ -14,6 +14,7 @@ USUAL = 0.95  # the share of held-out clips that lie within the limit
 # One athlete's clips don't show how far off another's may be, so a limit is never under these.
 # Between two vectors of length 1, they are about how far a new person is from an action's mean.
 LEAST_FOR_PIXELS, LEAST_FOR_A_BODY = 0.45, 0.3
+ANOTHER_DAY = 1.35  # how much further off a body lies under another camera than under the same
 
 
 def _nearest(squares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -30,7 +31,14 @@ class Centres:
     limit: float
 
     @classmethod
-    def fit(cls, vectors: np.ndarray, labels: np.ndarray, groups: np.ndarray, least: float) -> Self:
+    def fit(
+        cls,
+        vectors: np.ndarray,
+        labels: np.ndarray,
+        groups: np.ndarray,
+        least: float,
+        room: float = 1,
+    ) -> Self:
         """Learn the limit from each clip's distance to the means of the other groups' clips."""
         vectors = normalize(vectors)  # so that distances compare across sets
         members, gram = np.unique(labels)[:, None] == labels, vectors @ vectors.T
@@ -50,7 +58,7 @@ class Centres:
             distances.extend(_nearest(1 - 2 * dots[:, held].T + lengths, sizes))
         usual = float(np.quantile(distances, USUAL, method="higher")) if distances else 0
         means = np.array([vectors[member].mean(axis=0) for member in members], np.float16)
-        return cls(means, members.sum(axis=1), max(usual, least))
+        return cls(means, members.sum(axis=1), max(room * usual, least))
 
     def ratio(self, vectors: np.ndarray) -> float:
         """Return a vector's (1, d) distance from the nearest class, as a multiple of the limit."""
@@ -68,13 +76,22 @@ class Novelty:
 
     @classmethod
     def fit(
-        cls, ensemble: Ensemble, designs: Designs, labels: np.ndarray, groups: np.ndarray
+        cls,
+        ensemble: Ensemble,
+        designs: Designs,
+        labels: np.ndarray,
+        groups: np.ndarray,
+        is_one_day: bool,
     ) -> Self:
-        """Learn from the body alone if there is one, since the pixels change with the camera."""
+        """Learn from the body alone if there is one, since the pixels change with the camera.
+
+        Clips of `is_one_day` can't show how another day's differ, so a body gets room for that.
+        """
         member, features = ensemble.body or ensemble.pixels, designs.main.features
         assert member is not None
         least = LEAST_FOR_A_BODY if ensemble.body else LEAST_FOR_PIXELS
-        centres = Centres.fit(member.vectors(features), labels, groups, least)
+        room = ANOTHER_DAY if ensemble.body and is_one_day else 1
+        centres = Centres.fit(member.vectors(features), labels, groups, least, room)
         return cls(body=centres) if ensemble.body else cls(pixels=centres)
 
     def is_unlike(self, features: ClipFeatures, ensemble: Ensemble) -> bool:

@@ -269,7 +269,7 @@ def parts_of(
     if from_hips:
         trunk = next(filter(None, map(skeleton.joints, TRUNK)), [])
         hips, ankles = middles(trunk, skeleton.joints("ankle") or trunk, count=means.shape[1])
-        origins = np.where((means == hips).all(axis=1, keepdims=True), ankles, hips)
+        origins = np.array([ankles if np.array_equal(own, hips) else hips for own in means])
         # A place is no surer than the joints that it is measured from.
         if trunk:
             confidence = np.minimum(confidence, body.confidence @ origins.T)
