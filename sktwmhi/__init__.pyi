@@ -9,6 +9,7 @@ from ._base.errors import NoMotionError as NoMotionError
 from .body import BodyUnavailableError as BodyUnavailableError
 from .body import Track as Track
 from .body import track_athlete as track_athlete
+from .classifier.body import BodyMember as BodyMember
 from .classifier.ensemble import Ensemble as Ensemble
 from .classifier.estimator import MotionClassifier as MotionClassifier
 from .classifier.estimator import MotionRegressor as MotionRegressor

@@ -95,8 +95,8 @@ class MotionEstimator(ClipEstimator):
         """Tell which clips show a motion unlike any that was learned. Don't trust their prediction.
 
         Such a clip is farther from every class's mean motion than 95% of held-out training clips
-        were, and than another person's performance of one action usually is. A body that was learned
-        on one day gets more room. Each clip is judged on its own, and by its body if it has one.
+        were, and than another person's performance of one action usually is. A body that was
+        learned on one day gets more room. Each clip is judged on its own, by its body if any.
 
         Parameters
         ----------

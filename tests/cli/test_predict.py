@@ -119,7 +119,10 @@ def test_a_video_in_the_models_place_gets_the_order(predict):
     ("make", "warning"),
     [
         (clear_tell, ""),
-        (confounded_tell, "confounded: the class could be told from the still picture (90% right)"),
+        (
+            confounded_tell,
+            "confounded: the class could be told from the still picture (90% of pairs right)",
+        ),
         (no_tell, "no better than guesses"),
     ],
 )
