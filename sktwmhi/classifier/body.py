@@ -16,7 +16,7 @@ from sklearn.utils.extmath import svd_flip
 from ..features.curves import seen_mean
 from ..tracks.skeleton import Skeleton
 from .inputs import BodyFeatures
-from .kernel import Duals, Kernels, distances
+from .kernel import Kernels, distances
 from .measures import Usual, measures_of
 from .outcome import Outcome
 from .procrustes import seen_median, superimpose, usual_places
@@ -184,9 +184,9 @@ class BodyMember:
     places: np.ndarray
     poses: np.ndarray
     recordings: np.ndarray
-    scale: Usual
-    kernels: list[Duals]
-    scaling: PartScaling | None
+    scale: Any
+    kernels: list[Any]
+    scaling: Any
     scan: Any
     scan_share: float
 
