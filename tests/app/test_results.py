@@ -276,8 +276,9 @@ def test_a_phone_shows_whole_words_and_each_control_has_a_name(project, server, 
     tab.set_viewport_size({"width": 360, "height": 800})
     nameless = """[...document.querySelectorAll("button, input, select, a")].filter(node =>
         node.offsetParent && !(node.textContent || node.ariaLabel || node.labels?.length)).length"""
-    for screen in ("videos", "review", "report", "groups", "try"):
+    for screen in ("videos", "review", "report", "groups", "try", "files/results/report.html"):
         tab.goto(server.address + screen)
         assert tab.evaluate("document.documentElement.scrollWidth") <= 360, screen
-        assert tab.locator("nav").evaluate("nav => nav.scrollWidth <= nav.clientWidth")
+        for links in tab.locator(".top nav").all():
+            assert links.evaluate("nav => nav.scrollWidth <= nav.clientWidth")
         assert (tab.evaluate(nameless), tab.evaluate(BROKEN_WORDS)) == (0, []), screen

@@ -150,6 +150,17 @@ def test_corrections_improve_the_proposals_and_nothing_else(tab, server, finder)
     expect(tab.locator("#rows tr")).to_have_count(4)
 
 
+def test_a_withdrawn_proposal_stays_while_it_is_watched(tab, server, finder):
+    last, may_end = rows(tab, server)[-1][0], threading.Event()
+    finder.meanwhile = may_end.wait
+    press(tab, "x ArrowRight ArrowRight ArrowRight")  # after a drop, the last one isn't found again
+    may_end.set()
+    expect(tab.locator("#improved")).to_contain_text("changed")
+    assert len(rows(tab, server)) == 3
+    type_label(tab, "x")
+    assert rows(tab, server)[-1] == (last, "x") and labels(tab, server) == "---x"
+
+
 def test_all_earlier_moves_one_recordings_events_and_checks_none(tab, server):
     put_rally(server.project.folder, "b.mp4")
     find(server.project)

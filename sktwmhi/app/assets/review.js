@@ -470,6 +470,9 @@ function drawNotices(videos) {
 store.watch(() => {
   const before = current(), videos = store.all("video").filter(video => !video.left_out).sort((a, b) => byName(a.key, b.key));
   const order = new Map(videos.map(({ key }, index) => [key, index])), all = store.all("event");
+  // A proposal that a search has withdrawn stays while it is watched, or the next key would label another.
+  const isWithdrawn = before && before.confidence !== null && !store.records[before.id];
+  if (isWithdrawn && store.records[`video:${before.video}`]?.tracks.includes(before.track)) all.push(before);
   settings = store.records.settings;
   events = all.filter(event => order.has(event.video) && !event.aside)
     .sort((a, b) => order.get(a.video) - order.get(b.video) || markedTime(a) - markedTime(b));
