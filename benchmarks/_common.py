@@ -40,23 +40,25 @@ def target(what: str, value: float, *, at_least: float = 0, at_most: float = flo
     print(f"{outcome}: {what} is {value:.3g}, and the target is {bound}.", flush=True)
 
 
-def regenerate(script: str, page: str, tables: Mapping[str, Callable[[], Sequence[str]]]) -> None:
-    """Measure the tables named on the command line, or all, and write each into a page of docs/.
+def regenerate(script: str, tables: Mapping[str, Callable[[], Sequence[str]]]) -> None:
+    """Measure the tables named on the command line, or all, and write each into its page of docs/.
 
     A table's function returns Markdown paragraphs. They replace what stands between
     ``<!-- benchmarks/SCRIPT.py NAME -->`` and the next ``<!-- end -->``.
     """
-    parser = argparse.ArgumentParser(description=f"Measure tables and write them to docs/{page}.")
+    parser = argparse.ArgumentParser(description="Measure tables and write them into the docs.")
     parser.add_argument("names", nargs="*", help=f"some of {', '.join(tables)}; by default all")
-    path, places = ROOT / "docs" / page, {}
+    places = {}
     for name in parser.parse_args().names or tables:
-        marker = f"<!-- benchmarks/{Path(script).name} {name} -->"
-        places[name] = re.compile(rf"(?<={re.escape(marker)})(?:(?!<!--).)*(?=<!-- end -->)", re.S)
         if name not in tables:
             parser.error(f"there is no table {name!r}; choose from {', '.join(tables)}")
-        if not places[name].search(path.read_text(encoding="utf-8")):
-            parser.error(f"{path} lacks {marker}, or the <!-- end --> after it")
-    for name, place in places.items():
+        marker = f"<!-- benchmarks/{Path(script).name} {name} -->"
+        place = re.compile(rf"(?<={re.escape(marker)})(?:(?!<!--).)*(?=<!-- end -->)", re.S)
+        pages = [page for page in ROOT.glob("docs/*.md") if place.search(page.read_text("utf-8"))]
+        if len(pages) != 1:
+            parser.error(f"exactly one page must have {marker}, and an <!-- end --> after it")
+        places[name] = place, pages[0]
+    for name, (place, path) in places.items():
         print(result := "\n\n".join(tables[name]()), end="\n\n", flush=True)
-        before, after = place.split(path.read_text(encoding="utf-8"))
+        before, after = place.split(path.read_text("utf-8"))
         write_text(path, f"{before}\n\n{result}\n\n{after}")

@@ -213,4 +213,4 @@ def parts() -> list[str]:
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "The number of unique classes")  # one clip to a class
-    regenerate(__file__, "accuracy.md", {"scores": scores, "curve": curve, "parts": parts})
+    regenerate(__file__, {"scores": scores, "curve": curve, "parts": parts})

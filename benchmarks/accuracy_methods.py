@@ -114,4 +114,4 @@ def networks() -> list[str]:
 
 if __name__ == "__main__":
     tables = {name: partial(methods_on, name) for name in DATA_SETS}
-    regenerate(__file__, "accuracy.md", {**tables, "networks": networks})
+    regenerate(__file__, {**tables, "networks": networks})

@@ -274,4 +274,4 @@ TABLES = {
 }
 
 if __name__ == "__main__":
-    regenerate(__file__, "form-paper.md", TABLES)
+    regenerate(__file__, TABLES)

@@ -170,4 +170,4 @@ def vivit() -> list[str]:
 
 if __name__ == "__main__":
     tables = (gestures, recipe, table2, trained, vivit)
-    regenerate(__file__, "twmhi-paper.md", {measure.__name__: measure for measure in tables})
+    regenerate(__file__, {measure.__name__: measure for measure in tables})

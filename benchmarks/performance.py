@@ -342,4 +342,4 @@ TABLES = {
 }
 
 if __name__ == "__main__":
-    regenerate(__file__, "performance.md", TABLES)
+    regenerate(__file__, TABLES)

@@ -63,4 +63,4 @@ def pitches() -> list[str]:
 
 
 if __name__ == "__main__":
-    regenerate(__file__, "accuracy.md", {"pitches": pitches})
+    regenerate(__file__, {"pitches": pitches})

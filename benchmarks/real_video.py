@@ -184,4 +184,4 @@ def false_tells() -> list[str]:
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "The least populated class")
     tables = (classifiers, templates, two_players, false_tells)
-    regenerate(__file__, "accuracy.md", {measure.__name__: measure for measure in tables})
+    regenerate(__file__, {measure.__name__: measure for measure in tables})

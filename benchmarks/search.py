@@ -151,4 +151,4 @@ def vgg() -> list[str]:
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "The least populated class|.*the whole picture moves")
     tables = (athletes, measured, real, vgg)
-    regenerate(__file__, "search.md", {measure.__name__: measure for measure in tables})
+    regenerate(__file__, {measure.__name__: measure for measure in tables})

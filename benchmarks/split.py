@@ -220,4 +220,4 @@ def synthetic() -> list[str]:
 
 if __name__ == "__main__":
     tables = (rallies, exercises, clips, cues, synthetic)
-    regenerate(__file__, "recording.md", {one.__name__: one for one in tables})
+    regenerate(__file__, {one.__name__: one for one in tables})

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest import mock
 
 import _nuisances
 import numpy as np
@@ -18,6 +19,7 @@ from joblib import Parallel, delayed
 from sklearn.utils import Bunch
 
 from sktwmhi import Tell, compare_since, find_tell, make_swings
+from sktwmhi.classifier.inputs import read_features
 from sktwmhi.datasets.swings import LIMBS
 
 FIRST_SEED = 100_000
@@ -156,7 +158,7 @@ def nuisances() -> list[str]:
     found, results = rows.groupby(["name", "has_tell"])["found"], []
     for name, what in NUISANCES.items():
         false, true = (found.get_group((name, has)) for has in (False, True))
-        target(f"the share of false tells with {name}", false.mean(), at_most=0.1)
+        target(f"the share of false tells with {name}", false.mean(), at_most=0.05)
         target(f"the share of true tells found with {name}", true.mean(), at_least=0.9)
         results.append(
             {"Nuisance": what, "False tells": share(false), "True tells found": share(true)}
@@ -199,6 +201,19 @@ def since() -> list[str]:
     return [table(results)]
 
 
+def _lacking(part: str, paths: list[Path], labels: np.ndarray) -> bool:
+    """Tell whether the tell is found without the flicks, or without the pixels."""
+
+    def read(*given: object) -> list:
+        features = read_features(*given)
+        if part == "pixels":
+            return [one._replace(pixels=None) for one in features]
+        return [one._replace(body=one.body._replace(flicks=None)) for one in features]
+
+    with mock.patch("sktwmhi.tell.find.read_features", read):
+        return find_tell(paths, labels).found
+
+
 def with_warp(name: str, kind: str, size: float, seed: int, folder: Path) -> dict[str, object]:
     warp = Warp.of(kind, size, seed)
     paths, labels = warped_set(name, warp, seed, folder)
@@ -210,6 +225,8 @@ def with_warp(name: str, kind: str, size: float, seed: int, folder: Path) -> dic
         "size": size,
         "found": tell.found,
         "all": is_on_time(tell, warp.step) and tell.body_part == warp.joint,
+        "no flicks": _lacking("flicks", paths, labels),
+        "no pixels": _lacking("pixels", paths, labels),
         "shuffled": [find_tell(paths, rng.permutation(labels)).found for _ in range(SHUFFLES)],
     }
 
@@ -227,6 +244,8 @@ def warps() -> list[str]:
             "Warp": f"{kind} of {size:.0%}",
             "Found": share(own["found"]),
             "Within 3 steps, joint named": share(own["all"]),
+            "Found without flicks": share(own["no flicks"]),
+            "Found without pixels": share(own["no pixels"]),
             "Shuffled: given a tell": share(own["shuffled"].explode()),
         }
         for (name, kind, size), own in rows.groupby(["name", "kind", "size"], sort=False)
@@ -236,4 +255,4 @@ def warps() -> list[str]:
 
 if __name__ == "__main__":
     tables = (athletes, nuisances, since, warps)
-    regenerate(__file__, "tell-method.md", {measure.__name__: measure for measure in tables})
+    regenerate(__file__, {measure.__name__: measure for measure in tables})

@@ -73,4 +73,4 @@ def body() -> list[str]:
 
 
 if __name__ == "__main__":
-    regenerate(__file__, "accuracy.md", {"pixels": pixels, "body": body})
+    regenerate(__file__, {"pixels": pixels, "body": body})

@@ -70,11 +70,8 @@ class PartScaling:
 
         What a clip lacks is 0, which favours no class.
         """
-        parts = parts[:, :, : self.mean.shape[1]]
-        scaled = np.zeros((len(parts), len(poses), self.mean.shape[1] + 1, WIDTH), np.float32)
-        own = slice(parts.shape[2])  # a joint file has no flicks
-        scaled[:, :, own] = np.nan_to_num((parts - self.mean[:, own]) / self.scale[:, own])
-        scaled[:, :, -1] = (np.nan_to_num(poses - self.pose) @ self.axes).swapaxes(0, 1)
+        pose = (np.nan_to_num(poses - self.pose) @ self.axes).swapaxes(0, 1)[:, :, None]
+        scaled = np.concatenate([np.nan_to_num((parts - self.mean) / self.scale), pose], axis=2)
         for code in np.unique(recordings[recordings >= 0]):
             scaled[recordings == code] -= scaled[recordings == code].mean(axis=0)
         return scaled
@@ -89,6 +86,13 @@ def _views(usual: Usual, measures: np.ndarray, recordings: np.ndarray) -> list[n
     return views
 
 
+def _widened(poses: np.ndarray, width: int) -> np.ndarray:
+    """Return pose vectors (..., d) at the width of a set's, which is NaN for a track without."""
+    if poses.shape[-1] == width:
+        return poses
+    return np.full((*poses.shape[:-1], width), np.nan, np.float32)
+
+
 class Bodies:
     """The bodies of some clips, laid over the `usual` places (n_people, 21, J + 1, 3)."""
 
@@ -96,7 +100,8 @@ class Bodies:
         curves, self.skeleton = np.array([one.curves for one in features]), features[0].skeleton
         self.features, self.usual = features, usual_places(curves) if usual is None else usual
         self.curves = superimpose(curves, self.usual)
-        self.poses = np.array([one.poses for one in features])
+        width = max(one.poses.shape[1] for one in features)
+        self.poses = np.array([_widened(one.poses, width) for one in features])
         codes = np.array([one.recording for one in features])
         #: Each clip's recording, or -1 if too few of its clips are here to show a usual pose.
         self.recordings = np.where(np.bincount(codes + 1)[codes + 1] < FEWEST_FOR_A_POSE, -1, codes)
@@ -217,9 +222,7 @@ class BodyMember:
         return _views(self.scale, measures, self.recordings)
 
     def _rows_of(self, bodies: Bodies) -> list[np.ndarray]:
-        poses = bodies.poses
-        if poses.shape[-1] != self.poses.shape[-1]:  # a joint file's, for a model of videos
-            poses = np.full((*poses.shape[:2], self.poses.shape[-1]), np.nan, np.float32)
+        poses = _widened(bodies.poses, self.poses.shape[-1])
         measures = measures_of(bodies.curves[:, :, 0], poses, bodies.skeleton)
         return _views(self.scale, measures, bodies.recordings)
 
