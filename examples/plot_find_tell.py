@@ -18,8 +18,8 @@ print(tell.verdict.replace(". ", ".\n"))
 # %%
 # The curves and bars come from clips that took no part in fitting.
 figure, axes = plt.subplots(2, 2, figsize=(11, 8), layout="constrained")
-plotting.plot_when(tell, axes[0, 0]).set_title("When?")
-plotting.plot_early(tell, axes[0, 1]).set_title("How early?")
+plotting.plot_whether(tell, axes[0, 0]).set_title("Is there a tell?")
+plotting.plot_when(tell, axes[0, 1]).set_title("When?")
 plotting.plot_heatmap(tell, axes[1, 0]).set_title("Where?")
 plotting.plot_confounds(tell, axes[1, 1]).set_title("Could it be something else?")
 figure.suptitle("A synthetic player with a planted tell")
@@ -29,5 +29,5 @@ plt.show()
 # For a player with no tell, some moment still looks best. The permutation test allows for that.
 data = make_swings(40, tell=None, random_state=0)
 nothing = find_tell(data.clips, data.target, n_permutations=199)
-print(f"Best moment: {nothing.when.accuracy.max():.0%}, p = {nothing.p_value:.2f}")
+print(f"Best moment: AUC {nothing.when.auc.max():.2f}, p = {nothing.p_value:.2f}")
 print(nothing.verdict.replace(". ", ".\n"))
