@@ -12,7 +12,8 @@ SWING = 0.25  # seconds over which a stroke's effort is
 GAP = 0.7  # seconds between two strokes
 WEAKEST = 0.55  # share of a typical stroke's effort that another must reach
 LEAST_EFFORT = 0.4  # what a tracked person who stands still stays under
-EXERCISE = 0.09  # regularity over top speed in radii a second, from which motion is an exercise
+GENTLE = 1.0  # the effort under which motion is an exercise, and holds no strokes
+EXERCISE = 0.09  # regularity over top speed in radii a second, from which it is one too
 REGULAR = 0.7  # and the regularity that is enough at any speed
 SHALLOWEST = 0.4  # share of a typical cycle's depth that another must reach
 LEAST_DEPTH = 0.3  # radians
@@ -117,9 +118,11 @@ def guess(recordings: Sequence[Series], singles: Sequence[bool]) -> tuple[list[n
     for own, single in zip(efforts, singles, strict=True):
         effort, speed = np.average([(e**2, v) for e, v in own.values()], axis=0, weights=weights)
         found.append(_strokes(np.sqrt(effort), speed, single))
-        tops += [own[kind][1][start : end + 1].max() for start, _, end, _ in found[-1].astype(int)]
+        spans = found[-1][:, [0, 2]].astype(int)
+        tops += [[one[start : end + 1].max() for one in own[kind]] for start, end in spans]
     regularity = np.median([_pattern(one)[1] for one in recordings])
-    if regularity >= min(EXERCISE * np.median(tops or 0), REGULAR):
+    effort, speed = np.median(tops or [(0, 0)], axis=0)
+    if effort < GENTLE or regularity >= min(EXERCISE * speed, REGULAR):
         triples, kind = zip(_exercises(recordings), found, singles, strict=True), ""
         found = [stroke if single and not len(own) else own for own, stroke, single in triples]
     pairs = zip(recordings, found, strict=True)

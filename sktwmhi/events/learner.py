@@ -127,6 +127,7 @@ def _peaks(lesson: Lesson, scores: np.ndarray, gap: float) -> np.ndarray:
     # The nearer an event lies to another, the higher it must score.
     apart, kept = _nearest(times, lesson.examples)[1], list[int]()
     is_free = _nearest(times, lesson.dropped)[1] > min(gap, NEAR * WIDTH)
+    is_free &= (peaks > 1) | lesson.single  # a score that only falls from the start is no event
     for index in np.argsort(-top, kind="stable"):
         is_high = apart[index] > gap / 2 and top[index] * min(1, apart[index] / gap) >= LEAST
         if is_free[index] and (is_high or (lesson.single and not kept)):

@@ -18,7 +18,7 @@ from .signals import Event
 SLACKS = (0.1, 0.012), (0.35, 0.07)
 AGREE = 0.04  # seconds within which a cue keeps time with an example
 FEW, ALIKE = 4, 0.6  # events, and the correlation of two motions that are one repetition
-TRIALS = 5  # events at which a ball is looked for, to learn whether there is one
+TRIALS = 8  # events at which a ball is looked for, to learn whether there is one
 GUESS = 0.1  # seconds taken off a sound whose delay nothing shows: as much as 34 m take
 # A late event leaks the outcome. These seconds are taken off the top speed of a foot, of a hand,
 # and of a hand in a single attempt, which may be any stroke from any side.
@@ -53,9 +53,13 @@ def _best(events: Iterable[Event]) -> list[Event]:
 def _delay(heard: dict[Event, float], kind: str) -> Delay:
     """Return how late the sound arrives without an example to say, and what showed that."""
     trials = {one: heard[one] - MAX_DELAY / 2 for one in _best(heard)[:TRIALS]}
-    lags = [heard[one] - ball.time for one, ball in _balls(trials, 0.11).items() if ball.is_clear]
-    if len(lags) >= len(trials) / 2:
-        return float(np.median(lags).clip(0, MAX_DELAY)), "ball"
+    balls = _balls(trials, 0.11)
+    lags = np.array([heard[one] - ball.time for one, ball in balls.items()])
+    # A covered ball seems to leave early, so it only confirms one that is seen plainly.
+    if clear := lags[[ball.is_clear for ball in balls.values()]].tolist():
+        lags = lags[abs(lags - np.median(clear)) < AGREE]
+        if len(lags) >= min(2, len(trials) / 2):
+            return float(np.percentile(lags, 75).clip(0, MAX_DELAY)), "ball"  # rather too early
     if kind != "pixels":  # ten poses a second don't show the top speed closely enough
         return GUESS, "guess"
     return float(np.median([heard[one] - one.time for one in heard]).clip(0, MAX_DELAY)), "speed"
