@@ -24,7 +24,7 @@ _WINDOW = {
     "or end, if they were cut at it",
     "--event-unit {seconds,frames,milliseconds,minutes}": "the unit of --event, and of a table's "
     "times whose header states none",
-    "--align": "find the event in each loosely trimmed clip",
+    "--align": "find the event in each loosely trimmed clip; those that have one are examples",
     **_PICTURE,
     "--mirror ATHLETE": "swap left and right for these athletes, or for every clip if none is "
     "named",

@@ -35,15 +35,16 @@ def check_clips(X: Any) -> list[Clip]:
     return [as_clip(item) for item in clip_items(X)]
 
 
-def clip_items(X: Any, window: Window | None = None) -> list[Any]:
+def clip_items(X: Any, window: Window | None = None, keep_untimed: bool = False) -> list[Any]:
     """Return the paths, arrays and `Clip` objects that ``X`` holds, as they were given.
 
     A table's rows become clips, with the crop, rate and mirroring of a fitted `window`.
+    `keep_untimed` is as for :func:`load_clips`.
     """
     if getattr(X, "ndim", 1) == 2 and hasattr(X, "iloc") and X.shape[1] > 1:
         from .loading import clips_of_frame  # pandas is slow to import
 
-        return clips_of_frame(X, window)
+        return clips_of_frame(X, window, keep_untimed)
     if isinstance(X, str | os.PathLike | Clip | Track):
         single = "Track" if isinstance(X, Track) else repr(X)
         raise InputError(

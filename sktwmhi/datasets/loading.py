@@ -65,6 +65,7 @@ def load_clips(
     sheet: str | None = None,
     encoding: str = "utf-8",
     keep_unlabelled: bool = False,
+    keep_untimed: bool = False,
     skip_bad: bool = False,
     n_jobs: int | None = None,
 ) -> Bunch:
@@ -105,6 +106,8 @@ def load_clips(
         The encoding of a text table that has no byte-order mark.
     keep_unlabelled : bool, default=False
         Keep rows without a label, and accept a table without a label column.
+    keep_untimed : bool, default=False
+        Keep rows without an event where others have one, for :func:`align_clips` to fill in.
     skip_bad : bool, default=False
         Go on without the rows and files that cannot be used.
     n_jobs : int, optional
@@ -200,7 +203,8 @@ def load_clips(
         raise InputError(f"{spell('after')} counts from an event, and the clips have none.")
 
     footage = _open_files(rows, common, n_jobs)
-    for role in ("athlete", *(role for role in units if role != "event" or event is None)):
+    needs_event = event is None and not keep_untimed
+    for role in ("athlete", *(role for role in units if role != "event" or needs_event)):
         refuse_gaps(rows, role)
     pairs = _make_clips(rows, footage, common, common_event)
     if table:
@@ -226,7 +230,9 @@ def load_clips(
     return data
 
 
-def clips_of_frame(frame: pd.DataFrame, window: Window | None = None) -> list[Clip]:
+def clips_of_frame(
+    frame: pd.DataFrame, window: Window | None = None, keep_untimed: bool = False
+) -> list[Clip]:
     """Return a clip for every row, in order, so that labels given beside the frame still fit."""
     has_height = candidates("height", list(map(str, frame.columns)), {})
     left_out = dict.fromkeys(["label"] if has_height else ["label", "athlete"])
@@ -238,7 +244,7 @@ def clips_of_frame(frame: pd.DataFrame, window: Window | None = None) -> list[Cl
         if sum(not row.dropped for row in join_starts_and_stops(rows)[0]) < len(frame):
             raise InputError(f"{_FRAME}: some rows are empty, dropped, or half of an interval.")
         footage = _open_files(rows, common := _settle(Clip(_COMMON), rows, window, False), None)
-        for role in units:
+        for role in (role for role in units if role != "event" or not keep_untimed):
             refuse_gaps(rows, role)
         clips = [clip for _, clip in _make_clips(rows, footage, common, None)]
         refuse_misread_times(_FRAME, headers, left_out, rows, footage, False)

@@ -54,7 +54,8 @@ def _peaks(effort: np.ndarray, least: float = 0) -> np.ndarray:
 
 def _strokes(effort: np.ndarray, speed: np.ndarray, single: bool) -> np.ndarray:
     top = max(typical(effort[_peaks(effort)], 2), 2 * LEAST_EFFORT)
-    peaks = _peaks(effort, min(WEAKEST * top, effort.max() if single else np.inf))
+    if not len(peaks := _peaks(effort, WEAKEST * top)) and single:
+        peaks = effort.argmax(keepdims=True)
     spans, near = _spans(effort, peaks)[0], round(SWING * RATE / 2)
     # The effort often peaks in the follow-through, so the top speed is sought mostly before it.
     firsts = np.maximum(peaks - 2 * near, 0)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._base.parallel import all_or_raise
-from ..observation import check_clips
+from ..datasets.inputs import clip_items
 from ..video.clip import BY_END, Clip, as_clip, whole_of
 from .result import Repetitions
 from .search import Marked, find_events
@@ -109,7 +109,7 @@ def align_clips(
     >>> bool(abs(clip.event - impact) < 0.02)
     True
     """
-    clips = check_clips(X)
+    clips = [as_clip(item) for item in clip_items(X, keep_untimed=True)]
     if not (loose := [index for index, clip in enumerate(clips) if clip.event is None]):
         return clips
     examples: dict[Any, tuple[Clip, list[float]]] = {}

@@ -88,6 +88,7 @@ def load_usable_clips(
     settings: dict[str, Any] = {**options, "skip_bad": True, "keep_unlabelled": not labelled}
     # The clips may have no event to count from until they are aligned.
     after = settings.pop("after", 0) if settings.pop("align", False) else None
+    settings["keep_untimed"] = after is not None
     mirrors = settings.pop("mirror_left_handers", False)
     data, n_jobs = load_clips(path, window=window, **settings), options.get("n_jobs")
     data.notes = Notes()

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from films import arm, knocks, strokes
 from joint_files import ARM, BODY, write_track
@@ -8,6 +9,7 @@ from sktwmhi import Clip, ClipError, Track, align_clips, find_repetitions
 from sktwmhi.events.search import Marked, find_events
 from sktwmhi.tracks.skeleton import JOINTS, joints
 from sktwmhi.video import write_video
+from sktwmhi.workflows.loading import load_usable_clips
 
 ARMS = 1.5 + 5 * np.arange(8)
 LEGS = ARMS + 2.5
@@ -112,6 +114,25 @@ def test_the_clips_that_have_an_event_are_the_examples():
         clips = align_clips([*given, *tracks[2:]])
         assert clips[:2] == given
         assert [clip.event - shift for clip in clips] == pytest.approx(times, abs=0.11)
+
+
+def test_a_tables_rows_that_have_an_event_are_the_examples(tmp_path):
+    times = np.array([1.2, 2.3, 1.8, 3.1])
+    files = [write_track(tmp_path / f"{t}.csv", mixed([t], [t + 2], 6)) for t in times]
+    rows = pd.DataFrame(
+        {"file": files, "event_seconds": [None, 2.9, None, 3.7], "before_seconds": 0.5}
+    )
+    rows.to_csv(table := tmp_path / "events.csv", index=False)
+    for clips in align_clips(rows), load_usable_clips(table, align=True).clips:
+        assert [clip.event for clip in clips] == pytest.approx(times + 0.6, abs=0.11)
+        assert {clip.before for clip in clips} == {0.5}
+    with pytest.raises(ClipError, match="the event cell is empty"):
+        load_usable_clips(table)
+
+
+def test_a_track_in_which_nothing_moves_gets_a_doubtful_event():
+    still = Track(np.arange(40) / 30, np.ones((40, 33, 2)))
+    assert align_clips([still])[0].doubtful and not find_repetitions(still)
 
 
 def test_an_example_clip_that_cannot_be_read_is_kept_and_stops_nothing():
