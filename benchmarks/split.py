@@ -149,7 +149,7 @@ def timing_row(late: np.ndarray, doubtful: np.ndarray) -> dict[str, object]:
     near = abs(late) <= 1
     return {
         "Within a frame": f"{near.sum()} of {len(near)} ({near.mean():.0%})",
-        "Median, in frames": f"{np.median(late):+.0f}",
+        "Median, in frames": f"{np.median(late):g}",
         "Doubtful": doubtful.sum(),
         "Later, and not doubtful": np.sum((late > 1) & ~doubtful),
     }
