@@ -55,7 +55,7 @@ def _peaks(effort: np.ndarray, least: float = 0) -> np.ndarray:
 def _strokes(effort: np.ndarray, speed: np.ndarray, single: bool) -> np.ndarray:
     top = max(typical(effort[_peaks(effort)], 2), 2 * LEAST_EFFORT)
     if not len(peaks := _peaks(effort, WEAKEST * top)) and single:
-        peaks = effort.argmax(keepdims=True)
+        peaks = np.array([effort.argmax()])
     spans, near = _spans(effort, peaks)[0], round(SWING * RATE / 2)
     # The effort often peaks in the follow-through, so the top speed is sought mostly before it.
     firsts = np.maximum(peaks - 2 * near, 0)
@@ -122,7 +122,7 @@ def guess(recordings: Sequence[Series], singles: Sequence[bool]) -> tuple[list[n
         spans = found[-1][:, [0, 2]].astype(int)
         tops += [[one[start : end + 1].max() for one in own[kind]] for start, end in spans]
     regularity = np.median([_pattern(one)[1] for one in recordings])
-    effort, speed = np.median(tops or [(0, 0)], axis=0)
+    effort, speed = np.median(tops or [[0, 0]], axis=0)
     if effort < GENTLE or regularity >= min(EXERCISE * speed, REGULAR):
         triples, kind = zip(_exercises(recordings), found, singles, strict=True), ""
         found = [stroke if single and not len(own) else own for own, stroke, single in triples]

@@ -35,9 +35,12 @@ def test_examples_are_never_moved_merged_or_doubted(drill):
     assert [(clip.event, clip.confidence) for clip in clips] == [(t, 1) for t in sorted({*marks})]
 
 
-def test_one_example_keeps_what_the_guess_found():
-    found = find_repetitions(as_track(swings(ARMS, 42)), examples=[ARMS[3]])
-    assert found.events == pytest.approx(ARMS, abs=0.11)
+def test_one_example_keeps_the_other_strokes_that_the_guess_found():
+    right, left = as_track(swings(ARMS, 42)), as_track(swings(LEGS, 42)).mirrored(100)
+    is_left = np.array([name.startswith("left") for name in JOINTS])[:, None]
+    track = Track(right.times, np.where(is_left, left.joints, right.joints))
+    found = find_repetitions(track, examples=[ARMS[3]])
+    assert found.events == pytest.approx(np.sort([*ARMS, *LEGS]), abs=0.31)
 
 
 def test_nothing_is_added_where_every_repetition_is_marked():
@@ -157,7 +160,7 @@ def test_the_sound_times_only_examples_that_mark_the_impact(tmp_path):
     write_video(video := tmp_path / "a.mp4", arm(strokes(times, 13)), 30, knocks(times + late, 13))
     impacts = find_repetitions(video, examples=(times + late - 0.04)[:2])
     assert impacts.events == pytest.approx(times + late - 0.04, abs=0.004)
-    assert not find_repetitions(video, examples=times[:2] - 0.4).heard.any()
+    assert not find_repetitions(video, examples=times[:2] - 0.185).heard.any()
 
 
 def test_each_recording_has_its_own_sound(tmp_path):
