@@ -160,7 +160,7 @@ def test_the_table_says_whom_to_follow(tmp_path, monkeypatch):
 
 def test_align_follows_no_body(tmp_path, monkeypatch):
     video = Court(monkeypatch).film(tmp_path, swings([1], 3), frames=arm(strokes([2], 3)))
-    for body, event in (("auto", 0.95), (False, 2)):
+    for body, event in (("auto", 0.8), (False, 2)):
         (clip,) = load_usable_clips([video], repr, body=body, align=True).clips
         assert clip.event == pytest.approx(event, abs=0.11)
 
