@@ -51,11 +51,15 @@ def judged(monkeypatch):
     """Note the clip that the model and the map were each last given."""
     clips = {}
 
-    def noting(kind, ask):
-        return lambda model, clip, *more: clips.update({kind: clip}) or ask(model, clip, *more)
+    def noting(kind, ask, one):
+        def noted(model, given, *more, **options):
+            clips[kind] = one(given)
+            return ask(model, given, *more, **options)
 
-    monkeypatch.setattr(predict, "_judge", noting("label", predict._judge))
-    monkeypatch.setattr(place, "place_page", noting("group", place.place_page))
+        return noted
+
+    monkeypatch.setattr(predict, "_answers", noting("label", predict._answers, lambda c: c[0]))
+    monkeypatch.setattr(place, "place_page", noting("group", place.place_page, lambda c: c))
     return clips
 
 
