@@ -1,4 +1,4 @@
-"""The tells that real athletes have, false ones on real bodies, and what each part of the model adds.
+"""Real athletes' tells, false ones on real bodies, and what each part of the model adds.
 
 Four of the twelve games and one of the four people took no part in the design.
 """
@@ -28,7 +28,7 @@ from sktwmhi.video.writing import _encode
 
 ASIDE = "2019-04-10", "2019-04-28", "2019-09-08", "2019-09-27", "P7"
 PUBLISHED_REACHES = 0.607, 0.775, 0.818, 0.877, 0.908
-SHUFFLES, TRIES = 20, 40  # of each game, and of each nuisance
+SHUFFLES, TRIES = 10, 20  # of each game, and of each nuisance
 
 
 @cache
@@ -97,13 +97,14 @@ def pitches() -> list[str]:
     sizes, set_aside = [own.sum() for own in games], np.isin(np.unique(data.sets), ASIDE)
     return [
         table(rows),
-        f"From one game alone, of {min(sizes)} to {max(sizes)} pitches, `find_tell` finds the tell in "
-        f"{found.sum()} of 12 games, and in {found[set_aside].sum()} of the four set aside. Given the "
-        f"strikes it {'still holds' if tell.found else 'does not hold'} (p = {tell.p_value:g}): the "
-        f"strikes alone have an AUC of {tell.known.auc:.2f}, and {tell.known.auc_with_motion:.2f} with "
-        f"the motion. The parts are the {', the '.join(tell.parts)}. It first shows "
-        f"{tell.clock.say(tell.earliest)}, where the AUC is {tell.early.auc[0]:.2f}, and with 0.2 s left "
-        f"the AUC is {tell.early_auc:.2f}.",
+        f"From one game alone, of {min(sizes)} to {max(sizes)} pitches, `find_tell` finds the tell "
+        f"in {found.sum()} of 12 games, and in {found[set_aside].sum()} of the four set aside.",
+        f"Given the strikes it {'still holds' if tell.found else 'does not hold'} "
+        f"(p = {tell.p_value:g}). In new games the strikes alone have an AUC of "
+        f"{tell.known.auc:.2f}, and {tell.known.auc_with_motion:.2f} with the motion. The parts "
+        f"are the {', the '.join(tell.parts)}. It first shows {tell.clock.say(tell.earliest)}, "
+        f"with an AUC of {tell.early.auc[tell.early.steps == tell.earliest][0]:.2f}. With 0.2 s "
+        f"left, the AUC is {tell.early_auc:.2f}.",
     ]
 
 

@@ -25,6 +25,8 @@ from .scan import FEWEST_TO_SCAN, Cells, PartScan, PartStack, handicapped, over_
 
 WIDTH = 9  # values in a cell
 STILL = 0.01  # metres, or metres a second; a part that varies less is the tracker's noise
+FAVOUR = 5  # the most that the handicap adds to the kernel's log Bayes factor against the scan's
+LEAN = 0.1  # of a recording's mean score, more than this is its camera's and not its classes'
 FEWEST_FOR_A_POSE = 5  # clips of one recording, from which its usual pose is taken
 
 
@@ -155,12 +157,22 @@ class BodyDesign(Bodies):
         return (Kernels.of(squares, self.sample_weight) for squares in so_far)
 
 
+def _scan_share(cells: np.ndarray, whole: np.ndarray, freedom: int) -> np.ndarray:
+    """Return it from the two log Bayes factors. Strong evidence is taken as it is."""
+    return share_of(cells, np.minimum(handicapped(whole), whole + FAVOUR), freedom)
+
+
 def _blend(scores: Sequence[np.ndarray], bodies: Bodies) -> np.ndarray:
     """Return the mean of the views' scores (..., n, C), or the first's for a clip on its own.
 
     A recording's usual pose holds its camera, but also its mix of classes, so neither view is best.
     """
-    return np.where(bodies.recordings[:, None] >= 0, np.mean(scores, axis=0), scores[0])
+    result = scores[0].copy()
+    for code in np.unique(bodies.recordings[bodies.recordings >= 0]) if scores[1:] else ():
+        own = np.mean(scores, axis=0)[..., bodies.recordings == code, :]
+        lean = own.mean(axis=-2, keepdims=True)
+        result[..., bodies.recordings == code, :] = own - lean + lean.clip(-LEAN, LEAN)
+    return result
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,7 +220,7 @@ class BodyMember:
             cells = Cells.fit(design.stacks, targets, freedom, design.sample_weight)
             scaling, scan = design.scaling, PartScan.of(design.stacks, cells)
         if cells and needs_scan:
-            share = float(share_of(cells.log_bayes_factor[-1], evidence, freedom))
+            share = float(_scan_share(cells.log_bayes_factor[-1], np.max(factors), freedom))
             evidence = np.maximum(evidence, cells.log_bayes_factor[-1])
         clips = design.curves[:, :, 0].copy(), design.poses, design.recordings
         known = design.usual, design.skeleton.names, *clips, design.scale
@@ -261,7 +273,7 @@ class BodyMember:
         spans = [slice(moment + 1) for moment in range(len(self.scan.log_weights))]
         scanned = over_spans(self._moments(bodies), self.scan.log_weights, spans)
         evidence = handicapped(np.max(factors, axis=0))
-        share = share_of(cells.log_bayes_factor, evidence, freedom)[:, None, None]
+        share = _scan_share(cells.log_bayes_factor, np.max(factors, axis=0), freedom)[:, None, None]
         scores = (1 - share) * _blend(wholes, bodies) + share * scanned
         return scores, np.maximum(evidence, cells.log_bayes_factor)
 

@@ -14,6 +14,7 @@ from .procrustes import seen_median
 FAR = 2  # standard deviations; a joint that lies further off is more likely the tracker's slip
 STILL = 0.001  # metres, below which no joint is measured
 TOUCHING = 0.02  # metres; parts that are nearer have no direction from each other
+HAND = 0.2  # metres within a part that count as much as a direction's whole length
 PAIRED = 14  # the most parts between which directions are taken, since those grow as the square
 
 
@@ -26,14 +27,19 @@ def part_middles(joints: np.ndarray, skeleton: Skeleton) -> np.ndarray:
 def measures_of(places: np.ndarray, poses: np.ndarray, skeleton: Skeleton) -> np.ndarray:
     """Return (n, n_people, d), given places (n, n_people, 21, J + 1, 3) and any pose vectors.
 
-    For each moment in turn, they hold the places and then the direction from each part to each
-    other. The pose vector, which is of the whole window, comes last.
+    For each moment in turn, they hold the places and then the body's shape: the direction from each
+    part to each other, and each joint's place within its part, as in a hand that opens. The pose
+    vector, which is of the whole window, comes last.
     """
-    parts = part_middles(places, skeleton)[..., :PAIRED, :]
-    one, other = np.triu_indices(parts.shape[-2], 1)
+    parts = part_middles(places, skeleton)
+    groups = [(part, list(own)) for part, own in enumerate(skeleton.parts.values()) if own[1:]]
+    inner = [
+        (places[..., own, :] - parts[..., [part], :]) / np.float32(HAND) for part, own in groups
+    ]
+    one, other = np.triu_indices(min(parts.shape[-2], PAIRED), 1)
     lines = parts[..., one, :] - parts[..., other, :]
     lines /= np.sqrt(np.einsum("...i,...i", lines, lines))[..., None] + np.float32(TOUCHING)
-    moments = np.concatenate([places, lines], axis=-2).reshape(*places.shape[:2], -1)
+    moments = np.concatenate([places, lines, *inner], axis=-2).reshape(*places.shape[:2], -1)
     return np.concatenate([moments, poses], axis=-1)
 
 
@@ -51,7 +57,7 @@ class Usual:
         """Learn from `measures_of` some clips, which have `n_places` values of places to a moment.
 
         A measure counts by the root of its spread: a large motion then counts for more than a small
-        one, but doesn't drown it. At each moment the directions count as much as the places, and
+        one, but doesn't drown it. At each moment the shape counts as much as the places, and
         the blocks of the pose vector together count as much as all of the moments.
         """
         median, blocks = seen_median(measures), TRACKED.sizes * has_pose
