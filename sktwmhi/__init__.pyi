@@ -73,5 +73,8 @@ from .video import Frames as Frames
 from .video import VideoInfo as VideoInfo
 from .video import Window as Window
 from .video import read_clip as read_clip
+from .workflows.live import iter_predictions as iter_predictions
+from .workflows.practice.judging import Answer as Answer
+from .workflows.practice.judging import CueReading as CueReading
 
 __version__: str

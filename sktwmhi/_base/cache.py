@@ -10,6 +10,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -39,6 +40,7 @@ _memory: LRUCache[str, Arrays] = LRUCache(
     MEMORY_LIMIT, getsizeof=lambda arrays: 1024 + sum(a.nbytes for a in arrays.values())
 )
 _memory_lock = threading.Lock()
+_scratch = ContextVar[dict[str, Arrays] | None]("scratch", default=None)
 
 
 def cache_folder() -> Path:
@@ -175,11 +177,23 @@ def _remember(key: str, arrays: Arrays) -> Arrays:
     return arrays
 
 
+@contextmanager
+def forgetting() -> Iterator[None]:
+    """Keep what is measured in the block only until it ends, as suits the frames of a stream."""
+    token = _scratch.set({})
+    try:
+        yield
+    finally:
+        _scratch.reset(token)
+
+
 def fetch(key: str, compute: Callable[[], Arrays], on_disk: bool = True) -> Arrays:
     """Return the arrays under a key, and compute them only if no process has done so yet.
 
     They are shared, so they are read-only.
     """
+    if (scratch := _scratch.get()) is not None:
+        return scratch[key] if key in scratch else scratch.setdefault(key, compute())
     with _memory_lock:
         if (arrays := _memory.get(key)) is not None:
             return arrays

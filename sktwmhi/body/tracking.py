@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from .._base.caller import spell
 from .._base.errors import NoAthleteError
 from .._base.parallel import progress
 from ..tracks.track import Track
-from ..video import as_clip
+from ..video import Clip, as_clip
 from ..video.clip import whole_of
 from ..video.frames import Sampling, Timed
 from ..video.joints import rows_of
@@ -41,6 +41,18 @@ ABSENT = 2.0  # seconds without the athlete after which whoever took their place
 _SHAPES = {"joints": (33, 2), "world": (33, 3), "confidence": (33,), "transforms": (2, 3)}
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Followed(Clip):
+    """Frames of a stream, in which each role's athlete has been tracked as they arrived."""
+
+    tracks: tuple[tuple[Follow, Track], ...] = ()  #: on the frames' clock
+    token: str = ""  #: what tells these frames from any others, so that they need no hashing
+
+    def identity(self) -> str:
+        """Return a text that changes with the frames and the window."""
+        return repr((self.token, self.event, self.before, self.after, self.mirror))
+
+
 def window_sampling(extent: Extent) -> Sampling:
     """Return the frames of a window that are tracked."""
     seconds = extent.duration
@@ -56,7 +68,7 @@ def tracked_samplings(source: FrameSource, is_recording: bool = False) -> list[S
     return samplings + [survey_sampling(extent)] * is_surveyed
 
 
-def _row(seen: Sighting, pose: Pose | None, extent: Extent, silhouettes: bool) -> Arrays:
+def row_of(seen: Sighting, pose: Pose | None, extent: Extent, silhouettes: bool) -> Arrays:
     """Return one frame of a track, in displayed pixels. The sighting stays in the frames'."""
     row: Arrays = {
         name: np.full((1, *shape), np.nan, np.float32) for name, shape in _SHAPES.items()
@@ -92,10 +104,11 @@ def _rows(
     # Long videos have cuts, and the frames just after one often hold a stroke.
     others, is_causal = list(sightings.values()), extent.duration <= SECONDS
     for seen, pose in follow(frames, own or first, others, silhouettes, is_causal):
-        yield _row(seen, pose, extent, silhouettes)
+        yield row_of(seen, pose, extent, silhouettes)
 
 
-def _joined(rows: Iterable[Arrays]) -> Arrays:
+def joined(rows: Iterable[Arrays]) -> Arrays:
+    """Return frames of a track as one array for each field, in order of time."""
     rows = list(rows)
     columns = {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
     order = columns["times"].argsort(kind="stable")
@@ -108,7 +121,7 @@ def _followed(
     frames, extent = source.stream(sampling), Extent.of(source)
     if extent.duration > SECONDS:
         frames = progress(frames, "Tracking", round(extent.duration * extent.fps / sampling.stride))
-    return _joined(_rows(frames, source, start, person, silhouettes))
+    return joined(_rows(frames, source, start, person, silhouettes))
 
 
 def _through_recording(source: FrameSource, start: float, person: int) -> Arrays:
@@ -133,7 +146,7 @@ def _filled_in(source: FrameSource, start: float, person: int, silhouettes: bool
         else:
             frames.append((time, frame))
     own = sightings_in(known, near)
-    return _joined([*rows, *_rows(frames, recording, start, person, silhouettes, own)])
+    return joined([*rows, *_rows(frames, recording, start, person, silhouettes, own)])
 
 
 def _window_rows(source: FrameSource, who: Follow, silhouettes: bool) -> tuple[int, Arrays]:
@@ -163,6 +176,10 @@ def athletes_of(source: FrameSource, roles: Roles, silhouettes: bool) -> list[tu
     clip, athletes = source.clip, []
     if clip.is_track:
         return [(0, window_of_track(clip)[0])] * len(roles)
+    if isinstance(clip, Followed) and clip.tracks:
+        known, middle = dict(clip.tracks), (source.info.width - 1) / 2
+        own = [known.get(who or clip.follow, clip.tracks[0][1]) for who in roles]
+        return list(enumerate(one.mirrored(middle) if clip.mirror else one for one in own))
     check_window_length(clip.name, Extent.of(source).duration)
     for who in roles if len(roles) > 1 or clip.follow is None else [clip.follow]:
         person, rows = _window_rows(source, who, silhouettes)

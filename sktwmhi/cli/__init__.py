@@ -62,7 +62,8 @@ def _add_options(parser: argparse.ArgumentParser, command: str) -> None:
         details: dict[str, Any] = {"metavar": value[0] if value else name}
         if name.startswith("--") and not value:
             details = {"action": "store_true"}
-        details |= DETAILS.get(name, {}) | ({"nargs": "+"} if usage.endswith("...") else {})
+        details |= DETAILS.get(f"{command} {name}", DETAILS.get(name, {}))
+        details |= {"nargs": "+"} if usage.endswith("...") else {}
         if details.get("type") not in (None, int, float):
             details["type"] = functools.partial(_explaining, details["type"])
         if name == "--out":

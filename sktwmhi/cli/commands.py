@@ -89,6 +89,17 @@ COMMANDS = {
         "--no-mirror": "don't mirror, though the model's clips were",
         **_SETS,
     },
+    "live": {
+        "": "Answer each repetition as it ends, from a camera, a stream or a file.",
+        "MODEL": "a model or a map, or the folder that `analyze` or `map` wrote",
+        "SOURCE": "a camera's number, a stream's address, a video or a joint file (default: 0, the "
+        "first camera)",
+        "--format {text,json}": "json prints one object a line (default: text)",
+        "--follow WHO": _WINDOW["--follow WHO"],
+        "--roi LEFT,TOP,WIDTH,HEIGHT": "the part of the picture to use, in pixels (default: the "
+        "model's)",
+        "--fps FPS": _PICTURE["--fps FPS"],
+    },
     "compare": {
         "": "Score several methods on the same folds of your clips, and test their differences.",
         "--out DIR": "where to write (default: comparison)",
@@ -184,6 +195,8 @@ DETAILS: dict[str, dict[str, Any]] = {
     **{flag: {"type": float} for flag in ("--fps", "--rate", "--alpha", "--theta")},
     # Left out, an optional word is not suppressed: argparse would read its marker as a path.
     "FOLDER": {"type": Path, "nargs": "?", "default": "sktwmhi-project"},
+    "live SOURCE": {"nargs": "?", "default": "0"},
+    "live --format": {"choices": ("text", "json")},
     "--port": {"type": partial(values.whole_number, 0, 65_535)},
     "--no-browser": {"dest": "browser", "action": "store_false"},
     "--roi": {"type": parse_box},

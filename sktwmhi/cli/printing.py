@@ -10,6 +10,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from pathlib import Path
 
     from ..tell.result import Tell
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from ..workflows.compare import Compared
     from ..workflows.map import Mapped
     from ..workflows.place import Placed
+    from ..workflows.practice.judging import Answer
     from ..workflows.predict import Predicted
     from ..workflows.split import Split
     from ..workflows.track import Tracked
@@ -113,6 +115,12 @@ def print_predict(result: Predicted, format: str = "text") -> None:
         widths = max(map(len, names)), max(map(len, answers))
         for name, answer, doubt in zip(names, answers, doubts, strict=True):
             print(f"{name:{widths[0]}}  {answer:{widths[1]}}  {doubt}".rstrip())
+
+
+def print_live(answers: Iterable[Answer], format: str = "text") -> None:
+    """Print a line for each repetition, as soon as it is answered."""
+    for answer in answers:
+        print(json.dumps(asdict(answer)) if format == "json" else answer, flush=True)
 
 
 def print_compare(result: Compared) -> None:

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -81,38 +81,65 @@ def _on_grid(grid: np.ndarray, times: array, values: array, glitch: int) -> np.n
     return ndimage.median_filter(even, 2 * glitch + 1, mode="mirror")
 
 
-def measure_activity(source: FrameSource) -> tuple[np.ndarray, np.ndarray, Series]:
-    """Read a whole recording, holding a few small frames at a time.
+class Activity:
+    """How much and how fast a picture changes, from one small grey frame after another.
 
-    Return two signals with a sample for each frame, and the series of a coarse picture. The first
-    signal is the share of the picture that moves, which tells motion from rest. The second grows
-    with how fast it moves, which tells when a stroke peaks.
+    Only the last `seconds` are kept.
     """
-    info = source.info
-    half_lag = max(1, round(info.fps * AMOUNT_LAG / 2))
-    speed_lag, stride = max(1, round(info.fps * SPEED_LAG)), max(1, round(info.fps / 30))
-    amount_times, amounts, speed_times, speeds = array("d"), array("f"), array("d"), array("f")
-    cell_times, cells, n_frames = array("d"), array("f"), round(info.duration * info.fps)
-    filmed = progress(source.stream(Sampling(max_side=WORKING_SIDE)), "Watching", n_frames)
-    frames = ((time, cv2.GaussianBlur(frame, (3, 3), 0.6)) for time, frame in filmed)
-    for index, (recent, detector) in enumerate(_steady(frames, 2 * half_lag + 1)):
-        time, frame = recent[-1]
-        if index % stride == 0:
-            cell_times.append(time)
-            cells.extend(cv2.resize(frame.astype("f4"), CELLS, interpolation=cv2.INTER_AREA).flat)
-        if index >= speed_lag:
-            earlier, picture = recent[-1 - speed_lag]
-            speed_times.append((earlier + time) / 2)
-            speeds.append(_speed(picture, frame) / (time - earlier))
-        if index >= 2 * half_lag and index % stride == 0:
-            amount_times.append(recent[half_lag][0])
-            first, middle = recent[0][1], recent[half_lag][1]
-            amounts.append(_amount(first, middle, frame, detector.mask(frame, first, shaken=True)))
-    grid = np.arange(round(time * info.fps) + 1) / info.fps
-    if speed_lag % 2:  # such speeds fall between frames, where resampling would smear a cut
-        speeds = array("f", ndimage.median_filter(np.asarray(speeds), 2 * speed_lag + 1))
-    return (
-        _on_grid(grid, amount_times, amounts, 2 * half_lag + stride - 1),
-        _on_grid(grid, speed_times, speeds, 0 if speed_lag % 2 else speed_lag),
-        picture_series(np.asarray(cell_times), np.reshape(cells, (-1, *CELLS)), time),
-    )
+
+    def __init__(self, fps: float, seconds: float = np.inf) -> None:
+        self.fps, self.seconds, self.count, self.time = fps, seconds, 0, 0.0
+        self.half_lag = max(1, round(fps * AMOUNT_LAG / 2))
+        self.speed_lag, self.stride = max(1, round(fps * SPEED_LAG)), max(1, round(fps / 30))
+        self.amounts, self.speeds, self.cells = ((array("d"), array("f")) for _ in range(3))
+        self._next: list[tuple[float, np.ndarray]] = []
+        self._steadied = _steady(iter(self._next.pop, None), 2 * self.half_lag + 1)
+
+    def _keep(self, signal: tuple[array, array], time: float, values: Collection[float]) -> None:
+        signal[0].append(time)
+        signal[1].extend(values)
+        while signal[0][0] < time - self.seconds:
+            del signal[0][0], signal[1][: len(values)]
+
+    def add(self, time: float, frame: np.ndarray) -> None:
+        """Measure the next frame."""
+        self._next.append((time, cv2.GaussianBlur(frame, (3, 3), 0.6)))
+        (recent, detector), index = next(self._steadied), self.count
+        self.count, (self.time, frame) = index + 1, recent[-1]
+        if index % self.stride == 0:
+            cells = cv2.resize(frame.astype("f4"), CELLS, interpolation=cv2.INTER_AREA)
+            self._keep(self.cells, time, cells.ravel())
+        if index >= self.speed_lag:
+            earlier, picture = recent[-1 - self.speed_lag]
+            speed = _speed(picture, frame) / (time - earlier)
+            self._keep(self.speeds, (earlier + time) / 2, [speed])
+        if index >= 2 * self.half_lag and index % self.stride == 0:
+            first, (then, middle) = recent[0][1], recent[self.half_lag]
+            moved = detector.mask(frame, first, shaken=True)
+            self._keep(self.amounts, then, [_amount(first, middle, frame, moved)])
+
+    def signals(self, start: float = 0) -> tuple[np.ndarray, np.ndarray, Series]:
+        """Return two signals with a sample for each frame, and the series of a coarse picture.
+
+        All are timed from `start`. The first signal is the share of the picture that moves, which
+        tells motion from rest. The second grows with how fast it moves, which tells when a stroke
+        peaks.
+        """
+        grid = start + np.arange(round((self.time - start) * self.fps) + 1) / self.fps
+        lag, (times, speeds) = self.speed_lag, self.speeds
+        if lag % 2:  # such speeds fall between frames, where resampling would smear a cut
+            speeds = array("f", ndimage.median_filter(np.array(speeds), 2 * lag + 1))
+        cells = np.array(self.cells[1]).reshape(-1, *CELLS)
+        return (
+            _on_grid(grid, *self.amounts, 2 * self.half_lag + self.stride - 1),
+            _on_grid(grid, times, speeds, 0 if lag % 2 else lag),
+            picture_series(np.array(self.cells[0]) - start, cells, self.time - start),
+        )
+
+
+def measure_activity(source: FrameSource) -> tuple[np.ndarray, np.ndarray, Series]:
+    """Return the `Activity.signals` of a whole recording, holding a few small frames at a time."""
+    activity, n_frames = Activity(source.info.fps), round(source.info.duration * source.info.fps)
+    for timed in progress(source.stream(Sampling(max_side=WORKING_SIDE)), "Watching", n_frames):
+        activity.add(*timed)
+    return activity.signals()

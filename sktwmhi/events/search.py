@@ -16,7 +16,7 @@ from ..observation import BodyUse
 from ..video.clip import BY_EXAMPLE, BY_LIMBS, BY_MOTION, Clip, whole_of
 from ..video.window import in_one_skeleton
 from .guess import guess
-from .learner import learn
+from .learner import Lesson, learn
 from .result import Found, Repetitions, repetitions_of
 from .series import smooth
 from .signals import Event, Signals, frames_of, signals_of
@@ -61,7 +61,7 @@ def _shared_out(athletes: list[Signals], *marks: Sequence[float]) -> Iterator[Si
         yield replace(athletes[index], examples=examples, dropped=dropped)
 
 
-def _spans(times: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+def spans_of(times: np.ndarray, guesses: np.ndarray) -> np.ndarray:
     """Return each event's start and end: those of its guess, or else as far off as is usual."""
     if not (len(times) and len(guesses)):
         return times[:, None] + [-0.5, 0.5]
@@ -89,7 +89,7 @@ def _snap_to_frames(events: list[Event]) -> None:
         one.time = one.time if one.found_by == BY_EXAMPLE else nearest(one)
 
 
-def _proposed(signals: Signals, peaks: np.ndarray, kind: str, is_taught: bool) -> list[list[float]]:
+def proposed(signals: Lesson, peaks: np.ndarray, kind: str, is_taught: bool) -> list[list[float]]:
     """Return the time and the score of each of the learner's peaks that may be an event."""
     rows = signals.guesses
     if signals.single:
@@ -125,7 +125,7 @@ def _search(athletes: Sequence[Signals], indices: Sequence[int]) -> Iterator[Fou
     slots, events, places = itertools.count(-1, -1), [], defaultdict[Any, list](list)
     for index, one, peaks in zip(indices, athletes, learn(athletes), strict=True):
         own = [Event(one, next(slots), time, 1, BY_EXAMPLE) for time in one.examples]
-        for time, score in _proposed(one, peaks, kind, is_taught):
+        for time, score in proposed(one, peaks, kind, is_taught):
             own.append(Event(one, index if one.single else next(slots), time, score, how))
         # A recording with enough events shows its own sound and delay, unless examples say.
         place = None if is_taught or len(own) < FEW else one
@@ -136,7 +136,7 @@ def _search(athletes: Sequence[Signals], indices: Sequence[int]) -> Iterator[Fou
     best = {x.slot: x for x in sorted(every, key=lambda x: (x.is_struck, x.score))}
     for one, (own, place) in zip(athletes, events, strict=True):
         own = _kept(own, best, is_taught)
-        yield Found(one, own, _spans(np.array([x.time for x in own]), one.guesses), delays[place])
+        yield Found(one, own, spans_of(np.array([x.time for x in own]), one.guesses), delays[place])
 
 
 def find_events(

@@ -77,9 +77,10 @@ class Predicted(NamedTuple):
     notes: list[str]
 
 
-def _answers(
+def answers_for(
     model: Any, clips: Sequence[Clip], events: Sequence[float | None], **options: Any
 ) -> list[Prediction | Estimate]:
+    """Return what a model makes of each clip, whose event a player shows at `events`."""
     own, files = first_step(model), [str(clip.source) for clip in clips]
     is_checked = isinstance(own, MotionEstimator)  # the others hold out no clips to learn from
     unlike = own.is_unlike(clips).tolist() if is_checked else [False] * len(clips)
@@ -97,7 +98,7 @@ def _answers(
     return answers
 
 
-def _doubts(model: Any) -> list[str]:
+def doubts_about(model: Any) -> list[str]:
     """Return the reasons to doubt every one of a model's predictions."""
     lack = (
         "its error is unknown" if is_regressor(model) else "its probabilities only rank the classes"
@@ -130,7 +131,7 @@ def predict(
 
     def judge(clip: Clip) -> tuple[Clip, Prediction | Estimate]:
         info = probe(clip)
-        (result,) = _answers(estimator, [clip], [clip.event and clip.event * info.slowdown])
+        (result,) = answers_for(estimator, [clip], [clip.event and clip.event * info.slowdown])
         usual = window.duration
         if usual and clip.before is None and info.duration > LONG * usual:
             doubts.append(
@@ -151,8 +152,8 @@ def predict(
         ]
         if codes:
             events = [answer.event_seconds for answer in answers]
-            answers = _answers(estimator, clips, events, recordings=combine(*codes))
+            answers = answers_for(estimator, clips, events, recordings=combine(*codes))
         data.notes.add(TOGETHER if codes else ALONE)
-    for doubt in doubts + _doubts(estimator):
+    for doubt in doubts + doubts_about(estimator):
         data.notes.add(doubt if doubt == NOT_ASKED else f"Warning: {doubt}")
     return Predicted(answers, data.notes)

@@ -150,6 +150,11 @@ class ClassMap:
         form_map = load_model(path)
         if not isinstance(form_map, FormMap):
             raise InputError(f"{path}: this is a classifier, not a map. Use {spell('predict')}.")
+        return cls.of(form_map, path)
+
+    @classmethod
+    def of(cls, form_map: FormMap, path: object = "the map") -> Self:
+        """Return a fitted FormMap with the names and advice that its notes hold, if any."""
         try:
             if "work" not in (notes := form_map.notes_):
                 return cls._from_labels(form_map)

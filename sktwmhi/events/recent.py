@@ -1,0 +1,86 @@
+"""The repetitions of a stream, each as soon as it has ended.
+
+The last `MEMORY` seconds are searched as a recording is, again and again. An event counts once
+enough has been seen after it, and nothing that comes later can take it back.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..tracks.track import Track
+from .activity import Activity
+from .bursts import find_bursts, timed
+from .guess import guess
+from .learner import FASTEST, Lesson, learn
+from .search import proposed, spans_of
+from .series import series_of
+from .timing import EARLY
+
+MEMORY = 20.0  # seconds
+EVERY = 0.25  # seconds between searches, unless an event is due sooner
+REST = 0.2  # seconds after a motion that show that it has ended
+# The fewest and the most seconds that are waited after an event, which could be a backswing's.
+SOONEST, WAIT = 0.5, 0.8
+LATE = 0.6  # seconds after it was due at which an event is of no more use
+SURE = 0.4  # the score that an event must reach
+
+
+class Motion(NamedTuple):
+    """The seconds at which a repetition begins, has its event and ends."""
+
+    start: float
+    event: float
+    end: float
+
+
+def lesson_of_track(track: Track) -> tuple[Lesson, str] | None:
+    """Return what is to be searched of an athlete, and the kind of their motion."""
+    if track.found.sum() < 3:
+        return None
+    (guesses,), kind = guess([series := series_of(track)], [False])
+    return Lesson(series, guesses), kind
+
+
+def lesson_of_pixels(activity: Activity, first: float) -> tuple[Lesson, str] | None:
+    """Return the same of a picture that has been watched since a time."""
+    if (start := max(first, activity.time - activity.seconds)) > activity.time - SOONEST:
+        return None
+    amount, speed, series = activity.signals(start)
+    guesses = timed(find_bursts(amount, activity.fps, series).clip(0), speed, activity.fps)
+    guesses[:, :3] += start
+    series = series._replace(first=series.first + start, last=series.last + start)
+    return Lesson(series, guesses), "pixels"
+
+
+class Spotter:
+    """Finds each repetition of one athlete once. A `whole` one is not due until it is over."""
+
+    def __init__(self, whole: bool) -> None:
+        self.whole = whole
+        self.due = -math.inf  #: when to search next
+        self._last = Motion(-math.inf, -math.inf, -math.inf)
+
+    def search(self, now: float, known: tuple[Lesson, str] | None) -> Motion | None:
+        """Return the repetition that has just become certain, if there is one."""
+        self.due = now + EVERY
+        if known is None or not len(known[0].guesses):
+            return None
+        lesson, kind = known
+        peaks = np.reshape(proposed(lesson, learn([lesson])[0], kind, False), (-1, 2))
+        times = np.sort(peaks[peaks[:, 1] >= SURE, 0])
+        times = times[lesson.series.seen[lesson.series.at(times)] > 0]
+        gap = np.clip(np.median(np.diff(times)) / 2, FASTEST, 1) if times[2:].size else SOONEST
+        early = 0 if kind in ("", "pixels") else EARLY[kind != "foot"]
+        for time, (start, end) in zip(times, spans_of(times, lesson.guesses), strict=True):
+            motion, last = Motion(float(start), float(time - early), float(end)), self._last
+            due = end + REST if self.whole else np.clip(end + REST, time + SOONEST, time + WAIT)
+            is_same = self.whole and (start + end) / 2 < last.end
+            if motion.event - last.event < gap or is_same or now > due + LATE:
+                continue
+            if now >= due - 1e-6:
+                self._last = motion
+                return motion
+            self.due = min(self.due, max(due, now + EVERY / 3))
+        return None

@@ -1,0 +1,1 @@
+"""Answering repetitions as they happen."""
