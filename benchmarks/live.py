@@ -109,4 +109,4 @@ def memory() -> list[str]:
 
 
 if __name__ == "__main__":
-    regenerate(__file__, "practice.md", {"rallies": rallies, "memory": memory})
+    regenerate(__file__, {"rallies": rallies, "memory": memory})
