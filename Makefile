@@ -49,7 +49,8 @@ docs: .venv/installed-dev $(MODELS)/unpacked
 	$(WITH_MODELS) $(BIN)/sphinx-build -W --keep-going -b html docs docs/_build/html
 
 accuracy: .venv/installed-dev $(MODELS)/unpacked
-	for script in real_video accuracy unlike pitch_templates accuracy_methods; do \
+	for script in real_tells tell real_video accuracy unlike pitch_templates accuracy_methods \
+		search forms split; do \
 		$(WITH_MODELS) $(BIN)/python benchmarks/$$script.py || exit; done
 
 speed: .venv/installed-dev $(MODELS)/unpacked

@@ -64,28 +64,3 @@ def composite(clips: list[Clip], people: np.ndarray, folder: Path, seed: int = 0
             cv2.circle(frame, ball, 2, (240, 250, 80), -1, cv2.LINE_AA)
         write_video(path, frames, 30)
     return paths
-
-
-def _halved(clip: Clip) -> np.ndarray:
-    return read_clip(clip, max_side=160).frames
-
-
-def two_players(clips: list[Clip], seed: int = 0) -> list[np.ndarray]:
-    """Put each athlete on the left, facing a player of the same size who does a random action."""
-    rng, scenes = np.random.default_rng(seed), []
-    for clip in clips:
-        athlete, rival = _halved(clip), _halved(clips[rng.integers(len(clips))])[:, :, ::-1]
-        scene = np.full((len(athlete), 140, 360), 40, np.uint8)
-        rival = np.pad(rival, [(0, len(athlete)), (0, 0), (0, 0)], "reflect")[: len(athlete)]
-        for player, side in ((athlete, 0), (rival, 170)):
-            top, left = rng.integers(20), side + rng.integers(30)
-            place = scene[:, top : top + 120, left : left + 160]
-            np.maximum(place, player, out=place)
-        scenes.append(scene)
-    return scenes
-
-
-def loosely_trimmed(clips: list[Clip], seed: int = 0) -> list[np.ndarray]:
-    """Add a pause of up to two seconds before each clip, and another after it."""
-    rng = np.random.default_rng(seed)
-    return [np.pad(_halved(c), [rng.integers(61, size=2), (0, 0), (0, 0)], "edge") for c in clips]

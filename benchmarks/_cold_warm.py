@@ -1,13 +1,11 @@
-"""Every command and estimator on real clips, with an empty cache and then again."""
+"""Every command on real clips, with an empty cache and then again."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from _common import real_clips
 from _timing import Row, command, seconds, shown
-from sklearn.pipeline import make_pipeline
 
 import sktwmhi as sk
 
@@ -47,23 +45,3 @@ def commands(scratch: Path) -> list[Row]:
         ],
     }
     return [twice(title, partial(command, *words)) for title, words in runs.items()]
-
-
-def estimators(scratch: Path) -> list[Row]:
-
-    models: dict[str, Any] = {
-        "`TWMHI`, `TemplateFeatures`": make_pipeline(sk.TWMHI(n_jobs=-1), sk.TemplateFeatures()),
-        "`TWMHI`, `VGGClassifier`": make_pipeline(sk.TWMHI(n_jobs=-1), sk.VGGClassifier()),
-        "`AutoImportanceSearch`": sk.AutoImportanceSearch(n_jobs=-1),
-        "`MotionFeatures`": sk.MotionFeatures(n_jobs=-1),
-        "`BagOfVideoWords`": sk.BagOfVideoWords(n_jobs=-1),
-        "`MotionClassifier`": sk.MotionClassifier(n_jobs=-1),
-        "`FormMap`": sk.FormMap(n_jobs=-1),
-    }
-    rows = {title: {"`fit` of": title} for title in models}
-    for name in ("gestures", "utd-mhad"):
-        data = sk.load_clips(real_clips(name) / "labels.csv")
-        for title, model in models.items():
-            times = twice(title, partial(model.fit, data.clips, data.target))
-            rows[title][f"{len(data.clips)} of `{name}`"] = f"{times['Cold']} / {times['Warm']}"
-    return [*map(dict, rows.values())]

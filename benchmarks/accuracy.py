@@ -1,32 +1,22 @@
-"""MotionClassifier's scores, its learning curve, and what each of its parts adds."""
+"""MotionClassifier's accuracy and calibration before fixed cameras."""
 
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
-from _clutter import composite, loosely_trimmed, two_players
+from _clutter import composite
 from _common import hardware, real_clips, regenerate, table, target
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import LeaveOneGroupOut, StratifiedKFold, cross_val_predict
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.utils import Bunch
 
 from sktwmhi import (
-    MHI,
-    BodyUse,
     MotionClassifier,
-    TemplateFeatures,
     check_clips,
     load_clips,
-    make_swings,
 )
-from sktwmhi.classifier import ensemble, inputs, member, outcome
-from sktwmhi.features import motion
 
 SPORTS = "baseball_swing basketball_shoot bowling boxing catch tennis_serve tennis_swing throw"
 Splits = list[tuple[np.ndarray, np.ndarray]]
@@ -57,15 +47,7 @@ def cluttered() -> Bunch:
     return Bunch(**remade(clean, clips), scratch=scratch, body=False)
 
 
-def subtle() -> Bunch:
-    return make_swings(60, tell=20, strength=12, position=0.04, random_state=200_000)
-
-
 def by_person(data: Bunch) -> Splits:
-    if "groups" not in data:
-        return list(
-            StratifiedKFold(5, shuffle=True, random_state=0).split(data.target, data.target)
-        )
     return list(LeaveOneGroupOut().split(data.target, groups=data.groups))
 
 
@@ -101,70 +83,6 @@ def calibration_error(data: Bunch, give_groups: bool) -> float:
     return np.abs(gaps).sum() / len(right)
 
 
-def mhi() -> object:
-    return make_pipeline(MHI(), TemplateFeatures(), LogisticRegression(max_iter=1000))
-
-
-def learning_curve(data: Bunch, sizes: tuple[int, ...], title: str) -> Iterator[dict[str, object]]:
-    rng = np.random.default_rng(0)
-    for size in sizes:
-        splits = [
-            (
-                np.concatenate(
-                    [
-                        rng.permutation(train[data.target[train] == c])[:size]
-                        for c in np.unique(data.target)
-                    ]
-                ),
-                test,
-            )
-            for train, test in by_person(data)
-        ]
-        scores = {"`MotionClassifier`": MotionClassifier, "MHI, gradients, logistic": mhi}
-        yield {"Clips": title, "Per class": size} | {
-            name: f"{accuracy(make, data, splits):.1%}" for name, make in scores.items()
-        }
-
-
-def without(data: Bunch, cut: Callable[[np.ndarray], np.ndarray], patches: list[tuple]) -> str:
-    """Score MotionClassifier's pixel member with its descriptor cut or a constant changed."""
-    labels, right = np.unique(data.target, return_inverse=True)[1], []
-    if "features" not in data:
-        data.features = inputs.read_features(data.clips, None, BodyUse(), -1)
-    features = [
-        one._replace(pixels=one.pixels._replace(descriptor=cut(one.pixels.descriptor)))
-        for one in data.features
-    ]
-    with ExitStack() as stack:
-        for patch in patches:
-            stack.enter_context(mock.patch.object(*patch))
-        for train, test in by_person(data):
-            design = ensemble.Designs.of([features[i] for i in train])
-            model = ensemble.Ensemble.fit(
-                design, labels[train], outcome.Classes(np.bincount(labels)), train
-            )
-            scores = model.scores([features[i] for i in test])[0]
-            right.extend(scores.argmax(axis=1) == labels[test])
-    return f"{np.mean(right):.1%}"
-
-
-def ablations(sets: dict[str, Bunch]) -> Iterator[dict[str, object]]:
-    no_scan, no_scene = (member, "FEWEST_TO_SCAN", np.inf), (inputs, "CROWDED", np.inf)
-    plain = [no_scan, no_scene]
-    removals = {
-        "Everything": (np.asarray, []),
-        "Without the scan": (np.asarray, [no_scan]),
-        "Without the scan and the whole picture": (np.asarray, plain),
-        "and without whitening": (np.asarray, [*plain, (motion, "WHITENING", 0)]),
-        "and without the energy clock": (lambda d: d[:1], plain),
-        "and without headings": (lambda d: d[..., :24], plain),
-        "and without gradients": (lambda d: d[..., 24:], plain),
-        "and without time windows": (lambda d: d.mean(axis=1, keepdims=True), plain),
-    }
-    for name, removal in removals.items():
-        yield {"Model": name} | {title: without(data, *removal) for title, data in sets.items()}
-
-
 def scores() -> list[str]:
     utd, rows = real("utd-mhad"), []
 
@@ -190,27 +108,6 @@ def scores() -> list[str]:
     return [table(rows), f"Measured on {hardware()}."]
 
 
-def curve() -> list[str]:
-    rows = [
-        *learning_curve(real("utd-mhad"), (1, 2, 4, 8, 12), "`utd-mhad`, a new person"),
-        *learning_curve(subtle(), (3, 6, 12, 24), "Synthetic, subtle tell"),
-    ]
-    return [table(rows)]
-
-
-def parts() -> list[str]:
-    clean = sports(real("utd-mhad"))
-    sets = {
-        "`utd-mhad`": real("utd-mhad"),
-        "`gestures`": real("gestures"),
-        "Clutter": cluttered(),
-        "Subtle tell": subtle(),
-        "Two players": remade(clean, two_players(clean.clips)),
-        "Loosely trimmed": remade(clean, loosely_trimmed(clean.clips)),
-    }
-    return [table(list(ablations(sets)))]
-
-
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "The number of unique classes")  # one clip to a class
-    regenerate(__file__, {"scores": scores, "curve": curve, "parts": parts})
+    regenerate(__file__, {"scores": scores})

@@ -1,17 +1,12 @@
-"""The form-similarity paper's experiment, and FormMap's groups, corrections and memory."""
+"""The form-similarity paper's experiment, and FormMap's groups and corrections."""
 
-import resource
-import subprocess
-import sys
-import time
 from functools import cache
 
 import numpy as np
-from _common import hardware, real_clips, regenerate, table, target
+from _common import real_clips, regenerate, table, target
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.metrics.cluster import contingency_matrix
-from sklearn.model_selection import LeaveOneGroupOut
 from sklearn.utils import Bunch
 
 from sktwmhi import FormMap, load_clips, make_hip_circles
@@ -75,28 +70,6 @@ def unaided(
         "Index against the classes": f"{ari(data.target, found):.2f}",
         "Against": "; ".join(f"{k} {round(ari(v, found), 2) + 0:.2f}" for k, v in others.items()),
     }
-
-
-def small_classes(drawn: Bunch) -> Rows:
-    random, rows = np.random.default_rng(SEED), []
-    for size in (10, 20, 40):
-        chosen, told, counts = [], [], []
-        for _ in range(2 * DRAWS):
-            pupils = random.choice(len(drawn.clips), size, replace=False)
-            clips, truth = [drawn.clips[i] for i in pupils], drawn.target[pupils]
-            found = FormMap().fit_predict(clips)
-            counts.append(len(set(found)))
-            chosen.append(ari(truth, found))
-            told.append(ari(truth, FormMap(len(set(truth))).fit_predict(clips)))
-        rows.append(
-            {
-                "Pupils": size,
-                "Groups chosen": f"{min(counts)} to {max(counts)}",
-                "Index, number chosen": spread(chosen),
-                "Index, number given": spread(told),
-            }
-        )
-    return rows
 
 
 def taught(
@@ -184,50 +157,6 @@ def drawn_corrections(drawn: Bunch) -> Rows:
     return rows
 
 
-def new_people(real: Bunch) -> str:
-    """Place each person's clips on a labelled map of the others."""
-    clips, judged = np.array(real.clips), np.empty(len(real.clips), object)
-    for train, test in LeaveOneGroupOut().split(clips, groups=real.groups):
-        judged[test] = FormMap().fit(clips[train], real.target[train]).predict(clips[test])
-    return (
-        f"On a fully labelled utd-mhad map of three people, the fourth's clips get the right group "
-        f"{np.mean(judged == real.target):.1%} of the time (index {ari(real.target, judged):.2f}), "
-        f"and {np.mean(judged == 'unlike any group'):.1%} are wrongly called unlike any group."
-    )
-
-
-def strangers(real: Bunch) -> str:
-    """Place a new person's clips on small unlabelled maps, of their action or of others."""
-    random, clips = np.random.default_rng(SEED), np.array(real.clips)
-    members, others = [], []
-    for person in np.tile(np.unique(real.groups), 2):
-        mapped = np.isin(real.target, random.choice(np.unique(real.target), 4, replace=False))
-        is_new = real.groups == person
-        forms = FormMap().fit(clips[mapped & ~is_new])
-        members.extend(forms.predict(clips[mapped & is_new]) == -1)
-        others.extend(forms.predict(clips[~mapped & is_new][::2]) == -1)
-    return (
-        f"On unlabelled maps of four actions by three people, a fourth person's clips are called "
-        f"unlike any group {np.mean(others):.0%} of the time when they show another action, and "
-        f"{np.mean(members):.0%} of the time when they show one of the four."
-    )
-
-
-def cost() -> str:
-    """Map 178 clips of 200 frames in a fresh process."""
-    script = (
-        "from sktwmhi import FormMap, make_hip_circles as m; FormMap().fit(m(n_frames=200).clips)"
-    )
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-c", script], check=True)
-    seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    return (
-        f"Drawing and mapping 178 synthetic clips of 200 frames of 96x96 takes {seconds:.0f} s and "
-        f"peaks at {peak:.2f} GB, the frames' own 0.33 GB included ({hardware()})."
-    )
-
-
 def groups() -> Rows:
     real, drawn = utd(), circles()
     causes = {"form": drawn.form, "outcome": drawn.success, "build": drawn.build}
@@ -264,13 +193,10 @@ def filmed() -> Rows:
 
 
 TABLES = {
-    "cost": lambda: [cost()],  # first, because a child's peak starts from its parent's size
     "experiment": lambda: [table(experiment(utd(), circles()))],
     "groups": lambda: [table(groups())],
     "real": lambda: [table(filmed())],
-    "small": lambda: [table(small_classes(circles()))],
     "corrections": lambda: [table(real_corrections(utd()) + drawn_corrections(circles()))],
-    "new": lambda: [f"{new_people(utd())} {strangers(utd())}"],
 }
 
 if __name__ == "__main__":

@@ -22,16 +22,14 @@ def rates(
     title: str,
     data: Bunch,
     tasks: Sequence[Sequence[str]],
-    body: bool,
     others: Bunch | None = None,
-    alone: bool = False,
 ) -> dict[str, object]:
     """Fit to each task's classes, and judge a fold of new people or scenes, a new one each time."""
     flagged, caught, n_folds = [], [], data.fold.max() + 1
     for number, classes in enumerate(tasks):
         known, test = np.isin(data.target, classes), data.fold == number % n_folds
-        train = known & (data.fold == (number + 1) % n_folds if alone else ~test)
-        model = MotionClassifier(body=body)
+        train = known & ~test
+        model = MotionClassifier(body=True)
         model.fit(data.clips[train], data.target[train], data.groups[train])
         flagged.extend(model.is_unlike(data.clips[test & known]))
         caught.extend(model.is_unlike(others.clips if others else data.clips[test & ~known]))
@@ -41,23 +39,6 @@ def rates(
     return dict(zip(columns, (title, *counts), strict=True))
 
 
-def pixels() -> list[str]:
-    utd, gestures = real("utd-mhad"), real("gestures")
-    actions = np.random.default_rng(0).permutation(np.unique(utd.target))
-    pairs, tennis = actions[:24].reshape(12, 2), [("tennis_serve", "tennis_swing")] * 4
-    bowling = Bunch(clips=utd.clips[utd.target == "bowling"])
-    waves = [
-        pair for pair in itertools.combinations(sorted(set(gestures.target)), 2) for _ in "123"
-    ]
-    rows = [
-        rates("`utd-mhad`: serve or swing; bowling", utd, tennis, False, bowling),
-        rates("`utd-mhad`: two actions; the other 25", utd, pairs, False),
-        rates("The same, learned from one person", utd, pairs, False, alone=True),
-        rates("`gestures`: two; the third", gestures, waves, False),
-    ]
-    return [table(rows)]
-
-
 def body() -> list[str]:
     tennis, gestures = real("tennis"), real("gestures")
     waves = [
@@ -65,12 +46,12 @@ def body() -> list[str]:
     ]
     backhands = [("backhand", "backhand_slice")] * 4
     rows = [
-        rates("`gestures`: two; the third", gestures, waves, True),
-        rates("`tennis`: backhand or slice; the other five strokes", tennis, backhands, True),
-        rates("The same; `gestures`", tennis, backhands, True, gestures),
+        rates("`gestures`: two; the third", gestures, waves),
+        rates("`tennis`: backhand or slice; the other five strokes", tennis, backhands),
+        rates("The same; `gestures`", tennis, backhands, gestures),
     ]
     return [table(rows)]
 
 
 if __name__ == "__main__":
-    regenerate(__file__, {"pixels": pixels, "body": body})
+    regenerate(__file__, {"body": body})

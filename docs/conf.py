@@ -62,6 +62,7 @@ SECTIONS = {
     "search": "The search for an importance",
     "datasets": "Loading and drawing clips",
     "video": "Video",
+    "tracks": "Joint tracks",
     "body": "Following the athlete",
     "events": "Long recordings",
     "observation": "Masks, and what estimators take",

@@ -26,8 +26,8 @@ for ax, label in zip(rows, np.unique(data.target), strict=True):
 
 # %%
 # Each matrix comes from clips that took no part in fitting. The pupils start at different times,
-# and 16 training clips are too few for the time windows to learn that; the manual gives the
-# figures for 178.
+# and 16 training clips are too few for the time windows to learn that; the manual's results give
+# the figures for 178.
 comparison = compare_form_features(data.clips, data.target, cv=2)
 plot_form_comparison(comparison).suptitle("Synthetic back hip circles")
 plt.show()

@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from sktwmhi.cli import COMMANDS, build_parser
-from sktwmhi.output.model_schema import SCHEMA
+from sktwmhi.output.model_schema import FORMAT_VERSION
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -89,7 +89,7 @@ each_plain_page = pytest.mark.parametrize("path", plain_pages(), ids=lambda path
 
 
 def test_readme_leads_to_every_page_that_needs_no_sphinx():
-    site_only = {"changelog", "commands", "guides", "index", "methods", "reference"}
+    site_only = {"changelog", "commands", "guides", "index", "reference"}
     assert {page.stem for page in {*PAGES} - {*plain_pages()}} == site_only
 
 
@@ -106,14 +106,9 @@ def test_links_and_anchors_resolve(path):
         assert not anchor or anchor in anchors(file), file
 
 
-def test_model_page_gives_the_schema():
+def test_model_page_gives_the_present_version():
     text = (ROOT / "docs" / "model-files.md").read_text(encoding="utf-8")
-    listed = {
-        name: re.findall(r"`(\w+)`", keys)
-        for names, keys in re.findall(r"^\| (`[A-Z].*?) \| (.*) \|$", text, re.M)
-        for name in re.findall(r"`(\w+)`", names)
-    }
-    assert listed == {name: list(entry.attributes) for name, entry in SCHEMA.items()}
+    assert f"`version` is {FORMAT_VERSION}," in text
 
 
 def test_benchmark_rewrites_only_the_named_table(tmp_path, monkeypatch, capsys):
@@ -131,7 +126,7 @@ def test_benchmark_rewrites_only_the_named_table(tmp_path, monkeypatch, capsys):
 
     def run(*names):
         monkeypatch.setattr("sys.argv", ["b.py", *names])
-        common["regenerate"]("b.py", "page.md", {"one": one, "two": None, "unmarked": None})
+        common["regenerate"]("b.py", {"one": one, "two": None, "unmarked": None})
 
     for names in (["one", "unknown"], ["one", "unmarked"]):
         with pytest.raises(SystemExit):

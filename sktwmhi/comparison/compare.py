@@ -54,7 +54,7 @@ def compare(
         The labels.
     methods : list or dict, optional
         Names such as ``"twmhi-vgg"``, and classifiers of clips; in a dict, under your own labels.
-        The default is the seven quick methods. :doc:`/comparing` lists them all.
+        The default is the seven quick methods. :doc:`/scikit-learn` lists them all.
     groups : array-like of shape (n,), optional
         The athletes. Each is scored alone and the scores are averaged, as in the TW-MHI paper.
     recordings : array-like of shape (n,), optional

@@ -152,6 +152,25 @@ def load_clips(
     BadClipsError
         Listing every row and file that cannot be used.
 
+    Notes
+    -----
+    :doc:`/tables` describes the columns. A file's name may differ in capitals or lack its
+    extension. A bare name is looked for up to four folders down, and an absolute path from another
+    computer is matched by its last parts. A name that fits two files is a bad row. In a folder, a
+    table with a ``probability`` column is taken for predictions and ignored.
+
+    Labels that are numbers are measurements if their header has speed, velocity, distance or
+    measurement in it. Otherwise that takes five different numbers, most of them distinct, or ten
+    whose lowest and highest are rare. Numbers with leading zeros are classes.
+
+    A start and an event make the window between them. With an end too, `columns` must choose.
+    BORIS's ``START`` is paired with the next ``STOP`` of its file, athlete and label. A Sportscode
+    instance is labelled by its code, and each of its groups of labels is a column.
+
+    A column looks like times by its header or its cells, or if its plain numbers fit their videos'
+    lengths or frames better than chance would. Other numbers can't be told from a measurement, so
+    check ``columns_note``.
+
     Examples
     --------
     >>> import numpy as np

@@ -89,7 +89,8 @@ class C3DClassifier(ClipNetwork):
     ----------
     weights : path or "random"
         A safetensors or PyTorch file of Sports-1M weights, with tensors named ``conv1.weight`` to
-        ``fc7.bias``. There is no default, and nothing is downloaded.
+        ``fc7.bias``. That is the layout of ``DavideA/c3d-pytorch``, and MMAction2's is
+        read too. There is no default, and nothing is downloaded.
     n_frames : int, default=16
         Frames taken from each clip, evenly spaced in time.
     size : int, default=112

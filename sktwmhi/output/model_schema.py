@@ -1,4 +1,15 @@
-"""What a model file stores of each class, and how earlier versions become the present one."""
+"""What a model file stores of each class, and how earlier versions become the present one.
+
+- To rename an attribute or move a class, change only what `SCHEMA` points to.
+- Older files don't set a new parameter, so its default or their conversion must give the old
+  behaviour.
+- A new key, or a new meaning of a parameter, a key or a feature, needs a new version and a
+  conversion. tests/features/test_stability.py fails when a feature's values change.
+- tests/output/version_1 and version_2 hold files that each release wrote, with its answers. Never
+  write them again with newer code; add a folder for each new version.
+- Their joints come from tests/mock_athletes.py. When the tracker's interface changes, adapt that
+  file and keep its joints and pictures.
+"""
 
 import importlib
 from typing import Any, NamedTuple

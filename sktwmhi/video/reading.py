@@ -273,6 +273,28 @@ def read_clip(
     ClipError
         If the source is not a whole, local video, lacks the window, or is past a limit.
 
+    Notes
+    -----
+    Times come from each frame's own timestamp, and ``sktwmhi.video.frame_times`` lists them. Time 0
+    is where the first of picture and sound starts, and frames that an edit list hides are left out.
+    MPEG streams that were joined end to end run on one clock. ``sktwmhi.video.iter_frames`` streams
+    a file of any length.
+
+    Rotation, a mirror flag, pixels that are not square, interlacing, limited range and HDR are
+    allowed for. If the size changes part-way, frames are scaled to the first size, unless the shape
+    changes too: a window across such a change is refused.
+
+    Blank frames and fades are looked for in the first and last 2 s, and another shot may last 0.5 s
+    and a fifth of the video. An event on a frame that is left out is refused, unless it is within
+    0.1 s after the last one kept. An edit must change a fifth of the picture, so a cut that moves
+    only the athlete is not found, nor is a dissolve. The result gives a cut within the window as
+    ``cut``, and the seconds for which a frame is held as ``held``. Estimators refuse a cut, unless
+    the event was found automatically: the earlier shot is then left out.
+
+    MPEG streams, Ogg, Y4M, bare streams and live WebM recordings promise no length, so one that is
+    cut between frames reads as a shorter video. An MPEG stream that lost over 10 s reads as two
+    that were joined.
+
     Examples
     --------
     >>> import numpy as np

@@ -63,6 +63,85 @@ class Report:
     warnings : sequence of str, optional
         What a reader should know about the run. Folders are taken out of any paths in them.
 
+    Notes
+    -----
+    These are the keys of ``results.json``. Shares run from 0 to 1, and steps from 0 at the window's
+    first frame to 40 at its last. Times and pixels are as a player shows them, and no path is
+    absolute.
+
+    verdict, description, rule_of_thumb, body_part, parts
+        The sentences, the part that they name, and that part with those that add to it.
+    auc, auc_interval, recalls, alone
+        The held-out AUC and its 95% interval, each class's share that was right, and the
+        ``accuracy`` and ``auc`` of single new clips.
+    rule, known
+        The fields of ``Rule`` and ``Known``, or null.
+    cue
+        Its ``label``, ``part``, ``axis``, ``sign`` and ``step``; its ``share``, ``share_error`` and
+        ``share_interval`` of the athlete's height; the same as ``size``, ``error`` and ``interval``
+        in metres, which are null without a ``height``; and whether the part is ``hidden``. Each
+        class's ``mean`` and ``spread`` at each step, and the mean ``posture`` for ``--since``, are
+        shares of the height too. Left and right are after any mirroring.
+    measured, r2, mean_error
+        Whether the outcome is a measurement, and how well held-out clips are predicted.
+    since, response
+        The earlier tell's ``verdict``, ``remaining`` share, ``interval``, ``shrunk``, and its size
+        then and now as ``shares`` of the height and in ``centimetres``; and this tell's strength
+        with its standard error, for a later run.
+    elsewhere, lags
+        The ``accuracy``, ``auc``, ``p_value``, ``step``, ``x`` and ``y`` of a difference in
+        something else; and the steps by which each class runs ahead, if that is all.
+    significant, confounded, found
+        The motion predicts the class; something else does too; the motion does, and no confound
+        explains it.
+    accuracy, balanced_accuracy, interval, majority
+        Nested accuracy, the same with classes counted equally, its 95% interval, and the rate of
+        guessing.
+    p_value, corrected_p_value, confirmed
+        Corrected for all moments and places; for the athletes too; whether ``found`` survives that.
+    detectable
+        The accuracy of the weakest tell that these clips would show four times in five.
+    peak, peaks, peaks_seconds_before, importance
+        The step to watch, all tells, and k(t).
+    earliest, earliest_seconds_before, usable, early_accuracy, early_auc
+        The first step that beats luck, whether it leaves time to react, and the scores with the
+        reaction time left. Without sure events, ``usable`` is false and those are null.
+    when, early
+        The two curves: ``steps``, ``seconds_before``, ``accuracy``, ``low``, ``high``, ``auc``,
+        ``auc_low``, ``auc_high`` and ``p_values``.
+    heatmap_peak, typical
+        The hottest pixel of a named clip, after any crop and mirroring, and each class's typical
+        clip.
+    confounds
+        For each clue: ``name``, ``description``, ``accuracy``, ``auc``, ``p_value``, ``confounds``,
+        ``motion_adds``, ``drift`` and ``posture``.
+    classes, confusion, n_clips
+        The classes, and counts with the true class as rows.
+    clips
+        Each clip's ``name``, ``label``, held-out ``prediction``, its ``probability``, all
+        ``probabilities``, and ``fold``; its ``window`` as a start and an end in seconds, ``crop``
+        as left, top, width and height, and ``mirrored``; and its ``event_seconds``, ``found_by``,
+        ``confidence`` and ``doubtful``.
+    clock, settings, n_cropped, n_mirrored, n_averaged
+        The window, the frame rate and the settings; the most clips in a mean template.
+    body
+        The ``roles`` of those who were tracked, none for pixels alone; the body's ``share`` of the
+        scores; and a ``note`` if the body model was missing or two people were used.
+    athlete, reason, model
+        The athlete, why there is no score, and the model's file. Without a score, ``accuracy`` and
+        ``majority`` are null and the other results are absent.
+    copies, twins, skipped, n_unlabelled, warnings
+        What was left out, each copy's twin, and the terminal's notes.
+    methods, references
+        The paragraph for a paper, and what it cites.
+    order_source, title, note, version
+        The evidence for the order of filming, the page's headings, and the release that wrote it.
+
+    With several athletes, the keys of each are in the list ``athletes``. The top level then has the
+    summary ``verdict``, the mean ``auc``, ``accuracy`` and ``majority``, ``false_alarm`` (the
+    chance of at least one false tell before correction), ``skipped``, ``n_unlabelled``,
+    ``warnings`` and the keys of the last entry.
+
     Examples
     --------
     >>> from sktwmhi import Report, find_tell, make_swings
