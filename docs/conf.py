@@ -57,6 +57,7 @@ html_theme_options = {"navbar_align": "left"}
 SECTIONS = {
     "tell": "Finding a tell",
     "forms": "Grouping by form",
+    "workflows": "At the next practice",
     "comparison": "Comparing methods",
     "classifier": "The classifier",
     "search": "The search for an importance",
