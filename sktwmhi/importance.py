@@ -1,7 +1,8 @@
 """Temporal importance functions k(t), over steps 0 to 40 of a clip's window."""
 
 import reprlib
-from typing import Any, Self
+from os import PathLike
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,7 @@ from sklearn.base import BaseEstimator
 from ._base.checks import check_number
 from ._base.docs import fill_doc
 from ._base.errors import InputError
+from .datasets.answers import Answers, marks_of
 from .motion.record import LAST_STEP
 
 PAPER_WINDOW = 40 / 120  # seconds
@@ -105,7 +107,9 @@ class GammaImportance(BaseEstimator):
         return cls(1 + step / theta, theta)
 
     @classmethod
-    def from_votes(cls, votes: ArrayLike, theta: float | None = None) -> Self:
+    def from_votes(
+        cls, votes: ArrayLike | Answers, theta: float | None = None, *, window: float | None = None
+    ) -> Self:
         """Fit a gamma to the moments at which viewers said that they could tell.
 
         The gamma peaks at the votes' median and has their variance, or that of one step if they
@@ -113,11 +117,15 @@ class GammaImportance(BaseEstimator):
 
         Parameters
         ----------
-        votes : array-like of shape (n_votes,)
+        votes : array-like of shape (n_votes,), path or DataFrame
             Steps from 0 to 40; in the paper's window these are frame numbers. Votes that are all
-            negative or zero count back from the event, as in the paper's Fig. 5.
+            negative or zero count back from the event, as in the paper's Fig. 5. Of the app's
+            table of viewers' answers, the marks of the right answers in tests are taken.
         theta : float, optional
             Fix the scale, as the paper does at 3, and fit only the peak.
+        window : float, optional
+            For a table, the seconds before the event that the steps span. The default is the
+            project's window. An earlier mark counts as step 0.
 
         Returns
         -------
@@ -129,6 +137,10 @@ class GammaImportance(BaseEstimator):
         >>> GammaImportance.from_votes([-9, -7, -7, -7, -4], theta=3)
         GammaImportance(alpha=12.0)
         """
+        if window is not None:
+            check_number(window, "window", above=0)
+        if isinstance(votes, str | PathLike) or "guess" in getattr(votes, "columns", ()):
+            votes = LAST_STEP * marks_of(cast(Answers, votes), window)
         steps = np.asarray(votes, float).ravel()
         if len(steps) and steps.min() < 0 and steps.max() <= 0:
             steps = steps + LAST_STEP

@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any
 
 from .._base.errors import InputError
+from ..datasets.answers import ANSWERS
 from ..datasets.outcomes import is_measured
 from ..output.edits import digest
 from ..output.page import render_page
@@ -26,6 +27,7 @@ from ..workflows.results.report import (
     what_to_film,
 )
 from ..workflows.results.trying import answers_of, models_of
+from ..workflows.results.viewers import overview
 from .jobs import explain
 from .session import Session
 
@@ -83,12 +85,17 @@ def _try(session: Session, query: Mapping[str, str]) -> Values:
     }
 
 
+def _viewers(session: Session, query: Mapping[str, str]) -> Values:
+    return {"data": {"scope": "none"}, "table": ANSWERS, **overview(session.project)}
+
+
 PAGES: dict[str, Callable[[Session, Mapping[str, str]], Values]] = {
     "videos": _videos,
     "review": _review,
     "report": _report,
     "groups": _groups,
     "try": _try,
+    "viewers": _viewers,
 }
 
 

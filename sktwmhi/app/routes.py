@@ -14,6 +14,7 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Mount, Route
 
 from .._base.errors import InputError
+from ..datasets.answers import ANSWERS
 from ..output.edits import typed
 from ..workflows.project.athletes import id_of
 from ..workflows.project.folder import MAP, NEW, RESULTS, Project
@@ -26,9 +27,10 @@ from ..workflows.results.report import status_of
 from .jobs import explain
 from .pages import PAGES, page_of
 from .session import WORK, Session
+from .viewing import viewing_routes
 
 MAX_JSON = 20 * 2**20
-SERVED = TABLE, f"{RESULTS}/*", f"{MAP}/map.html", f"{NEW}/attempt-*.html"
+SERVED = TABLE, ANSWERS, f"{RESULTS}/*", f"{MAP}/map.html", f"{NEW}/attempt-*.html"
 # A file may have been put there by anyone, so it is no page of the app's, and reaches nothing.
 _APART = (
     "sandbox allow-scripts allow-modals allow-downloads; frame-ancestors 'self'; default-src "
@@ -198,6 +200,7 @@ def routes_of(session: Session, prefix: str) -> Starlette:
         Route("/cancel", answers.cancel, methods=["POST"]),
         Route("/start/{kind}", answers.start, methods=["POST"]),
         Route("/share", answers.share),
+        *viewing_routes(session.project, _body),
         Route("/{area}/remove", answers.remove, methods=["POST"]),
         Route("/files/{name:path}", answers.file),
         Route("/{area}/upload", answers.upload, methods=["PUT"]),

@@ -107,7 +107,7 @@ COMMANDS = {
         f"ones, which can take hours, are {', '.join(SLOW)}",
         "--across-athletes": "leave one athlete out, instead of scoring each alone",
         "--observer NAME=SCORE": "a person's accuracy to show beside the methods, as in "
-        "Coach=14/20; may be repeated",
+        "Coach=14/20, or the app's viewers/answers.csv; may be repeated",
         "--folds N": "for each athlete (default: 5)",
         "--seed SEED": "of the folds (default: 0)",
         "--fresh": "neither use nor keep finished folds",

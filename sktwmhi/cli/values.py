@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 from ..comparison.methods import METHODS, QUICK
@@ -36,15 +37,19 @@ def column(text: str) -> tuple[str, str]:
     return role.strip().lower(), header.strip()
 
 
-def observer(text: str) -> tuple[str, float]:
-    """Read NAME=SCORE, where the score is 14/20, 70% or 0.7."""
+def observer(text: str) -> tuple[str, float] | Path:
+    """Read NAME=SCORE, where the score is 14/20, 70% or 0.7, or the path of viewers' answers."""
+    if Path(text).is_file():
+        return Path(text)
     name, _, score = (part.strip() for part in text.rpartition("="))
     try:
         share = float(Fraction(score.removesuffix("%")) / (100 if score.endswith("%") else 1))
     except (ValueError, ZeroDivisionError):
         share = -1
     if not name or not 0 <= share <= 1:
-        raise ValueError(f"write NAME=14/20, NAME=70% or NAME=0.7, not {text!r}.")
+        raise ValueError(
+            f"write NAME=14/20, NAME=70%, NAME=0.7 or a file of answers, not {text!r}."
+        )
     return name, share
 
 

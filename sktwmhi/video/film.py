@@ -20,7 +20,7 @@ from .writing import encode_preview
 PART = 2  # seconds of the film
 
 
-def _letterboxed(picture: np.ndarray, width: int, height: int) -> np.ndarray:
+def letterboxed(picture: np.ndarray, width: int, height: int) -> np.ndarray:
     """Fit in a picture of another shape, as where a phone was turned."""
     if picture.shape[:2] == (height, width):
         return picture
@@ -74,7 +74,7 @@ class Film:
         """Return a stored frame of the source in RGB, at the film's one size."""
         scale = View(Layout(*self.size), self.clip, max_side).scale
         picture = source.picture(stored, View(source.layout(stored), self.clip, max_side), True)
-        return _letterboxed(picture, *(max(1, int(side * scale)) for side in self.size))
+        return letterboxed(picture, *(max(1, int(side * scale)) for side in self.size))
 
     def frames(self, first: int, count: int, max_side: int) -> Iterator[np.ndarray]:
         """Yield RGB frames of one size by their numbers, which may run past the last."""

@@ -13,6 +13,7 @@ from sklearn.utils import Bunch
 
 from .._base.caller import caller, spell
 from .._base.errors import InputError, summarise
+from ..datasets.answers import ANSWERS, read_answers
 from ..datasets.cells import name_key
 from ..datasets.loading import select_clips
 from ..output.tell.earlier import read_earlier, results_file
@@ -106,6 +107,8 @@ def analyze(
         if (window := model.window_).fixed and window.before and window.whole is not True:
             options = {"before": window.before, "after": window.after, **options}
     n_jobs, warned, source = options.get("n_jobs"), list[str](), source_of(clips, True)
+    answers = (Path(clips) if Path(clips).is_dir() else Path(clips).parent) / ANSWERS
+    viewers = read_answers(answers) if source and answers.is_file() else None  # of a project
     options["ignore_columns"] = [*options.get("ignore_columns", ()), *covariates]
     with _keeping_warnings(warned):
         data = load_usable_clips(clips, labelled=True, body=body, needs=report_needs(), **options)
@@ -133,7 +136,7 @@ def analyze(
         if twins := [f"{a}, like {b}" for tell in analysis.tells for a, b in tell.twins.items()]:
             data.notes.add("\n  ".join([f"Left out as copies: {len(twins)}.", *summarise(twins)]))
         warned[:0] = data.notes
-        report = Report(analysis, *heading or (title_of(clips), None), n_jobs, warned)
+        report = Report(analysis, *heading or (title_of(clips), None), n_jobs, warned, viewers)
         page = report.save(out, figures)
     note_source(Path(out), source, True, data, named=True)
     pairs = zip(analysis.findings, report.model_names, strict=True)

@@ -12,6 +12,7 @@ from .._base.errors import InputError
 from .._base.files import OutputFolder
 from ..comparison import compare as comparing
 from ..comparison.methods import QUICK
+from ..datasets.answers import observers_of
 from ..datasets.tables import write_table
 from ..importance import GammaImportance
 from ..output.comparison_page import comparison_page
@@ -32,7 +33,7 @@ def compare(
     *,
     methods: Sequence[str] = tuple(QUICK),
     across_athletes: bool = False,
-    observers: Sequence[tuple[str, float]] = (),
+    observers: Sequence[tuple[str, float] | Path] = (),
     cv: int = 5,
     random_state: int = 0,
     resume: bool = True,
@@ -45,7 +46,9 @@ def compare(
     **options: Unpack[ClipOptions],
 ) -> Compared:
     """Compare methods on a folder or a table. Earlier comparisons in `out` stay."""
-    if len(dict(observers)) < len(observers):
+    given = (observers_of(one).items() if isinstance(one, Path) else [one] for one in observers)
+    people = list(itertools.chain(*given))
+    if len(dict(people)) < len(people):
         raise InputError("Two observers have the same name. Give each their own.")
     importance = GammaImportance(alpha, theta)
     importance([0])  # a bad value shows now, not when its method's turn comes
@@ -67,7 +70,7 @@ def compare(
         recordings=data.recordings,
         across_athletes=across_athletes,
         cv=cv,
-        observers=dict(observers),
+        observers=dict(people),
         importance=importance,
         weights={network: given for network, given in weights.items() if given},
         device=device,

@@ -19,10 +19,11 @@ from ... import __version__
 from ..._base.checks import check_choice
 from ..._base.errors import InputError
 from ..._base.files import OutputFolder, file_names
+from ...datasets.answers import Answers, read_answers
 from ...datasets.tables import write_table
 from ...plotting.confusion import plot_confusion
 from ...plotting.tell import warn_if_confounded
-from ...tell.athletes import Analysis
+from ...tell.athletes import Analysis, Finding
 from ...tell.methods import methods, references
 from ...tell.pictures import mean_templates, n_averaged
 from ...tell.result import Tell
@@ -32,6 +33,7 @@ from ..page import render_page
 from .figures import FORMATS, save_figures
 from .privacy import without_folders
 from .section import describe_windows, section_of
+from .viewers import beside_model
 
 PAGE, RESULTS, CONFUSION, MODEL = "report.html", "results.json", "confusion.png", "model.sktwmhi"
 CURVES = "curves.csv"
@@ -62,6 +64,8 @@ class Report:
         How many clips are read at once for the mean templates.
     warnings : sequence of str, optional
         What a reader should know about the run. Folders are taken out of any paths in them.
+    viewers : path or DataFrame, optional
+        A table of viewers' answers, as the app writes it, to set beside the model.
 
     Notes
     -----
@@ -158,6 +162,7 @@ class Report:
         note: str | None = None,
         n_jobs: int | None = None,
         warnings: Sequence[str] = (),
+        viewers: Answers | None = None,
     ) -> None:
         if not isinstance(result, Tell | Analysis):
             raise InputError(
@@ -168,6 +173,7 @@ class Report:
         self.note = note
         self.n_jobs = n_jobs
         self.warnings = warnings
+        self.viewers = None if viewers is None else read_answers(viewers)
 
     def _private(self, texts: Sequence[str]) -> list[str]:
         """Return distinct texts without absolute paths, since the report is passed on."""
@@ -200,6 +206,12 @@ class Report:
             if finding.tell is not None
         }
 
+    def _viewers(self, finding: Finding) -> list[dict]:
+        is_only = len(self.analysis.findings) == 1
+        return (
+            [] if self.viewers is None else beside_model(self.viewers, finding.to_dict(), is_only)
+        )
+
     @property
     def model_names(self) -> list[str | None]:
         """The file that `save` gives each finding's model, or None where there is no model."""
@@ -215,7 +227,7 @@ class Report:
         whole.update(skipped=self._private(self.analysis.skipped), warnings=self._warnings)
         parts = zip(whole.get("athletes", [whole]), self.analysis.findings, strict=True)
         for (part, finding), model in zip(parts, self.model_names, strict=True):
-            part["model"] = model
+            part.update(model=model, viewers=self._viewers(finding))
             if finding.tell is not None:
                 part.update(describe_windows(finding.tell), n_averaged=n_averaged(finding.tell))
                 part.update(methods=methods(finding.tell), references=references(finding.tell))
@@ -233,6 +245,7 @@ class Report:
             note=self.note,
             analysis=self.analysis,
             sections=sections,
+            viewers_of=self._viewers,
             skipped=self._private(self.analysis.skipped),
             warnings=self._warnings,
             models=self.model_names,

@@ -5,6 +5,7 @@
 ``repetitions.csv``     the table that ``split`` writes and ``analyze`` reads
 ``project.json``        what was chosen for the project and for each video
 ``results/``, ``map/``  what ``analyze`` and ``map`` write
+``viewers/``            the answers of the test for viewers
 ``new-clips/``          a project of its own, for the clips that are tried on the results
 ======================  ==================================================================
 
