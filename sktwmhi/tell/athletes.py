@@ -17,9 +17,9 @@ from ..datasets.cells import name_key
 from ..datasets.columns import squeeze
 from ..datasets.loading import select_clips
 from ..datasets.outcomes import is_measured, mostly_numbers, read_numbers
-from ..observation import BodyUse, training_clips, with_athletes
+from ..observation import training_clips, with_athletes
 from ..observation.gate import Entries, entries_of, receive, try_observed
-from .find import check_settings, find_tell
+from .find import body_of, check_settings, find_tell
 from .looks import report_needs
 from .result import Tell
 from .since import Change
@@ -353,7 +353,7 @@ def analyze(
             "folders laid out as athlete/label/clip."
         )
     data.clips = training_clips(data.clips)
-    settings["body"] = use = BodyUse.of(data.clips, body, n_jobs, report_needs())
+    settings["body"] = use = body_of(data.clips, body, n_jobs, report_needs())
     if across_athletes or not athletes:
         findings = [_examine(data, None, across_athletes, settings)]
     else:

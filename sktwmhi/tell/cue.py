@@ -44,7 +44,10 @@ def points_of(skeleton: Skeleton) -> dict[str, Point]:
         if main := skeleton.joints({"head": "nose", "hips": "hip"}.get(name, name)):
             points[name] = Point(main, index)
         if skeleton is not BLAZEPOSE and not (main and part in ("head", "hips")):
-            points |= {skeleton.canonical[j]: Point([j], index) for j in own if j not in main}
+            for joint in (joint for joint in own if joint not in main):
+                name = skeleton.canonical[joint]  # a marker's own name means little to a coach
+                is_plain = name == part or name != skeleton.names[joint] or name in BLAZEPOSE.names
+                points[name if is_plain else f"{part} ({name})"] = Point([joint], index)
     return points
 
 
@@ -243,7 +246,7 @@ def measured_cue(
     brief difference of that part in the picture can be the same thing: the others are measured
     from the hips, and seem to move when a leg pulls those along.
     """
-    found = []
+    found, names = [], list(points_of(skeleton))
     for label in contrasts(labels):
         for brief in (False, True)[is_flick : 1 + (step is not None)]:
             gaps = gap(readings(courses[..., :-1], step, brief), labels == label, strata)
@@ -253,8 +256,9 @@ def measured_cue(
             may_show = is_seen(courses, labels, step, brief) & (is_chosen | (not is_flick))
             for at in map(tuple, np.argwhere(supported & may_show[:, None])):
                 # A plain difference is easier to coach than a brief one, and so are the athlete's
-                # own axes than the picture's.
+                # own axes than the picture's, and a joint than a marker.
                 strength = abs(gaps.size[at]) / gaps.error[at] * (0.7 if brief else 1)
+                strength *= 0.7 if names[at[0] % len(names)].endswith(")") else 1
                 rank = is_chosen[at[0]], strength * (1 if at[1] < 3 else 0.5)
                 found.append((rank, label, brief, at, gaps))
     if not found:

@@ -29,7 +29,9 @@ def _is_mirrored(tell: Measurements) -> bool:
 
 def filmed_name(tell: Measurements, part: str) -> str:
     """Return a part's name as the athlete has it, if most clips were mirrored."""
-    return Skeleton((part,)).mirrored()[0].names[0] if _is_mirrored(tell) else part
+    if not _is_mirrored(tell):
+        return part
+    return re.sub(r"\w[^()]*\w", lambda name: Skeleton((name[0],)).mirrored()[0].names[0], part)
 
 
 def as_filmed(tell: Measurements) -> Cue | None:

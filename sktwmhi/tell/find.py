@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
+from .._base.caller import spell
 from .._base.checks import check_number
 from .._base.docs import fill_doc
 from .._base.errors import InputError
@@ -20,12 +21,13 @@ from ..classifier.outcome import outcome_of
 from ..features.moments import LAG, REACH, STEPS, filled, filmed_moments
 from ..features.summary import Summary, summary_of
 from ..motion.record import ALL_STEPS, LAST_STEP
-from ..observation import BodyUse, Observation, map_observed, with_athletes
+from ..observation import BodyUse, Needs, Observation, map_observed, with_athletes
 from ..observation.athlete_mask import AthleteDifference
 from ..observation.masks import FrameDifference, check_mask
 from ..validation.dataset import Dataset
 from ..validation.folds import Folds
 from ..validation.labels import combine
+from ..video.clip import Clip
 from ..video.window import short_clips
 from .clues import Trials
 from .cue import index_of, with_height
@@ -65,6 +67,13 @@ def check_settings(reaction: float, n_permutations: int, alpha: float, cv: int) 
     check_number(alpha, "alpha", above=0, at_most=0.5)
     check_number(n_permutations, "n_permutations", at_least=round(1 / alpha) - 1, whole=True)
     check_number(cv, "cv", at_least=2, whole=True)
+
+
+def body_of(clips: Sequence[Clip], body: Any, n_jobs: int | None, needs: Needs) -> BodyUse:
+    """Decide whether the body is used. Of tracks it must be, since their pixels are only drawn."""
+    if not (use := BodyUse.of(clips, body, n_jobs, needs)) and clips[0].is_track:
+        raise InputError(f"Joint files hold only a body, so leave out {spell('body', False)}.")
+    return use
 
 
 def _athlete_mask(mask: FrameDifference | None) -> AthleteDifference:
@@ -236,7 +245,7 @@ def find_tell(
     own, rng = _athlete_mask(mask), check_random_state(random_state)
     given = Dataset.of(X, y, names, None, groups=groups, recordings=recordings, order=order)
     table = check_covariates(covariates, len(given.clips))
-    use = BodyUse.of(given.clips, body, n_jobs, needs := report_needs(own))
+    use = body_of(given.clips, body, n_jobs, needs := report_needs(own))
 
     def read(observation: Observation) -> tuple[Summary, Looks]:
         return summary_of(observation, own), looks_of(observation, own)

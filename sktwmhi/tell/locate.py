@@ -246,9 +246,9 @@ def locate(
     if len(in_sight) == 1:
         measure = partial(measured_cue, courses, labels, strata, skeleton=skeleton, level=level)
         cue = measure(peak, parts == part, is_flick=is_flick)
-        if cue and not cue.brief and peak in in_time:
-            own = courses[:, :, index := index_of(cue, skeleton)[0]]
-            step = plainest_step(own, labels == cue.label, strata, in_time, peak)
+        if peak in in_time and not (is_flick or (cue and cue.brief)):
+            index, label = (index_of(cue, skeleton)[0], cue.label) if cue else (point, 0)
+            step = plainest_step(courses[:, :, index], labels == label, strata, in_time, peak)
             if step != peak and (plainer := measure(step, parts == parts[index])):
                 cue, peak, heat = plainer, step, None
     cue = cue or _flick(evidence, body, peak, part, point)

@@ -129,6 +129,20 @@ def test_any_skeleton_gets_a_report(options, part, tmp_path):
     assert len(pd.read_csv(tmp_path / "curves.csv")) == 40 * 21
 
 
+def test_a_marker_is_named_with_its_part():
+    clips = of_classes(LABELS, {"left ankle": 0.06})
+    names = [name.replace("left ankle", "LMT5") for name in clips[0].source.names]
+    clips = [replace(clip, source=replace(clip.source, names=tuple(names))) for clip in clips]
+    tell = find_tell(clips, LABELS, groups=["one"] * 40, **QUICK)
+    assert tell.body_part == "left foot (LMT5)"
+    assert replace(tell, clips=[replace(clips[0], mirror=True)]).body_part == "right foot (RMT5)"
+
+
+def test_tracks_have_no_pixels_to_use_alone():
+    with pytest.raises(InputError, match="only a body"):
+        find_tell(attempts([{}] * 4), LABELS[:4], body=False)
+
+
 def test_only_the_same_numbers_make_a_copy():
     clips = attempts([{}] * 12, wobble=0)
     tell = find_tell([*clips, Clip(replace(clips[0].source), 1, 1)], [*LABELS[:12], "a"], **QUICK)
