@@ -51,7 +51,7 @@ html_title = "sktwmhi"
 html_static_path = ["_static"]
 html_css_files = ["site.css"]
 html_show_sourcelink = False
-html_sidebars = {"index": []}
+html_sidebars = {page: [] for page in ("index", "method", "results", "performance")}
 html_theme_options = {"navbar_align": "left"}
 
 SECTIONS = {
