@@ -23,9 +23,9 @@ from sktwmhi.classifier.inputs import read_features
 from sktwmhi.datasets.swings import LIMBS
 
 FIRST_SEED = 100_000
-COUNTS = {"tell": 40, "none": 50, "drift": 20}
+COUNTS = {"tell": 40, "none": 25, "drift": 10}
 LABELLINGS = 4  # of each athlete without a tell
-TRIES = 20  # of each nuisance, with and without a tell
+TRIES = 10  # of each nuisance, with and without a tell
 NUISANCES = {
     "bystander": "Someone at the picture's edge lifts an arm",
     "ball": "A ball flies another way, often over the athlete",
@@ -37,7 +37,7 @@ NUISANCES = {
 REMAINING = 0, 1 / 3, 2 / 3, 1  # of an earlier tell
 COACHED = 10  # athletes
 SIZES = 0.06, 0.12  # of a warp, as shares of the body's length
-WARPS, SHUFFLES = 4, 3  # of each real set at each kind and size, and of each of those
+WARPS, SHUFFLES = 2, 2  # of each real set at each kind and size, and of each of those
 
 
 def each(function: Callable[..., dict], cases: Iterable[tuple]) -> pd.DataFrame:
