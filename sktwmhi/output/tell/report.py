@@ -136,6 +136,9 @@ class Report:
         ``majority`` are null and the other results are absent.
     copies, twins, skipped, n_unlabelled, warnings
         What was left out, each copy's twin, and the terminal's notes.
+    viewers
+        For each stop of the test for viewers: its ``stop_seconds``, the rate of ``guessing``, and
+        the scores of the ``model`` and of the ``viewers``.
     methods, references
         The paragraph for a paper, and what it cites.
     order_source, title, note, version
