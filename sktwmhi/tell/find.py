@@ -26,32 +26,27 @@ from ..observation.athlete_mask import AthleteDifference
 from ..observation.masks import FrameDifference, check_mask
 from ..validation.dataset import Dataset
 from ..validation.folds import Folds
-from ..validation.labels import combine
 from ..video.clip import Clip
 from ..video.window import short_clips
 from .clues import Trials
-from .cue import index_of, with_height
+from .coaching import Coaching, coaching_of
 from .elsewhere import find_elsewhere, to_avoid
 from .explanations import other_explanations
 from .known import check_covariates, known_strata, what_is_added
-from .locate import Evidence, locate, typical_clips
+from .locate import typical_clips
 from .looks import Looks, looks_of, report_needs
-from .parts import other_parts
 from .permutation import permutation_test
 from .result import Tell
-from .rule import find_rule
-from .scale import measure_bodies
 from .scoring import Scorer
 from .sheet import extents
 from .statistics import (
+    classes_of,
     detectable,
     exchangeable,
-    halves,
     n_independent,
     response,
     scarce,
     shuffle_labels,
-    within,
 )
 from .time_axis import TimeAxis
 from .verdict import caution
@@ -281,29 +276,20 @@ def find_tell(
     times = find_times(scorer, held, test, lag, alpha, clock.in_time(STEPS))
     significant = times.earliest is not None
 
-    labels = halves(data.values, data.values) if data.measured else data.labels
+    labels = classes_of(data)
     clearness = np.einsum("nc,nc->n", held.scores, trials.targets)
     is_steady = np.isin(range(len(labels)), (designs.pixels or designs.main).clips)
     is_whole = np.array([not summary.held.any() for summary in summaries])
     typical = typical_clips(designs.main.rows, labels, clearness, 2 * is_steady + is_whole)
-    cue, heatmap, strength, peak = None, None, None, next(iter(times.peaks), None)
-    rule, others = None, []
-    if significant:
+    coaching, strength, peak = Coaching(), None, next(iter(times.peaks), None)
+    if times.earliest is not None:
         tracked = map_observed(lambda one: one, data.clips, with_athletes(use), n_jobs, "Measuring")
-        courses, _, height = measure_bodies(tracked) if use else (np.zeros(0), None, None)
-        strata = combine(data.strata, known)
-        evidence = Evidence(tracked, courses, labels, strata, test.cells, test.null_median)
-        steps = ALL_STEPS[clock.in_time(ALL_STEPS) & ((times.earliest or 0) <= ALL_STEPS)]
-        cue, heatmap = locate(evidence, designs.body, peak, typical[0], steps)
-    if cue and cue.step is not None and cue.step != peak:
+        steps = ALL_STEPS[clock.in_time(ALL_STEPS) & (times.earliest <= ALL_STEPS)]
+        coaching = coaching_of(
+            data, tracked, designs.body, test, trials, known, peak, steps, typical[0]
+        )
+    if (cue := coaching.cue) and cue.step is not None and cue.step != peak:
         times = times._replace(peaks=led_by(peak := cue.step, times.peaks[1:]))
-    if cue and designs.body:
-        cue, targets = with_height(cue, height), within(trials.targets, known)
-        others = other_parts(designs.body, cue, targets, trials.outcome.freedom)
-        if cue.share is not None and cue.step is not None:
-            days = np.array([one.recording for one in designs.body.features])
-            index = index_of(cue, designs.body.skeleton)
-            rule = find_rule(courses, cue, index, labels, days, trials.folds, alpha)
     if peak is not None:
         strength = response(held.around_scores[np.searchsorted(STEPS, peak)], trials.targets)
     confounds, lags = other_explanations(
@@ -318,10 +304,7 @@ def find_tell(
         known=what_is_added(table, held, trials, scorer) if table.shape[1] else None,
         **times._asdict(),
         **extents(data.clips, looks),
-        heatmap=heatmap,
-        cue=cue,
-        other_parts=others,
-        rule=rule,
+        **coaching._asdict(),
         response=strength,
         typical=typical,
         confounds=confounds,

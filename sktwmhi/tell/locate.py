@@ -183,7 +183,10 @@ def _best_part(evidence: Evidence, design: BodyDesign, peak: float) -> tuple[int
     parts, flicks = np.split(best[:-1], [n_people * (n_parts + 1)])
     if flicks.size and flicks.max() == best.max():
         return _source(design.flicks(near(peak)), flicks, evidence.labels), True
-    parts = parts.reshape(n_people, -1)[:, :-1]
+    parts, travel = np.split(parts.reshape(n_people, -1), [-1], axis=1)
+    if travel.max() > max(parts.max(), best[-1]) + CLOSE:  # the hips stand for the whole body
+        names = list(design.skeleton.parts)
+        return int(travel.argmax()) * n_parts + ("hips" in names and names.index("hips")), False
     least = parts.max() - max(CLOSE, CLOSE_SHARE * parts.max())
     # If the whole pose does as well as the best part, any part that shows something may be it.
     is_rival = parts >= (min(least, 0) if best[-1] >= parts.max() - CLOSE else least)
@@ -204,6 +207,35 @@ def _flick(evidence: Evidence, design: BodyDesign, peak: float, part: int, point
     return replace(cue, axis=None, sign=1, mean=None, spread=None, hidden=True)
 
 
+def _cue_of_part(
+    evidence: Evidence,
+    body: BodyDesign,
+    peak: float,
+    in_time: np.ndarray,
+    part: int,
+    is_flick: bool,
+    level: float,
+) -> tuple[Cue, int]:
+    """Return the cue, and the part that it names: the one that the scan chose, if it can be."""
+    _, courses, labels, strata, *_ = evidence
+    skeleton, people = body.skeleton, np.arange(body.curves.shape[1])
+    parts = np.add.outer(
+        people * len(skeleton.parts), [p.part for p in points_of(skeleton).values()]
+    ).ravel()
+    point, cue = int(np.argmax(parts == part)), None
+    # A part that only some classes hide has no size, but it is still the one to look at.
+    classes = [labels == label for label in np.unique(labels)]
+    if len({is_seen(courses[own], labels[own], peak)[point] for own in classes}) == 1:
+        measure = partial(measured_cue, courses, labels, strata, skeleton=skeleton, level=level)
+        cue = measure(peak, parts == part, is_flick=is_flick)
+        if peak in in_time and not (is_flick or (cue and cue.brief)):
+            index, label = (index_of(cue, skeleton)[0], cue.label) if cue else (point, 0)
+            step = plainest_step(courses[:, :, index], labels == label, strata, in_time, peak)
+            cue = (step != peak and measure(step, parts == parts[index])) or cue
+    cue = cue or _flick(evidence, body, peak, part, point)
+    return cue, int(parts[index_of(cue, skeleton)[0]])
+
+
 def locate(
     evidence: Evidence, body: BodyDesign | None, peak: float | None, shown: int, in_time: np.ndarray
 ) -> tuple[Cue | None, np.ndarray | None]:
@@ -213,8 +245,10 @@ def locate(
     """
     observations, courses, labels, strata, cells, luck = evidence
     if peak is None:
-        none = np.zeros(courses.shape[2:3], bool)
-        return body and measured_cue(courses, labels, strata, None, none, body.skeleton), None  # type: ignore[return-value]
+        if body is None:
+            return None, None
+        none = np.zeros(courses.shape[2], bool)
+        return measured_cue(courses, labels, strata, None, none, body.skeleton), None
     shape = observations[shown].timing.size[::-1]
     best = {
         design: max(factors[moment].max() for moment in near(peak))
@@ -232,28 +266,11 @@ def locate(
             return _pixel_way(design, cells[design], labels, peak), heat
         part, is_flick = _nearest_part(evidence, design, peak, heat, row), False
     assert body is not None
-    skeleton, people = body.skeleton, range(body.curves.shape[1])
-    parts = np.array(
-        [who * len(skeleton.parts) + p.part for who in people for p in points_of(skeleton).values()]
-    )
-    point = int(np.argmax(parts == part))
-    # A part that only some classes hide has no size, but it is still the one to look at.
-    in_sight = {
-        is_seen(courses[labels == c], labels[labels == c], peak)[point] for c in set(labels)
-    }
     # The joints' own evidence needs no second proof, where that of flow or pixels does.
-    cue, level = None, SURE if is_flick or not design.is_body else NOMINAL
-    if len(in_sight) == 1:
-        measure = partial(measured_cue, courses, labels, strata, skeleton=skeleton, level=level)
-        cue = measure(peak, parts == part, is_flick=is_flick)
-        if peak in in_time and not (is_flick or (cue and cue.brief)):
-            index, label = (index_of(cue, skeleton)[0], cue.label) if cue else (point, 0)
-            step = plainest_step(courses[:, :, index], labels == label, strata, in_time, peak)
-            if step != peak and (plainer := measure(step, parts == parts[index])):
-                cue, peak, heat = plainer, step, None
-    cue = cue or _flick(evidence, body, peak, part, point)
-    if (named := parts[index_of(cue, skeleton)[0]]) != part or heat is None:
-        heat = _spot(_parts_at(observations[shown], peak), named, shape)
+    level = SURE if is_flick or not design.is_body else NOMINAL
+    cue, named = _cue_of_part(evidence, body, peak, in_time, part, is_flick, level)
+    if heat is None or named != part or cue.step != peak:
+        heat = _spot(_parts_at(observations[shown], cue.step or 0), named, shape)
     return cue, heat
 
 

@@ -1,5 +1,6 @@
 """What `find_tell` measures, before it is put into words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,7 +66,7 @@ class Measurements:
     earliest: float | None
     heatmap: np.ndarray | None
     cue: Cue | None
-    other_parts: list[str]
+    other_parts: Sequence[str]
     rule: Rule | None
     response: tuple[float, float] | None
     typical: list[int]

@@ -63,6 +63,11 @@ def halves(values: np.ndarray, of: np.ndarray) -> np.ndarray:
     return (values > middle if middle < of.max() else values >= middle).astype(int)
 
 
+def classes_of(data: Dataset) -> np.ndarray:
+    """Return each clip's class, or which of the `halves` its measurement is in."""
+    return halves(data.values, data.values) if data.measured else data.labels
+
+
 def shuffle_labels(
     labels: np.ndarray,
     strata: np.ndarray,

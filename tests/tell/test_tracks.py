@@ -129,6 +129,12 @@ def test_any_skeleton_gets_a_report(options, part, tmp_path):
     assert len(pd.read_csv(tmp_path / "curves.csv")) == 40 * 21
 
 
+def test_a_whole_body_that_travels_further_is_put_on_the_hips():
+    shift = dict.fromkeys(make_track().names, 0.1)
+    tell = find_tell(of_classes(LABELS, shift), LABELS, **QUICK)
+    assert tell.found and tell.body_part == "hips"
+
+
 def test_a_marker_is_named_with_its_part():
     clips = of_classes(LABELS, {"left ankle": 0.06})
     names = [name.replace("left ankle", "LMT5") for name in clips[0].source.names]
