@@ -11,10 +11,12 @@ from ..datasets.answers import ANSWERS
 from ..datasets.outcomes import is_measured
 from ..output.edits import digest
 from ..output.page import render_page
+from ..plotting.forms import GROUP_COLORS
 from ..tracks.reading import JOINT_SUFFIXES
 from ..video import VIDEO_SUFFIXES
 from ..video.clip import DOUBTFUL
 from ..video.film import PART
+from ..workflows.practice.camera import judges_of
 from ..workflows.project.folder import ENCODINGS, REMOVED
 from ..workflows.project.videos import MAX_UPLOAD
 from ..workflows.results.groups import ProjectMap
@@ -89,12 +91,18 @@ def _viewers(session: Session, query: Mapping[str, str]) -> Values:
     return {"data": {"scope": "none"}, "table": ANSWERS, **overview(session.project)}
 
 
+def _practice(session: Session, query: Mapping[str, str]) -> Values:
+    judges = judges_of(session.project)
+    return {"data": {"scope": "none", "colors": GROUP_COLORS}, "judges": judges}
+
+
 PAGES: dict[str, Callable[[Session, Mapping[str, str]], Values]] = {
     "videos": _videos,
     "review": _review,
     "report": _report,
     "groups": _groups,
     "try": _try,
+    "practice": _practice,
     "viewers": _viewers,
 }
 

@@ -26,6 +26,7 @@ from ..workflows.results.groups import ProjectMap
 from ..workflows.results.report import status_of
 from .jobs import explain
 from .pages import PAGES, page_of
+from .practising import practice_routes
 from .session import WORK, Session
 from .viewing import viewing_routes
 
@@ -200,6 +201,7 @@ def routes_of(session: Session, prefix: str) -> Starlette:
         Route("/cancel", answers.cancel, methods=["POST"]),
         Route("/start/{kind}", answers.start, methods=["POST"]),
         Route("/share", answers.share),
+        *practice_routes(session.project, _body, _chunks),
         *viewing_routes(session.project, _body),
         Route("/{area}/remove", answers.remove, methods=["POST"]),
         Route("/files/{name:path}", answers.file),

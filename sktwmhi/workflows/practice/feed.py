@@ -83,6 +83,7 @@ class Feed:
         self._frames, self._joints = deque[Timed](), deque[Track]()
         self._pending: list[Motion] = []  # whose windows reach past the last frame
         self._activity: Activity | None = None
+        self.since = time  #: when the search began, or began afresh
         self._first = self._seen = time
         self._latest = time - FASTEST  # the last event
 
@@ -155,12 +156,12 @@ class Feed:
             motion = self._pending.pop(0)
             try:
                 with forgetting():
-                    answer = self.judge(self._clip(motion), round(motion.event, 3))
+                    answer = self.judge(clip := self._clip(motion), round(motion.event, 3))
             except ClipError as error:
                 cause = str(error).partition(": ")[2] or error
                 caller().note(f"The repetition at {motion.event:.2f} s has no answer: {cause}")
             else:
-                yield answer
+                yield replace(answer, start=round(motion.event - (clip.before or 0), 3))
 
     def _search(self) -> None:
         tracks = self._tracks()

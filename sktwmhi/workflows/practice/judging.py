@@ -84,6 +84,8 @@ class Answer:
         What a map's teacher wrote for the group.
     cue : CueReading or None
         The cue of the model's report, if that found one and measured it.
+    start : float or None
+        When the window that was judged begins.
 
     Examples
     --------
@@ -101,6 +103,7 @@ class Answer:
     probabilities: dict[str, float] = field(default_factory=dict)
     advice: str = ""
     cue: CueReading | None = None
+    start: float | None = None
 
     def __str__(self) -> str:
         parts = f"{self.event:7.2f} s", self.text, self.detail, self.advice, self.cue
