@@ -1,5 +1,6 @@
 """Synthetic tracks of long recordings, and a stand-in for the tracker that gives them."""
 
+import cv2
 import numpy as np
 from films import arm
 from pupils import _standing
@@ -63,6 +64,16 @@ def lifts(*exercises):
         for side in ("left", "right")
     }
     return filmed(posed(len(lift), turns))
+
+
+def rally(contact, inward=(-300, 40), outward=(420, -90), at=(135, 75), is_seen=True):
+    """Return 3 s in which a ball comes to a swinging hand and goes, at some pixels a second."""
+    frames = np.full((90, 180, 360, 3), (90, 150, 70), np.uint8)  # as bright as the ball
+    for since, frame in zip(np.arange(90) / 30 - contact, frames, strict=True):
+        if is_seen and (velocity := inward if since < 0 else outward):
+            centre = np.rint(at + since * np.array(velocity)).astype(int)
+            cv2.circle(frame, centre.tolist(), 3, (140, 140, 0), -1)
+    return frames
 
 
 class Court:

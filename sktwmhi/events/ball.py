@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._base.cache import Arrays
 from .._base.errors import ClipError
@@ -32,6 +33,22 @@ class Contact(NamedTuple):
 
     time: float
     is_clear: bool  #: or else the ball was hidden then, and the time is a guess on the early side
+
+
+def as_displayed(source: FrameSource, places: np.ndarray, width: int) -> np.ndarray:
+    """Turn (n, 2) places in frames that were read `width` wide into pixels of the whole picture."""
+    left, top, shown = (source.clip.roi or (0, 0, source.info.width))[:3]
+    return (places + 0.5) * shown / width + (left - 0.5, top - 0.5)
+
+
+def from_athlete(
+    series: Series, times: np.ndarray, places: ArrayLike, kind: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the complex metres from the hips to pixels, and the metres from a kind of part."""
+    at, parts = series.at(times), [name.endswith(kind) for name in series.parts]
+    offsets = (places - series.hips[at] @ (1, 1j)) / series.radius[at]
+    apart = abs(offsets[..., None] - series.points[at][..., parts, :] @ (1, 1j)).min(axis=-1)
+    return RADIUS * offsets, RADIUS * apart
 
 
 def _balls(early: np.ndarray, late: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
@@ -72,26 +89,20 @@ def _presence(source: FrameSource, _: Observation, start: float, stop: float) ->
         if np.median(there[:n_rest]) > 0.8 and there[-n_rest:].max() < 0.5:
             rows.append((contrast.sum(), x.mean(), y.mean(), *there))
     balls = np.reshape(sorted(rows, reverse=True), (-1, 3 + len(times)))
-    left, top, shown = (source.clip.roi or (0, 0, source.info.width))[:3]
-    places = (balls[:, 1:3] + 0.5) * shown / early.shape[1] + (left - 0.5, top - 0.5)
+    places = as_displayed(source, balls[:, 1:3], early.shape[1])
     return {"times": times, "there": balls[:, 3:], "places": places}
 
 
 def _lies_at_feet(place: complex, times: np.ndarray, series: Series) -> bool:
     """Tell whether a thing that is there at `times` is neither a shoe nor a face in the crowd."""
-    at, feet = series.at(times), [name.endswith("foot") for name in series.parts]
-    offsets = (place - series.hips[at] @ (1, 1j)) / series.radius[at]
-    metres = RADIUS * abs(offsets[:, None] - series.points[at][:, feet] @ (1, 1j)).min(axis=1)
+    offsets, metres = from_athlete(series, times, place, "foot")
     is_worn = np.sum(metres < SHOE) * np.diff(times).mean() > REST / 2
     return bool(not is_worn and metres[-1] < CLUB and offsets[-1].imag > 0)
 
 
 def ball_departure(signals: Signals, time: float, reach: float) -> Contact | None:
     """Return the last frame with a ball at rest, if one is struck within `reach` of a time."""
-    series, time = (
-        signals.series,
-        round(time, 1),
-    )  # so that the store has it if the time moves a bit
+    series, time = signals.series, round(time, 1)  # so that the store has it if the time moves
     start, stop = max(time - reach - 0.05, series.first + REST), time + reach + 0.05
     if start >= stop:  # no earlier rest can be seen
         return None

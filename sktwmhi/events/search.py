@@ -105,7 +105,7 @@ def proposed(signals: Lesson, peaks: np.ndarray, kind: str, is_taught: bool) -> 
 def _kept(events: list[Event], best: dict[int, Event], is_taught: bool) -> list[Event]:
     """Return those of an athlete's events, which are in order of trust, that stay."""
     kept: list[Event] = []
-    strikes = not is_taught and any(one.is_struck for one in events)
+    strikes = not is_taught and any(one.is_struck and not one.is_missable for one in events)
     for one in events:
         taken = [*(other.time for other in kept), *one.signals.dropped]
         is_new = all(abs(one.time - time) > SAME for time in taken)

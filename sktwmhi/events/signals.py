@@ -37,6 +37,7 @@ class Event:
     found_by: str
     is_struck: bool = False  #: whether a sound or a ball shows the impact plainly
     is_unsure: bool = False  #: whether there is cause to doubt its time, whatever its score
+    is_missable: bool = False  #: whether its cue is a flying ball, whose absence disproves nothing
 
 
 def _activity(source: FrameSource, _: Observation, single: bool) -> Arrays:

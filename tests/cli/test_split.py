@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from filelock import FileLock, Timeout
 from films import arm, encode, strokes
-from players import Court, swings
+from players import Court, rally, swings
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
@@ -159,10 +159,12 @@ def test_the_table_says_whom_to_follow(tmp_path, monkeypatch):
 
 
 def test_align_follows_no_body(tmp_path, monkeypatch):
-    video = Court(monkeypatch).film(tmp_path, swings([1], 3), frames=arm(strokes([2], 3)))
-    for body, event in (("auto", 0.8), (False, 2)):
+    frames, limb = rally(1), arm(strokes([2], 3))
+    frames[:, : limb.shape[1], -limb.shape[2] :] = limb[..., None]
+    video = Court(monkeypatch).film(tmp_path, swings([1], 3), frames=frames)
+    for body, event in (("auto", 1), (False, 2)):
         (clip,) = load_usable_clips([video], repr, body=body, align=True).clips
-        assert clip.event == pytest.approx(event, abs=0.11)
+        assert clip.event == pytest.approx(event, abs=0.04)
 
 
 def test_a_saved_pipeline_finds_events_as_align_clips_does(tmp_path, monkeypatch):
@@ -170,7 +172,7 @@ def test_a_saved_pipeline_finds_events_as_align_clips_does(tmp_path, monkeypatch
     pipe = make_pipeline(MHI(), TemplateFeatures(), LogisticRegression())
     save_model(pipe.fit([Clip(video, t, 0.9) for t in (1.9, 2.4)], [0, 1]), tmp_path / "model")
     events = []
-    monkeypatch.setattr(predicting, "_answers", lambda _, clips, own: events.extend(own) or [None])
+    monkeypatch.setattr(predicting, "answers_for", lambda _, clips, own: events.extend(own) or [None])
     predict(tmp_path / "model", [video], align=True)
     assert events == [align_clips([video])[0].event]
 

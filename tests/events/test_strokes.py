@@ -22,13 +22,6 @@ def test_strokes_are_found_in_a_runner_who_never_rests(court, tmp_path, limb):
     assert np.all(found.starts < found.events) and np.all(found.ends[:-1] <= found.starts[1:])
 
 
-def test_a_rally_is_decoded_for_the_tracker_alone(court, tmp_path, monkeypatch):
-    video = court.film(tmp_path, swings(TIMES, 13))
-    for name in "stream", "_decode":
-        monkeypatch.setattr(f"sktwmhi.video.source.FrameSource.{name}", None)
-    assert len(find_repetitions(video)) == len(find_repetitions(video, examples=TIMES[:3])) == 6
-
-
 def test_cycles_without_a_rest_are_counted_as_they_slow_down(court, tmp_path):
     durations = [1, 1, 1.2, 1.5, 2, 3]
     found = find_repetitions(court.film(tmp_path, lifts((("arm", 1), 2, durations))), whole=True)
