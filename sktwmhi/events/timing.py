@@ -24,7 +24,7 @@ TRIALS = 8  # events at which a ball is looked for, to learn whether there is on
 SIGHTED = 0.25  # the share of them that must show a flying one, which is often missed
 GUESS = 0.1  # seconds taken off a sound whose delay nothing shows: as much as 34 m take
 # A late event leaks the outcome. These seconds are taken off the top speed of a foot, of a hand,
-# and of a hand in a single attempt, which may be any stroke, or beside a ball that is seldom seen.
+# and of a hand in a single attempt, which may be any stroke from any side.
 EARLY = 0.05, 0.1, 0.2
 
 T = TypeVar("T")
@@ -132,7 +132,8 @@ def refine(events: Sequence[Event], kind: str) -> Delay:
         if not found and kind not in ("", "foot", "pixels") and not source.clip.is_track:
             flies = bool(found := _by_flight(others, examples))
 
-    # An event should have the cue that most have, unless its recording never shows that.
+    # An event should have the cue that most have, unless its recording never shows that. Where a
+    # ball flies, the limbs alone may miss its contact by tenths of a second.
     best, slots, showing = _best(others), {x.slot for x in found}, {x.signals for x in found}
     is_usual = sum(x.score**2 * (1 if x.slot in slots else -1) for x in best) > 0
     # Few motions, or pixels alone, show a repetition only if it recurs.
@@ -142,9 +143,9 @@ def refine(events: Sequence[Event], kind: str) -> Delay:
         if one in found:
             (one.time, one.is_struck), one.found_by = found[one], BY_SOUND if cue else BY_BALL
         elif flies or (is_tracked and kind and not examples):
-            is_vague = one.signals.single or (flies and not is_usual)
-            one.time -= EARLY[0 if kind == "foot" else 1 + is_vague]
-        is_expected = one in found or (is_usual and (one.signals.single or one.signals in showing))
+            one.time -= EARLY[0 if kind == "foot" else 1 + one.signals.single]
+        is_shown = is_usual and (one.signals.single or one.signals in showing)
+        is_expected = one in found or flies or is_shown
         # Without an athlete to see, any noise or change could pass for an impact.
         is_lone = one in alone and not (one.is_struck and is_tracked)
         one.is_unsure, one.is_missable = is_lone or (is_expected and not one.is_struck), flies

@@ -72,15 +72,13 @@ def test_marks_of_another_moment_are_not_drawn_to_the_ball(court, tmp_path, lag)
 
 
 @pytest.mark.parametrize("n_marks", [0, 2])
-@pytest.mark.parametrize(("n_seen", "early", "doubtful"), [(5, 0.1, True), (2, 0.2, False)])
-def test_a_stroke_that_hides_its_ball_is_doubtful_or_earlier(
-    court, tmp_path, n_marks, n_seen, early, doubtful
-):
+@pytest.mark.parametrize("n_seen", [5, 2])
+def test_a_stroke_that_hides_its_ball_is_doubtful_and_earlier(court, tmp_path, n_marks, n_seen):
     seen = [index < n_seen for index in range(6)]
     video = recording(court, tmp_path, is_seen=seen)
     found = find_repetitions(video, examples=CONTACTS[:n_marks])
-    assert len(found) == 6 and found.doubtful[-1] == doubtful
-    assert found.events[-1] < TIMES[-1] - early + 0.05
+    assert len(found) == 6 and found.doubtful[-1]
+    assert found.events[-1] < TIMES[-1] - 0.05
 
 
 def test_only_frames_near_strokes_are_read_and_a_mark_reads_none(court, tmp_path, monkeypatch):
