@@ -172,7 +172,9 @@ def test_a_saved_pipeline_finds_events_as_align_clips_does(tmp_path, monkeypatch
     pipe = make_pipeline(MHI(), TemplateFeatures(), LogisticRegression())
     save_model(pipe.fit([Clip(video, t, 0.9) for t in (1.9, 2.4)], [0, 1]), tmp_path / "model")
     events = []
-    monkeypatch.setattr(predicting, "answers_for", lambda _, clips, own: events.extend(own) or [None])
+    monkeypatch.setattr(
+        predicting, "answers_for", lambda _, clips, own: events.extend(own) or [None]
+    )
     predict(tmp_path / "model", [video], align=True)
     assert events == [align_clips([video])[0].event]
 
