@@ -6,6 +6,7 @@ which no window reaches, are encoded once and shared by all files.
 
 import io
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
@@ -149,3 +150,23 @@ def long_recording(store: Path, minutes: int) -> Path:
         )
         _join([minute.read_bytes()] * minutes, path, LONG_FPS, sound)
     return path
+
+
+def large_kicks(store: Path, size: tuple[int, int], fps: int) -> Path:
+    """Return a table of 2 s of each of `shots`, enlarged, with a key frame every half second."""
+    data, folder = load_clips(real_clips("shots") / "labels.csv"), store / f"{size[1]}p{fps}"
+    chosen = [index for index, clip in enumerate(data.clips) if (clip.event or 0) > 1][:20]
+    if (labels := folder / "labels.csv").exists():
+        return labels
+    folder.mkdir(parents=True, exist_ok=True)
+    for index in chosen:
+        window = read_clip(replace(data.clips[index], before=1), color=True).frames
+        with av.open(folder / f"{index}.mp4", "w") as container:
+            stream = container.add_stream("libx264", fps, {"preset": "ultrafast"})
+            (stream.height, stream.width), stream.codec_context.gop_size = size, fps // 2
+            for t in (np.arange(2 * fps) * 30 // fps - 29).clip(0):
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(window[t])))
+            container.mux(stream.encode())
+    columns = {"label": np.arange(len(chosen)) % 2, "event_seconds": 2 - 1 / fps}
+    pd.DataFrame({"file": [f"{i}.mp4" for i in chosen], **columns}).to_csv(labels, index=False)
+    return labels

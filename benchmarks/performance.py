@@ -14,14 +14,15 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from unittest import mock
 
 import cv2
 import numpy as np
 import pandas as pd
-from _body_peer import track
+from _body_peer import track, window_frames
 from _cold_warm import commands
 from _common import hardware, real_clips, regenerate, table, target
-from _phone_clips import BEFORE, EVENT, drawn_clips, long_recording, real_strokes
+from _phone_clips import BEFORE, EVENT, drawn_clips, large_kicks, long_recording, real_strokes
 from _timing import STORE, Row, command, decode, files, one_core, python, row, seconds
 from joblib import Parallel, delayed
 from sklearn.dummy import DummyClassifier
@@ -36,6 +37,8 @@ from sktwmhi.features.pose import ATHLETE, body_by_step, pose_vector
 from sktwmhi.motion.record import WORKING_SIDE
 from sktwmhi.observation import FrameSource, observe
 from sktwmhi.video import write_video
+from sktwmhi.video.decoding import VideoFile
+from sktwmhi.workflows.analyze import analyze
 
 N_CLIPS, N_TIMED, START = 150, 15, EVENT - BEFORE
 
@@ -218,6 +221,41 @@ def split(scratch: Path, minutes: int) -> list[Row]:
     return rows
 
 
+def decoded(scratch: Path) -> list[Row]:
+    """Count the frames that a whole report decodes, from the key frame before each window."""
+    rows, counts, is_spoilt = [], [0], VideoFile._is_spoilt
+
+    def counted(file: VideoFile, packet: object) -> bool:  # each is checked as it is decoded
+        counts[0] += 1
+        return is_spoilt(file, packet)
+
+    for name, size, fps in (
+        ("1080p at 120 fps", (1920, 1080), 120),
+        ("4K at 30 fps", (3840, 2160), 30),
+    ):
+        labels, counts[0] = large_kicks(STORE, size, fps), 0
+        with mock.patch.object(VideoFile, "_is_spoilt", counted):
+            n_clips = len(
+                analyze(labels, scratch / "report", before=1, skip_bad=True, n_jobs=-1).data.clips
+            )
+        # The window's first frame is the last before a key frame, so half a second leads in.
+        once = sum(len(list(window_frames(path, 0.5))) for path in files(labels)["file"])
+        played = once / n_clips * 2  # the page plays a clip of each class
+        target(
+            f"The frames decoded for {name}, over once,", (counts[0] - played) / once, at_most=1.2
+        )
+        ratio = f"{counts[0] / once:.2f}x"
+        rows.append(
+            {
+                "Windows of 1 s": f"{n_clips} of {name}",
+                "Frames decoded": counts[0],
+                "Decoding them once": once,
+                "Ratio": ratio,
+            }
+        )
+    return rows
+
+
 def saved(folder: Path, clips: Iterable[np.ndarray], fps: float) -> list[Path]:
     paths = []
     for number, frames in enumerate(clips):
@@ -294,6 +332,7 @@ TABLES = {
     "body": partial(timed, body),
     "pixels": partial(timed, without_body),
     "again": partial(timed, with_body, moved),
+    "decoded": partial(timed, decoded),
     "split": partial(timed, partial(split, minutes=1)),
     "long": partial(timed, partial(split, minutes=10)),
     "scale": partial(timed, scale),
