@@ -21,11 +21,10 @@ from .measures import Usual, measures_of
 from .outcome import Outcome
 from .procrustes import seen_median, superimpose, usual_places
 from .ridge import Weights, take
-from .scan import FEWEST_TO_SCAN, Cells, PartScan, PartStack, handicapped, over_spans, share_of
+from .scan import FEWEST_TO_SCAN, Cells, PartScan, PartStack, handicapped, over_spans, scan_share_of
 
 WIDTH = 9  # values in a cell
 STILL = 0.01  # metres, or metres a second; a part that varies less is the tracker's noise
-FAVOUR = 5  # the most that the handicap adds to the kernel's log Bayes factor against the scan's
 LEAN = 0.1  # of a recording's mean score, more than this is its camera's and not its classes'
 FEWEST_FOR_A_POSE = 5  # clips of one recording, from which its usual pose is taken
 
@@ -157,11 +156,6 @@ class BodyDesign(Bodies):
         return (Kernels.of(squares, self.sample_weight) for squares in so_far)
 
 
-def _scan_share(cells: np.ndarray, whole: np.ndarray, freedom: int) -> np.ndarray:
-    """Return it from the two log Bayes factors. Strong evidence is taken as it is."""
-    return share_of(cells, np.minimum(handicapped(whole), whole + FAVOUR), freedom)
-
-
 def _blend(scores: Sequence[np.ndarray], bodies: Bodies) -> np.ndarray:
     """Return the mean of the views' scores (..., n, C), or the first's for a clip on its own.
 
@@ -220,7 +214,7 @@ class BodyMember:
             cells = Cells.fit(design.stacks, targets, freedom, design.sample_weight)
             scaling, scan = design.scaling, PartScan.of(design.stacks, cells)
         if cells and needs_scan:
-            share = float(_scan_share(cells.log_bayes_factor[-1], np.max(factors), freedom))
+            share = float(scan_share_of(cells.log_bayes_factor[-1], np.max(factors), freedom))
             evidence = np.maximum(evidence, cells.log_bayes_factor[-1])
         clips = design.curves[:, :, 0].copy(), design.poses, design.recordings
         known = design.usual, design.skeleton.names, *clips, design.scale
@@ -273,7 +267,9 @@ class BodyMember:
         spans = [slice(moment + 1) for moment in range(len(self.scan.log_weights))]
         scanned = over_spans(self._moments(bodies), self.scan.log_weights, spans)
         evidence = handicapped(np.max(factors, axis=0))
-        share = _scan_share(cells.log_bayes_factor, np.max(factors, axis=0), freedom)[:, None, None]
+        share = scan_share_of(cells.log_bayes_factor, np.max(factors, axis=0), freedom)[
+            :, None, None
+        ]
         scores = (1 - share) * _blend(wholes, bodies) + share * scanned
         return scores, np.maximum(evidence, cells.log_bayes_factor)
 

@@ -16,7 +16,7 @@ from ..features.motion import CLOCKS, learn_whitening, whiten
 from .inputs import PixelFeatures, is_crowded
 from .outcome import Outcome
 from .ridge import TEMPERATURE, Ridges, Weights, compress, mean_of, take
-from .scan import FEWEST_TO_SCAN, Cells, Scan, Stack, handicapped, over_spans, share_of
+from .scan import FEWEST_TO_SCAN, Cells, Scan, Stack, over_spans, scan_share_of
 
 PENALTIES = (0.1, 1, 10)
 SURE, PLENTY = 0.95, 60  # if it predicts so many left-out clips this well, the scan is not needed
@@ -164,8 +164,7 @@ class Member:
             cells = Cells.fit(design.stacks, targets, freedom, design.sample_weight)
             scan = Scan.of(design.stacks, cells)
         if needs_scan:
-            whole = handicapped(factors.max())
-            share = float(share_of(cells.log_bayes_factor[-1], whole, freedom))
+            share = float(scan_share_of(cells.log_bayes_factor[-1], factors.max(), freedom))
         return cls(design.scaling, weights, -design.centre @ weights, scan, share)
 
     def scores(self, features: Sequence[Any], spans: Sequence[slice] = ()) -> np.ndarray:

@@ -20,6 +20,7 @@ QUIET = 2  # a cell whose mean level, out of 255, stays below this holds no moti
 # A difference of the whole motion carries over to new days and people better than one of a few
 # cells, so its log Bayes factor counts this many times.
 HANDICAP = 2.5
+FAVOUR = 5  # the most that this adds against a scan of the same features
 FEWEST_TO_SCAN = 5  # clips in the average class
 
 
@@ -173,3 +174,8 @@ def handicapped(whole: np.ndarray) -> np.ndarray:
 def share_of(one: np.ndarray | float, other: np.ndarray | float, freedom: int) -> np.ndarray:
     """Return one model's share of the scores, given its log Bayes factor and the other's."""
     return expit((one - other) / (TEMPERATURE * freedom))
+
+
+def scan_share_of(cells: np.ndarray, whole: np.ndarray, freedom: int) -> np.ndarray:
+    """Return a scan's share beside the whole motion. Strong evidence is taken as it is."""
+    return share_of(cells, np.minimum(handicapped(whole), whole + FAVOUR), freedom)

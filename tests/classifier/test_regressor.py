@@ -97,3 +97,9 @@ def test_a_table_of_speeds_through_the_commands(swings, tmp_path, capsys):
     assert "measured outcome" in capsys.readouterr().err
     assert main(["map", str(table), "--no-body", "--out", str(tmp_path / "m")]) == 0
     assert "measured outcome" in "".join(capsys.readouterr())
+
+
+def test_a_brief_difference_is_not_drowned_by_the_whole_motion():
+    swings = make_swings(60, measured=True, random_state=5)
+    model = MotionRegressor(body=False).fit(swings.clips[:45], swings.target[:45])
+    assert model.score(swings.clips[45:], swings.target[45:]) > 0.65
