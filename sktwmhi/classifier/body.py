@@ -11,6 +11,7 @@ from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
+from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import svd_flip
 
 from ..features.curves import seen_mean
@@ -274,7 +275,10 @@ class BodyMember:
         return scores, np.maximum(evidence, cells.log_bayes_factor)
 
     def vectors(self, features: Sequence[BodyFeatures]) -> np.ndarray:
-        """Return the superimposed places (n, d), with the usual ones where a clip lacks any."""
+        """Return (n, d): the superimposed places, and how far each joint ranges, at equal weight.
+
+        The places alone would let someone who stands still pass for any upright athlete.
+        """
         places = Bodies(features, self.usual).curves[:, :, 0]
-        places = np.nan_to_num(np.where(np.isnan(places), self.usual, places))
-        return places[:, :, :, :-1].reshape(len(places), -1)
+        places = np.nan_to_num(np.where(np.isnan(places), self.usual, places))[:, :, :, :-1]
+        return np.hstack([normalize(one.reshape(len(one), -1)) for one in (places, places.std(2))])

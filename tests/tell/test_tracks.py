@@ -215,7 +215,9 @@ def test_the_usual_pose_of_a_day_with_one_class_is_not_taken_off():
 def test_another_days_camera_is_not_unlike_any_class_but_another_motion_is():
     model = MotionClassifier().fit(attempts([{}] * 20, days=[1] * 20), LABELS[:20])
     assert not model.is_unlike(attempts([{}] * 6, days=[2] * 6, yaw=100, size=0.8)).any()
-    assert model.is_unlike([Clip(make_track("leg"), 1, 1)]).all()
+    track = make_track(fps=20)
+    still = replace(track, joints=np.broadcast_to(track.joints[10], track.joints.shape))
+    assert model.is_unlike([Clip(make_track("leg"), 1, 1), Clip(still, 1, 1)]).all()
 
 
 def test_a_speed_that_the_motion_explains_is_learned_from_45_clips():
