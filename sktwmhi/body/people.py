@@ -153,7 +153,8 @@ def _survey(source: FrameSource, sampling: Sampling) -> Arrays:
 def _everyone(frames: list[Timed]) -> list[_Seen]:
     people: list[_Seen] = []
     moments = [round(share * (len(frames) - 1)) for share in LOOKS]
-    for count, index in enumerate(dict.fromkeys(moments), 1):
+    distinct = [*dict.fromkeys([*moments, *range(len(frames))])]  # few frames would be tried twice
+    for count, index in enumerate(distinct[: len(LOOKS)], 1):
         n_known = len(people)
         _look(frames, index, people)
         is_followed = any(len(person) > len(frames) / 2 for person in people)

@@ -76,7 +76,6 @@ def layout_of(track: Track) -> PoseLayout:
 
 
 TRACKED = pose_layout()
-POSE_SIZES = TRACKED.sizes
 
 
 def body_by_step(track: Track) -> np.ndarray:

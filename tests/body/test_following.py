@@ -66,6 +66,14 @@ def test_a_spectator_who_is_made_out_at_first_is_not_the_athlete_who_enters_afte
     assert track.found.tolist() == [False] * 50 + [True] * 41
 
 
+def test_a_short_window_is_searched_in_five_different_frames(networks, monkeypatch):
+    def seldom(*tile):  # as with someone who runs in at night, and is seen from behind
+        return [found for found in networks.detect(*tile) if abs(found[1].centre.real - 172) < 5]
+
+    monkeypatch.setattr(network, "detect", seldom)
+    assert track_athlete(film(person(lambda s: 100 + 100 * s), n_frames=26)).found.all()
+
+
 def test_an_athlete_who_enters_at_the_very_end_is_refused():
     with pytest.raises(NoAthleteError, match="lost in 23 of 31"):
         track_athlete(film(person(lambda s: 160 if s > 0.75 else -99)))
