@@ -102,7 +102,7 @@ def pitches() -> list[str]:
         f"Given the strikes it {'still holds' if tell.found else 'does not hold'} "
         f"(p = {tell.p_value:g}). In new games the strikes alone have an AUC of "
         f"{tell.known.auc:.2f}, and {tell.known.auc_with_motion:.2f} with the motion. The parts "
-        f"are the {', the '.join(tell.parts)}. It first shows {tell.clock.say(tell.earliest)}, "
+        f"are the {' and the '.join(tell.parts)}. It first shows {tell.clock.say(tell.earliest)}, "
         f"with an AUC of {tell.early.auc[tell.early.steps == tell.earliest][0]:.2f}. With 0.2 s "
         f"left, the AUC is {tell.early_auc:.2f}.",
     ]

@@ -10,10 +10,10 @@ from ..observation import BodyUse
 from ..video.clip import BY_EXAMPLE, BY_SOUND, Clip
 from ..video.window import within_source
 from .series import RATE
-from .signals import Event, Signals
+from .signals import Event, Signals, frames_of
 from .timing import Delay
 
-SHORTEST = 0.07  # seconds of footage before a found event, which hold two frames
+SHORTEST = 0.07  # seconds of footage before a found event, unless two frames take longer
 EDGE = 0.2  # seconds from an end of the footage within which a motion may be cut off
 UNSURE = 0.4  # what is left of the confidence in an event whose time is in doubt
 STRUCK = 0.4  # what a plain impact leaves of the doubt about a motion
@@ -92,11 +92,11 @@ class Repetitions(Sequence[Clip]):
         return self.clips[index]
 
 
-def _clip(model: Clip, event: Event, span: np.ndarray) -> Clip:
+def _clip(model: Clip, event: Event, span: np.ndarray, shortest: float) -> Clip:
     series, follow, time = event.signals.series, event.signals.clip.follow, event.time
     at, confidence = int(series.at(time)), 1.0
     if event.found_by != BY_EXAMPLE:
-        time = float(np.clip(time, series.first + SHORTEST, series.last))
+        time = float(np.clip(time, series.first + shortest, series.last))
         doubt = (1 - np.clip(event.score, 0, 1)) * (STRUCK if event.is_struck else 1)
         seen = series.seen[max(0, at - RATE // 4) : at + RATE // 4 + 1].mean()
         is_cut_off = not event.is_struck and min(time - series.first, series.last - time) < EDGE
@@ -104,14 +104,16 @@ def _clip(model: Clip, event: Event, span: np.ndarray) -> Clip:
     if isinstance(follow, tuple):  # a point is on the athlete as the window starts
         follow = tuple(series.hips[at].clip(0).round().tolist())
     end = max(time, min(span[1], series.last))
-    start = min(time, max(series.first, min(span[0], end - SHORTEST)))
+    start = min(time, max(series.first, min(span[0], end - shortest)))
     how: dict[str, Any] = {"found_by": event.found_by, "confidence": round(float(confidence), 2)}
     return replace(model, event=time, follow=follow, phases=(start, time, end), **how)
 
 
 def repetitions_of(model: Clip, athletes: list[Found], whole: bool, body: BodyUse) -> Repetitions:
     """Return the events of a recording's athletes as windows like the `model`."""
-    clips = [_clip(model, *pair) for x in athletes for pair in zip(x.events, x.spans, strict=True)]
+    pairs = [pair for x in athletes for pair in zip(x.events, x.spans, strict=True)]
+    steps = np.diff(frames_of(pairs[0][0].signals.clip)["times"]) if pairs else [0]
+    clips = [_clip(model, *pair, max(SHORTEST, steps[0], np.median(steps))) for pair in pairs]
     clips.sort(key=lambda clip: clip.event or 0)
     starts, times, ends = np.reshape([clip.phases or () for clip in clips], (-1, 3)).T
     heard = np.array([clip.found_by == BY_SOUND for clip in clips], bool)

@@ -5,7 +5,7 @@ from films import arm, knocks, strokes
 from joint_files import ARM, BODY, write_track
 from players import Court, as_track, lifts, mixed, swings
 
-from sktwmhi import Clip, ClipError, Track, align_clips, find_repetitions
+from sktwmhi import Clip, ClipError, Track, align_clips, find_repetitions, read_clip
 from sktwmhi.events.search import Marked, find_events
 from sktwmhi.tracks.skeleton import JOINTS, joints
 from sktwmhi.video import write_video
@@ -131,6 +131,12 @@ def test_a_tables_rows_that_have_an_event_are_the_examples(tmp_path):
         assert {clip.before for clip in clips} == {0.5}
     with pytest.raises(ClipError, match="the event cell is empty"):
         load_usable_clips(table)
+
+
+def test_an_event_at_the_start_of_a_slow_track_has_a_window():
+    tracks = [mixed([time], [], 2) for time in (0.8, 1.1, 0.5)]  # at ten frames a second
+    *_, clip = align_clips([Clip(tracks[0], event=0.3), Clip(tracks[1], event=0.6), tracks[2]])
+    assert clip.event < 0.4 and len(read_clip(clip).times) >= 2
 
 
 def test_a_track_in_which_nothing_moves_gets_a_doubtful_event():
