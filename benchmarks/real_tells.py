@@ -23,6 +23,8 @@ from sklearn.utils import Bunch
 
 import sktwmhi as sk
 from sktwmhi.classifier import body, ensemble, inputs, measures
+from sktwmhi.observation import BodyUse, observe, with_athletes
+from sktwmhi.tell.looks import report_needs
 from sktwmhi.video import read_clip
 from sktwmhi.video.writing import _encode
 
@@ -185,11 +187,20 @@ def _ball(is_low: bool) -> Callable:
     return draw
 
 
+def _is_tracked(clip: sk.Clip) -> bool:
+    try:
+        return bool(observe(clip, with_athletes(BodyUse((None,)), report_needs())).athletes)
+    except sk.NoAthleteError:  # the athlete is small, and may be lost in a copy at half the size
+        return False
+
+
 def _nuisance_cases(folder: Path) -> Iterator[tuple[str, Callable]]:
     """Yield each nuisance's name, and what makes a set of clips and labels from a generator."""
     kicks, pitched = real("shots", 0.4).clips, real("pitches")
 
     def by_class(pairs: list) -> Callable:
+        pairs = [pair for pair in pairs if all(map(_is_tracked, pair))]
+
         def make(rng: np.random.Generator) -> tuple:
             labels = rng.permutation(len(pairs)) % 2
             return [pair[label] for pair, label in zip(pairs, labels, strict=True)], labels
