@@ -289,10 +289,10 @@ def false_tells() -> list[str]:
     )
     with TemporaryDirectory() as folder:
         for title, make in _nuisance_cases(Path(folder)):
-            add(
-                title,
-                [sk.find_tell(*make(rng), n_permutations=199, n_jobs=-1) for _ in range(TRIES)],
-            )
+            for body in (True, False) if "ball" in title else (True,):
+                options = {"n_permutations": 199, "n_jobs": -1, "body": body}
+                tells = [sk.find_tell(*make(rng), **options) for _ in range(TRIES)]
+                add(title if body else "The same, without the body", tells)
     return [table(rows)]
 
 

@@ -13,6 +13,7 @@ DIFFERS = 0.001  # the p-value from which one place at one moment goes with the 
 NOISE = 0.003  # the variance below which a place's motion is not trusted
 FOREIGN = 0.05  # of a region's places; if so many are others' too, all of it may be theirs
 OFTEN = 0.15  # of the clips
+GAP = 3, 4, 4  # moments and places that a region bridges, as where a ball is lost in a body
 BODY_SIZED = 60  # places of the 32 by 32; a region that is larger at most moments is no ball or arm
 
 
@@ -83,13 +84,13 @@ def _telling(own: np.ndarray, others: np.ndarray, targets: np.ndarray) -> np.nda
     differs = explained / freedom[0] / noise >= stats.f.isf(DIFFERS, *freedom)
     is_theirs = others.mean(axis=0) >= 0.2 * own.mean(axis=0)
     is_foreign = differs & is_theirs
-    regions = ndimage.label(ndimage.maximum_filter(differs, (1, 2, 2)), np.ones((3, 3, 3)))[0]
+    regions = ndimage.label(ndimage.maximum_filter(differs, GAP), np.ones((3, 3, 3)))[0]
     telling = is_foreign.copy()
     for places in ndimage.value_indices(regions * differs, ignore_value=0).values():
         sizes = np.unique(places[0], return_counts=True)[1]
         if is_foreign[places].mean() >= FOREIGN and np.median(sizes) <= BODY_SIZED:
             telling[places] = True
-    return ndimage.maximum_filter(telling, (3, 5, 5))
+    return ndimage.maximum_filter(telling, 5)  # as far as a fast ball flies between two frames
 
 
 def to_avoid(own: np.ndarray, others: np.ndarray, targets: np.ndarray | None) -> np.ndarray | None:

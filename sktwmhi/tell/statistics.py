@@ -95,7 +95,7 @@ def shuffle_labels(
 def tail(values: np.ndarray | float, null: np.ndarray) -> np.ndarray:
     """Return the share of `null`, which includes the true labels, that reaches each value."""
     slack = 1e-3 * (1 + np.abs(values))  # relabelled classes give the same value but for rounding
-    return 1 - np.searchsorted(np.sort(null), values - slack) / len(null)
+    return (len(null) - np.searchsorted(np.sort(null), values - slack)) / len(null)
 
 
 def either(*statistics: np.ndarray) -> float:

@@ -11,6 +11,7 @@ from blocks import figure, figures
 
 from sktwmhi import Clip, find_tell, load_clips, load_model, make_swings, save_model
 from sktwmhi.datasets import swings
+from sktwmhi.tell.elsewhere import to_avoid
 from sktwmhi.video.writing import _encode
 
 QUICK = {"n_permutations": 199, "cv": 3}
@@ -110,3 +111,14 @@ def test_real_gestures_are_not_confounded(shared):
     data = load_clips(shared / "clips" / "gestures")
     tell = find_tell(data.clips, data.target, groups=data.groups, body=False, **QUICK)
     assert tell.found and not tell.confounded
+
+
+def test_a_ball_is_avoided_while_and_after_it_is_lost_in_the_athlete():
+    rng, labels = np.random.default_rng(0), np.arange(40) % 2
+    own, others = np.zeros((2, 40, 21, 32, 32), np.float32)
+    own[:, :, 4:28, 10:20] = rng.uniform(0, 1, (40, 21, 24, 10))
+    for moment in [*range(8), *range(11, 21)]:  # from the right, and then taken for the athlete's
+        place = (own if moment > 7 else others)[:, moment, :, 28 - moment]
+        place[labels == 1, 8] += 3
+    avoid = to_avoid(own, others, (labels - 0.5)[:, None])
+    assert avoid[np.arange(21), 8, 28 - np.arange(21)].all() and not avoid[:, 20:, 10:20].any()

@@ -68,6 +68,11 @@ def test_a_slow_tell_is_named_at_a_moment_that_leaves_time_and_in_real_centimetr
     assert slow.auc == slow.early.auc[-1] and slow.settings["repeats"] == 3
 
 
+def test_the_fewest_shuffles_that_are_allowed_can_show_a_tell():
+    tell = find_tell(of_classes(LABELS, {"left wrist": 0.1}), LABELS, n_permutations=19)
+    assert tell.found and tell.p_value == 0.05
+
+
 def test_the_rule_counts_every_clip_once_and_points_the_right_way(slow):
     (right, yes), (wrong, no) = slow.rule.yes, slow.rule.no
     assert yes + no == 40 and right + wrong == 20 and right / yes > 0.8 > 0.2 > wrong / no
