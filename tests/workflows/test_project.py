@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from clip_folders import put
 from films import arm, encode, strokes
+from joint_files import write_classes
 from projects import Finder, edit_map, put_rally, put_videos
 
 from sktwmhi import InputError, load_clips
@@ -157,6 +158,18 @@ def test_a_table_that_lay_in_the_folder_is_taken_in_and_left_alone(tmp_path):
     data = load_clips(project.table)
     assert (data.target.tolist(), [clip.event for clip in data.clips]) == (["x", "y"], [1, 1.5])
     assert table.read_text() == text and project.read().pending() == []
+
+
+def test_such_a_table_gives_the_rate_of_joint_files_that_have_no_times(tmp_path):
+    write_classes(tmp_path, 2, timed=False)
+    names = [path.relative_to(tmp_path).as_posix() for path in sorted(tmp_path.glob("*/*.csv"))]
+    put(tmp_path, "labels.csv", "file,label,fps,event_frame\n{},x,25,20\n{},y,50,20".format(*names))
+    project = Project(tmp_path)
+    assert list(project.read().footage) == names
+    find(project)
+    data = load_clips(project.table)
+    assert (data.target.tolist(), [clip.event for clip in data.clips]) == (["x", "y"], [0.8, 0.4])
+    assert not Project(tmp_path).read().problems
 
 
 def test_cut_clips_get_an_event_and_one_without_motion_is_doubtful(tmp_path):

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,9 @@ from filelock import FileLock
 from ..._base.errors import ClipError, InputError
 from ..._base.files import remove_leftovers, write_text
 from ..._base.grids import decode
+from ...datasets.cells import parse_number
 from ...datasets.folders import find_clips, is_source, list_folder
+from ...datasets.rows import TableOptions, rows_of_table, table_in
 from ...datasets.tables import write_table
 from ...output.edits import Records, digest
 from ...output.forms.class_map import MAP_FILE
@@ -199,12 +201,15 @@ class Project:
 
     def _open_videos(self, state: State) -> None:
         """Open those in the folder, and any elsewhere whose content `split` or `map` has noted."""
-        for name, path in (paths := self.paths()).items():
+        paths, rates = self.paths(), cache(self._own_rates)
+        for name, path in paths.items():
             try:
                 if not is_inside(path, self.root):
                     raise ClipError(f"{path}: it is a link that leaves the project. Copy it in.")
                 if name != (shown := name.encode(errors="replace").decode().strip()):
                     raise ClipError(f"{shown}: a table cannot hold this name. Rename the file.")
+                if name not in state.choices and Clip(path).is_track and path.resolve() in rates():
+                    state.choices[name] = rates()[path.resolve()]
                 state.footage[name] = MendableFootage(path, state.choices.get(name, Choices()).fps)
             except ClipError as error:
                 state.problems[ascii(name)] = str(error).encode(errors="replace").decode()
@@ -213,6 +218,17 @@ class Project:
                 with suppress(ClipError, OSError, ValueError):
                     if content_of(path := (self.folder / name).resolve()) == choices.content:
                         state.footage[name] = MendableFootage(path, choices.fps)
+
+    def _own_rates(self) -> dict[Path, Choices]:
+        """Return the rates in a person's own table, without which a joint file may not open."""
+        rates, options = {}, TableOptions()
+        with suppress(InputError):  # the first search names the table's fault
+            table = None if self.table.exists() else table_in(self.folder, options)
+            for row in rows_of_table(table, options)[0] if table else ():
+                if row.path and "fps" in row.cells:
+                    fps = parse_number(row.cells["fps"], "fps")
+                    rates[row.path.resolve()] = Choices(tracks={}).edited({"fps": fps})
+        return rates
 
     def _read_settings(self, state: State) -> bool:
         if not (path := self.own_file(SETTINGS_FILE)):
