@@ -281,6 +281,7 @@ def test_a_label_among_3000_rows_is_answered_with_that_row_alone(tab, server):
         type_label(tab, "x")
     answer = sent.value.body()
     assert len(answer) < 2000 and len(json.loads(answer)["changes"]) == 2
+    assert tab.locator("#timeline .mark").count() < 300
     tab.click("#page-on")
     expect(tab.locator("#rows button").first).to_have_text("101")
     expect(tab.locator("#rows tr")).to_have_count(100)

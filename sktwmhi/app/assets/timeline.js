@@ -10,6 +10,7 @@ class Lane {
     Object.assign(this, { element, ticks: layer(), layer: layer(), marks: [], from: 0, to: 1 });
     [this.studied, this.playhead] = ["studied", "playhead"].map(className => make("div", { className }));
     element.append(this.ticks, this.studied, this.layer, this.playhead);
+    addEventListener("resize", () => { this.width = 0; });
     element.onpointerdown = press => {
       if (press.button) return;
       const mark = this.markAt(press), grip = mark ? mark.time - this.timeAt(press) : 0;
@@ -38,7 +39,7 @@ class Lane {
   /** Each mark has a `key`, a `time`, a `kind` and perhaps a `color`. `studied` is two times. */
   draw([from, to], marks, studied) {
     Object.assign(this, { from, to, marks: marks.filter(({ time }) => from - 0.1 < time && time < to + 0.1) });
-    const wanted = (to - from) * 80 / (this.element.clientWidth || 800);
+    const pixel = (to - from) / ((this.width ||= this.element.clientWidth) || 800), wanted = 80 * pixel; // to measure it lays the page out
     const step = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800].find(step => step >= wanted) ?? 3600;
     const ticks = [];
     for (let count = Math.max(0, Math.ceil(from / step)); count * step < to; count++) {
@@ -46,8 +47,10 @@ class Lane {
       ticks.at(-1).style.left = this.share(count * step);
     }
     this.ticks.replaceChildren(...ticks);
-    const nodes = keepChildren(this.layer, this.marks.map(mark => mark.key), () => make("div"));
-    for (const { key, time, kind, color } of this.marks) {
+    // Thousands of marks are slow to draw, and hide each other.
+    const visible = [...new Map(this.marks.map(mark => [Math.round(mark.time / pixel / 4) + mark.kind, mark])).values()];
+    const nodes = keepChildren(this.layer, visible.map(mark => mark.key), () => make("div"));
+    for (const { key, time, kind, color } of visible) {
       const node = nodes.get(key), look = String([this.share(time), kind, color]);
       if (node.look === look) continue;
       Object.assign(node, { look, className: `mark ${kind}` });
