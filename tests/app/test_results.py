@@ -273,6 +273,8 @@ def test_a_phone_shows_whole_words_and_each_control_has_a_name(project, server, 
     type_label(tab, "W" * 80)
     press(tab, "x")
     saved(tab, project)
+    tab.set_viewport_size({"width": 820, "height": 800})  # a tablet hides no screen's link either
+    assert tab.locator(".top nav").evaluate("nav => nav.scrollWidth <= nav.clientWidth")
     tab.set_viewport_size({"width": 360, "height": 800})
     nameless = """[...document.querySelectorAll("button, input, select, a")].filter(node =>
         node.offsetParent && !(node.textContent || node.ariaLabel || node.labels?.length)).length"""
