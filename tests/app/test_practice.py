@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 from practices import LABELS, drawn, timed, windows
+from screens import BROKEN_WORDS
 
 from sktwmhi import MotionClassifier, align_clips, save_model
 from sktwmhi.video import probe
@@ -28,6 +29,8 @@ navigator.mediaDevices.getUserMedia = async wanted => {
     return streams.at(-1);
 };
 """
+SPILT = """["answer", "label", "detail", "cue-text"].filter(id =>
+    $(id).scrollWidth > $(id).clientWidth || $(id).scrollHeight > $(id).clientHeight + 1)"""
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +110,19 @@ def test_the_camera_gets_answers_that_are_shown_said_and_not_recorded(ready, tab
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
 
 
+@pytest.mark.parametrize("size", [(1366, 768), (360, 700)])
+def test_an_answer_is_large_and_whole_on_the_screen(tab, size):
+    tab.set_viewport_size({"width": size[0], "height": size[1]})
+    cue = {"part": "right shoulder", "ways": ["", "further to the athlete's right"], "value": 12}
+    cue |= {"unit": "% of height", "usual": {"backhand": -2, "forehand": 2}}
+    group = {"text": "Elbows out wide", "advice": "Keep them in. " * 20}
+    for answer in ({"text": "backhand", "probability": 0.8, "cue": cue}, {"text": "WM" * 5}, group):
+        tab.evaluate("one => setDay([{probabilities: {}, detail: '', ...one}])", answer)
+        assert tab.evaluate(BROKEN_WORDS) == tab.evaluate(SPILT) == []
+        assert tab.evaluate("parseFloat(getComputedStyle(label).fontSize)") > size[0] / 20
+        assert tab.locator("#stage").bounding_box()["height"] < size[1]
+
+
 def test_a_camera_may_be_refused_and_unplugged(ready, tab):
     tab.evaluate("window.refusal = 'NotAllowedError'")
     tab.click("#toggle")
@@ -132,6 +148,7 @@ def test_a_camera_may_be_refused_and_unplugged(ready, tab):
 def test_a_second_tab_takes_over(ready, tab):
     tab.click("#toggle")
     tab.wait_for_function("() => practice.last > 0")
+    assert tab.evaluate("streams[0].getTracks()[0].getConstraints().resizeMode") == "none"
     start(ready)
     expect(tab.locator("#trouble")).to_contain_text("another tab")
     assert tab.evaluate("streams[0].active") is False
@@ -153,6 +170,21 @@ def test_attempts_join_the_project_only_while_that_is_asked_for(ready):
     assert len(paths) == 2 and all(2 < probe(path).duration < 2.7 for path in paths)
     events = sorted(clip.event for clip in align_clips(paths, body=False))
     assert events == pytest.approx([1.3, 1.5], abs=0.1)  # the first began before the asking
+
+
+@pytest.mark.parametrize("step", [1, 3])
+def test_it_is_said_when_few_frames_get_through(ready, step):
+    address, frames = f"frames?id={start(ready)}", list(timed(drawn()))[:180:step]
+    slow = [send(ready, address, packed(*one))[1]["is_slow"] for one in frames]
+    assert (slow[0], slow[-1]) == (False, step > 1)
+
+
+def test_a_note_covers_no_answer_and_goes_with_the_next(tab):
+    tab.evaluate("hearNews({notes: ['<b>Lost'], n_kept: 0, is_slow: true})")
+    expect(tab.locator("#beside #news")).to_have_text("<b>Lost")
+    assert tab.is_visible("#slow") and tab.is_hidden("#message")
+    tab.evaluate("hearNews({notes: [], n_kept: 0, answers: [{}]})")
+    assert tab.is_hidden("#news") and tab.is_hidden("#slow")
 
 
 def test_bad_requests_are_refused(ready):

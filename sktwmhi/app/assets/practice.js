@@ -34,7 +34,8 @@ function speak(text) {
 }
 
 async function openCamera(own) {
-  const video = { width: { ideal: SIDE }, height: { ideal: 720 }, frameRate: { ideal: RATE }, deviceId: $("camera").value && own.isChosen ? { exact: $("camera").value } : undefined };
+  // A browser would crop an upright picture to the size that is asked for, and cut the athlete off.
+  const video = { width: SIDE, height: 720, resizeMode: "none", frameRate: RATE, deviceId: $("camera").value && own.isChosen ? { exact: $("camera").value } : undefined };
   const stream = await navigator.mediaDevices.getUserMedia({ video });
   closeCamera(own);
   own.stream = stream;
@@ -81,8 +82,10 @@ async function packed({ time, picture }) {
   return blob ? [header, blob] : [];
 }
 
-function hearNews({ notes, n_kept }) {
-  if (notes.length) say(notes.at(-1));
+/** Nobody is near to close a message, so a note stays beside the answer, until the next one. */
+function hearNews({ notes, n_kept, answers, is_slow }) {
+  if (notes.length || answers?.length) say(notes.at(-1), $("news"));
+  $("slow").hidden = !is_slow;
   showKept(n_kept);
 }
 
@@ -97,6 +100,7 @@ async function sendFrames(own) {
     hearNews(news);
     if (news.answers.length) {
       setDay([...day, ...news.answers]);
+      $("label").animate({ background: [colourOf(day.at(-1).text), "transparent"] }, 700); // or the same answer twice would look like none
       speak([day.at(-1).text, day.at(-1).advice].filter(Boolean).join(". "));
     }
     if (!own.isLost) showState(!news.in_view ? "The athlete is out of view" : day.length ? `Repetition ${day.length}` : "Ready", !news.in_view);

@@ -23,7 +23,7 @@ function scaleOf(values) {
 function drawCue(cue) {
   $("cue").hidden = !cue;
   if (!cue) return;
-  const size = `${Math.abs(cue.value).toFixed(1)}${cue.unit === "cm" ? " cm" : "%"}`;
+  const size = `${Math.abs(cue.value).toFixed(1)} ${cue.unit}`.replace(" %", "%");
   $("cue-text").textContent = `${cue.part} ${size} ${cue.ways[+(cue.value > 0)]}`;
   // The scale stays put from one repetition to the next, so that the dot's place can be learned.
   const reach = 2 * Math.max(...Object.values(cue.usual).map(Math.abs)), at = scaleOf([-reach, reach]);
@@ -32,14 +32,23 @@ function drawCue(cue) {
     coloured(make("span", { className: "now" }), null, { left: at(clamp(cue.value, -reach, reach)) }));
 }
 
+/** Shrinks each text until it fits its place with no word broken. The label gets what the others leave. */
+function fit() {
+  for (const node of ["cue-text", "detail", "label"].map($)) {
+    for (let size = 1; size > 0.05; size *= 0.93) {
+      node.style.setProperty("--fit", size);
+      if (node.scrollWidth <= node.clientWidth && node.scrollHeight <= node.clientHeight + 1) break;
+    }
+  }
+}
+
 function drawAnswer(answer) {
-  const text = answer?.text ?? "", longest = Math.max(text.length / 2, ...text.split(" ").map(word => word.length));
+  const text = answer?.text ?? "";
   coloured(Object.assign($("label"), { textContent: text, className: answer?.unlike ? "unlike" : "" }), text);
-  $("label").style.setProperty("--letters", Math.max(longest, Math.min(text.length, 12), 1));
-  if (!answer) $("label").style.removeProperty("--own");
   const isLikely = answer?.probability && !answer.unlike;
   $("detail").textContent = isLikely ? `${Math.min(99, Math.round(100 * answer.probability))}% likely` : answer?.advice || (answer?.detail ?? "");
   drawCue(answer?.cue);
+  fit();
 }
 
 /** Returns what the chart's height means, an answer's height, and the lines to read it by. */
@@ -86,3 +95,4 @@ function setDay(answers) {
 const loadDay = () => setDay(JSON.parse(sessionStorage.getItem(dayKey()) ?? "[]"));
 $("clear").onclick = () => setDay([]);
 loadDay();
+new ResizeObserver(fit).observe($("answer"));

@@ -99,7 +99,7 @@ class Practice(Caller):
                 name = f"practice {datetime.now():%Y-%m-%d %H.%M.%S}.mp4"
                 self._writing.append(self._writer.submit(_keep, self.project, own, name))
         rows = [asdict(one) | {"measured": is_regressor(self.judge.model)} for one in answers]
-        return {"answers": rows, "in_view": feed.is_in_view} | self._news()
+        return {"answers": rows, "in_view": feed.is_in_view, "is_slow": feed.is_slow} | self._news()
 
     def _news(self) -> dict[str, Any]:
         for done in [one for one in self._writing if one.done()]:

@@ -44,6 +44,7 @@ from .timing import EARLIEST, Timer
 
 AWAY = 1.5  # seconds without the athlete after which they are said to be out of view
 BREAK = 3.0  # seconds without a frame after which the search starts afresh
+SLOW = 14  # frames a second, under half of a camera's
 N_FIRST = 5  # frames that show the rate
 
 
@@ -91,6 +92,11 @@ class Feed:
     def is_in_view(self) -> bool:
         """Whether the athlete has been seen lately. Without a body, that isn't known."""
         return not self.roles or self.time - max(self._seen, self._watcher.seen) < AWAY
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether so few frames have come lately that the answers suffer."""
+        return self.time - self.since > self.seconds and len(self._frames) < SLOW * self.seconds
 
     def _advance(self, time: float, shape: tuple[int, ...]) -> bool:
         """Move on to a time, and tell whether all before it had to be forgotten."""
