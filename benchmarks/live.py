@@ -25,9 +25,13 @@ def recording(name: str) -> Path:
     return real_clips("tennis").parents[1] / "recordings" / name
 
 
+def marks_of(name: str) -> pd.DataFrame:
+    return pd.read_csv(recording("events.csv")).query(f"file == '{name}.mp4'")
+
+
 @functools.cache
 def fitted() -> MotionClassifier:
-    marks = pd.read_csv(recording("events.csv")).query(f"file == '{LEARNED}.mp4'")
+    marks = marks_of(LEARNED)
     found = find_repetitions(Clip(recording(f"{LEARNED}.mp4"), follow="near"))
     apart = abs(found.events[:, None] - marks["event_seconds"].to_numpy())
     labels = marks["label"].to_numpy(str)[apart.argmin(axis=1)]
@@ -67,6 +71,8 @@ def compared(name: str, folder: Path) -> dict[str, object]:
     apart = abs(found.events[:, None] - events)
     nearest, is_found = apart.argmin(axis=1), apart.min(axis=1) < SAME
     same, delays = (said[nearest] == labels)[is_found], (given[nearest] - found.ends)[is_found]
+    marks = marks_of(name)[["event_seconds"]].to_numpy()
+    hits = [np.sum(abs(marks - one).min(axis=1) < 2 * SAME) for one in (events, found.events)]
     load = clock.spent / probe(path).duration
     target(f"{name}: the share of the file's events that are found", is_found.mean(), at_least=0.9)
     target(f"{name}: the share of those with the same class", same.mean(), at_least=0.95)
@@ -77,6 +83,7 @@ def compared(name: str, folder: Path) -> dict[str, object]:
         "Recording": f"{name} ({RALLIES[name]})",
         "The file's events, found live": f"{is_found.sum()} of {len(found)}",
         "Other answers": np.sum(apart.min(axis=0) >= SAME),
+        "Marked strokes found: live, file": f"{hits[0]}, {hits[1]} of {len(marks)}",
         "The same class": f"{same.sum()} of {len(same)}",
         "Delay: median, longest": f"{np.median(delays):.2f} s, {delays.max():.2f} s",
         "Load of one core": f"{load:.0%}",
