@@ -85,8 +85,7 @@ class Watcher:
             while rows[0]["times"][0] < time - self.seconds:
                 rows.popleft()
 
-    def tracks(self, start: float = -math.inf) -> list[Track]:
-        """Return each athlete's track from a time on. There are none before the first frames."""
-        kept = [[row for row in rows if row["times"][0] >= start] for rows in self._rows]
+    def tracks(self) -> list[Track]:
+        """Return each athlete's track. There are none before the first frames."""
         fields = "times", "joints", "world", "confidence", "packed", "transforms"
-        return [Track(*map(joined(rows).get, fields)) for rows in kept if rows]  # type: ignore[arg-type]
+        return [Track(*map(joined([*rows]).get, fields)) for rows in self._rows if rows]  # type: ignore[arg-type]
