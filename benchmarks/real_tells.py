@@ -289,10 +289,10 @@ def false_tells() -> list[str]:
     )
     with TemporaryDirectory() as folder:
         for title, make in _nuisance_cases(Path(folder)):
-            for body in (True, False) if "ball" in title else (True,):
-                options = {"n_permutations": 199, "n_jobs": -1, "body": body}
+            for tracked in (True, False) if "ball" in title else (True,):
+                options = {"n_permutations": 199, "n_jobs": -1, "body": tracked}
                 tells = [sk.find_tell(*make(rng), **options) for _ in range(TRIES)]
-                add(title if body else "The same, without the body", tells)
+                add(title if tracked else "The same, without the body", tells)
     return [table(rows)]
 
 

@@ -117,7 +117,7 @@ def test_a_ball_is_avoided_while_and_after_it_is_lost_in_the_athlete():
     rng, labels = np.random.default_rng(0), np.arange(40) % 2
     own, others = np.zeros((2, 40, 21, 32, 32), np.float32)
     own[:, :, 4:28, 10:20] = rng.uniform(0, 1, (40, 21, 24, 10))
-    for moment in [*range(8), *range(11, 21)]:  # from the right, and then taken for the athlete's
+    for moment in [*range(8), *range(10, 21)]:  # from the right, and then taken for the athlete's
         place = (own if moment > 7 else others)[:, moment, :, 28 - moment]
         place[labels == 1, 8] += 3
     avoid = to_avoid(own, others, (labels - 0.5)[:, None])
