@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import av
 import numpy as np
 from av.container import InputContainer
+from av.filter import Graph
 from av.video.reformatter import VideoReformatter
 
 from .._base.errors import ClipError
@@ -181,7 +182,7 @@ class VideoFile:
         """Return how a player shows the frames."""
         a, b, c, d = 1, 0, 0, 1
         if (matrix := frame.side_data.get("DISPLAYMATRIX")) is not None:
-            a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()
+            a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
         transpose = abs(b) > abs(a)
         flip_x, flip_y = (c < 0, b < 0) if transpose else (a < 0, d < 0)
         size = self.size(frame)
@@ -205,7 +206,7 @@ def _deinterlace(frames: Iterator[Timed], stream: av.VideoStream) -> Iterator[Ti
 def _deinterlace_run(
     frames: Iterator[Timed], stream: av.VideoStream, width: int, height: int
 ) -> Iterator[Timed]:
-    graph = av.filter.Graph()
+    graph = Graph()
     graph.link_nodes(
         graph.add_buffer(template=stream, width=width, height=height),
         graph.add("yadif", "mode=send_frame:deint=interlaced"),

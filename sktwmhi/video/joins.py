@@ -34,7 +34,7 @@ def across_joins(
             by_position = bisect_right(positions, packet.pos or 0)
             # A part's sound may be stored ahead of its first picture.
             has_jumped = previous is not None and is_jump((packet.dts - previous) * unit)
-            is_sound = packet.stream.type == "audio"
+            is_sound = isinstance(packet.stream, av.AudioStream)
             part = min(max(by_position, part + (has_jumped and is_sound)), len(joins))
             previous = packet.dts
             shift = round(joins[part - 1].shift * tick / unit) if part else 0
