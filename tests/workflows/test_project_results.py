@@ -58,7 +58,8 @@ def judged(monkeypatch):
 
         return noted
 
-    monkeypatch.setattr(predict, "_answers", noting("label", predict._answers, lambda c: c[0]))
+    asked = noting("label", predict.answers_for, lambda c: c[0])
+    monkeypatch.setattr(predict, "answers_for", asked)
     monkeypatch.setattr(place, "place_page", noting("group", place.place_page, lambda c: c))
     return clips
 
