@@ -19,7 +19,7 @@ from .ridge import TEMPERATURE, Ridges, Weights, compress, mean_of, take
 from .scan import FEWEST_TO_SCAN, Cells, Scan, Stack, over_spans, scan_share_of
 
 PENALTIES = (0.1, 1, 10)
-SURE, PLENTY = 0.95, 60  # if it predicts so many left-out clips this well, the scan is not needed
+SURE = 0.95  # if it predicts so many left-out clips this well, the scan is not needed
 CLIPS_TO_A_PATTERN = 10  # each pattern of lacking moments costs what one clip teaches
 
 
@@ -157,7 +157,7 @@ class Member:
         weights = np.concatenate([view.T @ dual for view, dual in zip(views, duals, strict=True)])
 
         best = candidates[factors.argmax()].ridge
-        is_sure = len(values) >= PLENTY and outcome.skill(best.left_out(targets)[0], values) >= SURE
+        is_sure = outcome.skill(best.left_out(targets)[0], values) >= SURE
         needs_scan = not is_sure and len(values) >= FEWEST_TO_SCAN * (freedom + 1)
         scan, share = None, 0.0
         if needs_scan or always_scan:
