@@ -15,6 +15,7 @@ FAR = 2  # standard deviations; a joint that lies further off is more likely the
 STILL = 0.001  # metres, below which no joint is measured
 TOUCHING = 0.02  # metres; parts that are nearer have no direction from each other
 HAND = 0.2  # metres within a part that count as much as a direction's whole length
+POSE = 2  # the pose vector's weight against the moments'; from few clips it carries over better
 PAIRED = 14  # the most parts between which directions are taken, since those grow as the square
 
 
@@ -58,7 +59,7 @@ class Usual:
 
         A measure counts by the root of its spread: a large motion then counts for more than a small
         one, but doesn't drown it. At each moment the shape counts as much as the places, and
-        the blocks of the pose vector together count as much as all of the moments.
+        the blocks of the pose vector together count `POSE` times as much as all of the moments.
         """
         median, blocks = seen_median(measures), TRACKED.sizes * has_pose
         spread = np.nan_to_num(1.25 * seen_mean(np.abs(measures - median), 0)[0])
@@ -72,7 +73,7 @@ class Usual:
             balance(moments[:, n_places:], moments[:, :n_places].sum(axis=1, keepdims=True))
             for block in np.split(own[end:], np.cumsum(blocks[:-1])) if blocks else ():
                 block *= block  # its features are on one scale already
-                balance(block, moments.sum() / len(blocks))
+                balance(block, POSE * moments.sum() / len(blocks))
         return cls(median, spread + np.float32(STILL), np.sqrt(squares), end // len(STEPS))
 
     def rows(self, measures: np.ndarray, usual: np.ndarray | None = None) -> np.ndarray:
