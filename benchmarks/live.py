@@ -93,7 +93,7 @@ def compared(name: str, folder: Path) -> dict[str, object]:
 def rallies() -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         rows = [compared(name, Path(folder)) for name in RALLIES]
-    return [table(rows), f"Measured in processor time with one thread, on {hardware()}."]
+    return [table(rows), f"Measured in processor time, on {hardware()}."]
 
 
 def memory() -> list[str]:

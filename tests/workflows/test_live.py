@@ -9,6 +9,7 @@ from mock_athletes import AthleteNetworks, write_lossless
 from practices import LABELS, SECONDS, TIMES, drawn, filmed, timed, tracked, windows
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from sktwmhi import (
     TWMHI,
@@ -173,6 +174,17 @@ def test_skipped_frames_and_a_reused_array_change_no_class(body):
                 yield time, shared
 
     check(iter_predictions(body, source(filmed(seed=1))), -0.1, within=0.15)
+
+
+def test_the_search_leaves_the_other_cores_to_the_camera(pixels, frames, monkeypatch):
+    def threads():
+        return {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"}
+
+    seen = set()
+    monkeypatch.setattr(Feed, "_search", lambda _: seen.update(threads()))
+    with threadpool_limits(2):
+        list(iter_predictions(pixels, itertools.islice(timed(frames), 20)))
+        assert seen == {1} and 2 in threads()
 
 
 def test_nothing_piles_up_or_is_stored(pixels, frames):

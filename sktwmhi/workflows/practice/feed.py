@@ -9,6 +9,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ..._base.cache import forgetting
 from ..._base.caller import caller
@@ -74,6 +75,7 @@ class Feed:
         member = getattr(getattr(judge.reader, "ensemble_", None), "body", None)
         is_timed = isinstance(member, BodyMember) and not self.whole and len(self.roles) == 1
         self._timer = Timer(member, window, mirror) if is_timed else None  # type: ignore[arg-type]
+        self._pools = ThreadpoolController()
         self.time, self._shape = -math.inf, tuple[int, ...]()
         self._start(0)
 
@@ -126,7 +128,7 @@ class Feed:
             self._watcher.add(time, colour)
         else:
             self._measure(time, frame)
-        return list(self._answers())
+        return self._answers()
 
     def _measure(self, time: float, frame: np.ndarray) -> None:
         if self._activity:
@@ -145,7 +147,7 @@ class Feed:
         while self._joints[0].start + self._joints[0].times[0] < time - MEMORY:
             self._joints.popleft()
         self._seen = time if track.found[0] else self._seen
-        return list(self._answers())
+        return self._answers()
 
     def _tracks(self) -> list[Track]:
         if not (rows := self._joints):
@@ -155,9 +157,14 @@ class Feed:
         arrays["times"] = arrays["times"] + [row.start for row in rows]
         return [replace(rows[0], **arrays, start=0.0)]
 
-    def _answers(self) -> Iterator[Answer]:
-        if any(self.time >= spotter.due for spotter in self._spotters):
-            self._search()
+    def _answers(self) -> list[Answer]:
+        # Idle BLAS threads spin between frames, which would starve the camera and the browser.
+        with self._pools.limit(limits=1):
+            if any(self.time >= spotter.due for spotter in self._spotters):
+                self._search()
+            return list(self._judged())
+
+    def _judged(self) -> Iterator[Answer]:
         while self._pending and self._pending[0].event + self.after <= self.time:
             motion = self._pending.pop(0)
             try:
