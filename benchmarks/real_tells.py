@@ -302,9 +302,9 @@ def _without(part: str) -> AbstractContextManager:
 
     return {
         "Nothing": nullcontext,
-        "The kernel": lambda: mock.patch.object(body, "share_of", lambda one, *_: 1 + 0 * one),
+        "The kernel": lambda: mock.patch.object(body, "scan_share_of", lambda one, *_: 1 + 0 * one),
         "The scan of the joints": lambda: mock.patch.object(
-            body, "share_of", lambda one, *_: 0 * one
+            body, "scan_share_of", lambda one, *_: 0 * one
         ),
         "The directions between parts": lambda: mock.patch.object(measures, "PAIRED", 1),
         "The pose vector": lambda: mock.patch.object(inputs, "is_tracked", lambda _: False),

@@ -11,6 +11,7 @@ from ..classifier.ensemble import Designs
 from ..classifier.held_out import HeldOut
 from ..classifier.pixels import Design
 from ..features.summary import Summary
+from ..observation import Observation
 from ..validation.dataset import Dataset
 from ..validation.folds import CLIPS
 from .clues import Clue, Trials, build_of, clues_of, proportions_of
@@ -20,7 +21,7 @@ from .looks import Looks
 from .permutation import PermutationTest
 from .scoring import Scorer
 from .time_axis import TimeAxis
-from .timing import lags_of
+from .timing import body_moments, lags_of, pixel_moments
 
 SHIFTED = 0.3  # a shift in time explains a difference if it makes this share of it
 # Shares of the places and moments: those in which a shift shows, at least; those in which two
@@ -51,10 +52,11 @@ def other_explanations(
     held_out: str,
     designs: Designs,
     test: PermutationTest | None,
+    seen: Sequence[Observation],
 ) -> tuple[list[Confound], np.ndarray | None]:
     """Return the confounds and, if timing is one, the steps (n,) by which each clip runs ahead.
 
-    `test` is None if the motion showed no difference.
+    `test` is None if the motion showed no difference. Otherwise `seen` holds any athletes' tracks.
     """
     scorer = Scorer(trials.shuffles)
 
@@ -81,9 +83,10 @@ def other_explanations(
 
     if test is None:
         return confounds, None
-    design = max(test.cells, key=lambda one: max(cells.max() for cells in test.cells[one]))
-    targets = trials.outcome.targets(data.values[design.clips])
-    lags = lags_of(design, targets)
+    targets = trials.outcome.targets(data.values[(design := designs.main).clips])
+    # Joints move smoothly, so a shift shows better in them than in the pixels.
+    moments = pixel_moments(design) if isinstance(design, Design) else body_moments(design, seen)
+    lags = lags_of(moments, targets)
     if lags.share >= SHIFTED and test.breadth >= BROAD:
         steps = np.zeros(len(data.clips))
         steps[design.clips] = lags.steps
@@ -91,7 +94,7 @@ def other_explanations(
         return [*confounds, timing], steps
     # Without a body, a stance can't be told from a build. One motion that differs a little
     # everywhere may come from two people, unless the athletes are named.
-    if designs.body is None and data.groups is None and test.breadth >= TWO_PEOPLE:
+    if isinstance(design, Design) and data.groups is None and test.breadth >= TWO_PEOPLE:
         style = STYLE if TimeAxis.of(data.clips, summaries).even else STYLE / 2
         contrast, person = _contrast(design, targets), tried("person", build_of(looks))
         is_seen = person.p_value is not None and person.p_value <= trials.alpha

@@ -282,6 +282,7 @@ def find_tell(
     is_whole = np.array([not summary.held.any() for summary in summaries])
     typical = typical_clips(designs.main.rows, labels, clearness, 2 * is_steady + is_whole)
     coaching, strength, peak = Coaching(), None, next(iter(times.peaks), None)
+    tracked: list[Observation] = []
     if times.earliest is not None:
         tracked = map_observed(lambda one: one, data.clips, with_athletes(use), n_jobs, "Measuring")
         steps = ALL_STEPS[clock.in_time(ALL_STEPS) & (times.earliest <= ALL_STEPS)]
@@ -292,8 +293,9 @@ def find_tell(
         times = times._replace(peaks=led_by(peak := cue.step, times.peaks[1:]))
     if peak is not None:
         strength = response(held.around_scores[np.searchsorted(STEPS, peak)], trials.targets)
+    passed = test if significant else None
     confounds, lags = other_explanations(
-        data, summaries, looks, trials, held, held_out, designs, test if significant else None
+        data, summaries, looks, trials, held, held_out, designs, passed, tracked
     )
 
     count, unit = scarce(data, held_out)

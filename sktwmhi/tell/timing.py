@@ -1,12 +1,25 @@
 """Whether the classes are one motion, which merely runs earlier in some than in others."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from ..features.curves import seen_mean
+from ..classifier.body import BodyDesign
+from ..classifier.pixels import Design
+from ..classifier.procrustes import superimpose
+from ..features.curves import joint_curves, seen_mean
 from ..features.moments import STEPS
+from ..motion.record import LAST_STEP
+from ..observation import Observation
+from ..tracks.track import Track
+from .lag import FIRST
+
+ENOUGH = 60  # clips, to show what a shift does to the mean body
+
+#: One moment: how each clip differs from the mean (n, ...), and the mean's change in a step (...).
+Moment = tuple[np.ndarray, np.ndarray]
 
 
 class Lags(NamedTuple):
@@ -25,35 +38,43 @@ def _on_grid(picture: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndar
     return cv2.warpAffine(picture, to_own, (int(other[3]), int(other[4])), None, flags)
 
 
-def lags_of(design: Any, targets: np.ndarray) -> Lags:
-    """Fit each clip as the mean motion plus a multiple of its rate of change.
+def pixel_moments(design: Design) -> Iterator[Moment]:
+    """Yield the moments of the moving pixels, from `FIRST`."""
+    means = [np.float32(stack.pictures).mean(axis=0) for stack in design.stacks]
+    grids = [stack.registration.grid for stack in design.stacks]
+    for moment in range(FIRST, len(STEPS)):
+        ends = [moment - 1, min(moment + 1, len(STEPS) - 1)]
+        before, after = (_on_grid(means[end], grids[end], grids[moment]) for end in ends)
+        centred = np.float32(design.stacks[moment].pictures) - means[moment]
+        yield centred, (after - before) / np.ptp(STEPS[ends])
 
-    `targets` (n, C) are centred. The first moments are left out, since the start of the window
-    shapes them more than the motion does.
+
+def _change(tracks: Sequence[Track], usual: np.ndarray) -> np.ndarray:
+    """Return how the places (n_people, 21, J + 1, 3) change as the window moves on by a step.
+
+    That is not their velocity, since the size, the facing and the travel count from its start.
     """
-    stacks = design.stacks
-    if design.is_body:
-        places = design.curves[:, :, 0]
-        values = list(
-            np.moveaxis(
-                np.nan_to_num(np.where(places == places, places, seen_mean(places, 0))), 2, 0
-            )
-        )
-    else:
-        values = [np.float32(stack.pictures) for stack in stacks]
-    means = [one.mean(axis=0) for one in values]
+    both = [[joint_curves(t.between(t.times[i], t.times[i - 2])) for t in tracks] for i in (0, 1)]
+    earlier, later = superimpose(np.array(both), usual)[:, :, 0]
+    return (later - earlier) * (len(tracks[0].times) - 1) / LAST_STEP
+
+
+def body_moments(design: BodyDesign, seen: Sequence[Observation]) -> Iterator[Moment]:
+    """Yield the moments of the joints, from `FIRST`, given the clips' observations."""
+    places, some = design.curves[:, :, 0], slice(None, None, -(-len(seen) // ENOUGH))
+    changes = np.array([_change(one.athletes, design.usual) for one in seen[some]])
+    change = np.nan_to_num(seen_mean(changes + 0 * places[some], 0)[0])
+    centred = np.nan_to_num(places - seen_mean(places, 0))
+    return ((centred[:, :, moment], change[:, moment]) for moment in range(FIRST, len(STEPS)))
+
+
+def lags_of(moments: Iterable[Moment], targets: np.ndarray) -> Lags:
+    """Fit each clip as the mean motion plus a multiple of its change, given centred `targets`."""
     along, norm, excess = np.zeros(len(targets)), 1e-12, 1e-12
-    for moment in range(3, len(stacks)):
-        ends = moment - 1, min(moment + 1, len(stacks) - 1)
-        before, after = (means[end] for end in ends)
-        if not design.is_body:
-            grid = stacks[moment].registration.grid
-            before, after = (_on_grid(means[e], stacks[e].registration.grid, grid) for e in ends)
-        centred = (values[moment] - means[moment]).reshape(len(targets), -1)
+    for centred, change in moments:
         spread = centred.std(axis=0)
-        spread += 1e-6 if design.is_body else np.sqrt(np.square(spread).mean()) + 1e-6
-        change = (after - before).ravel() / np.ptp(STEPS[list(ends)]) / spread
-        centred /= spread
+        spread += np.sqrt(np.square(spread).mean()) + 1e-6  # or what is seldom seen would decide
+        centred, change = (centred / spread).reshape(len(targets), -1), (change / spread).ravel()
         along, norm = along + centred @ change, norm + change @ change
         luck = np.square(targets).sum() * np.square(centred).sum() / (len(targets) - 1)
         excess += np.square(targets.T @ centred).sum() - luck

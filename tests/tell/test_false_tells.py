@@ -77,6 +77,23 @@ def test_later_events_are_a_difference_only_in_timing():
     assert 'only in timing, with "cross" about 2 frames further on' in tell.verdict
 
 
+@pytest.mark.parametrize(
+    ("name", "before", "late"), [("pitches", None, 1 / 12), ("reaches", 0.3, -0.07)]
+)
+def test_real_joints_that_are_marked_later_differ_only_in_timing(shared, name, before, late):
+    data = load_clips(shared / "tracks" / name / "labels.csv")
+    sets = data.groups if data.recordings is None else data.recordings
+    own = np.array(data.clips)[sets == np.unique(sets)[2]][:40]
+    labels = np.arange(len(own)) % 2
+    clips = [
+        replace(clip, event=clip.event + late * label, before=before or clip.before)
+        for clip, label in zip(own, labels, strict=True)
+    ]
+    tell = find_tell(clips, labels, **QUICK)
+    assert tell.significant and not tell.found
+    assert np.diff(tell.lags) * tell.clock.duration / 40 == pytest.approx([late], rel=0.6)
+
+
 @pytest.mark.parametrize("cut", [False, True], ids=["in one recording", "cut apart"])
 def test_overlapping_windows_of_one_stroke_count_once(cut):
     data = make_swings(10, tell=None, size=64, random_state=0)
