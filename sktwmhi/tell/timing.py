@@ -54,7 +54,8 @@ def _change(tracks: Sequence[Track], usual: np.ndarray) -> np.ndarray:
 
     That is not their velocity, since the size, the facing and the travel count from its start.
     """
-    both = [[joint_curves(t.between(t.times[i], t.times[i - 2])) for t in tracks] for i in (0, 1)]
+    ends = [(0, -2), (1, -1)] if len(tracks[0].times) > 2 else [(0, -1)] * 2
+    both = [[joint_curves(t.between(t.times[i], t.times[j])) for t in tracks] for i, j in ends]
     earlier, later = superimpose(np.array(both), usual)[:, :, 0]
     return (later - earlier) * (len(tracks[0].times) - 1) / LAST_STEP
 
