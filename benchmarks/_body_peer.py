@@ -18,7 +18,8 @@ def window_frames(path: Path, start: float, threaded: bool = False) -> Iterator[
     """Seek and decode with PyAV alone, from `start` seconds to the end."""
     with av.open(path) as container:
         stream = container.streams.video[0]
-        stream.thread_type, stream.thread_count = "AUTO", 0 if threaded else 1
+        codec = stream.codec_context
+        codec.thread_type, codec.thread_count = "AUTO", 0 if threaded else 1
         container.seek(int(start / stream.time_base), stream=stream)
         yield from (frame for frame in container.decode(stream) if frame.time > start - 1e-3)
 

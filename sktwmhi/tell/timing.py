@@ -18,7 +18,8 @@ from .lag import FIRST
 
 ENOUGH = 60  # clips, to show what a shift does to the mean body
 
-#: One moment: how each clip differs from the mean (n, ...), and the mean's change in a step (...).
+#: One moment: how each clip differs from the mean (n, parts, ...), and the mean's change in a step
+#: (parts, ...). A part is a joint, or the whole picture.
 Moment = tuple[np.ndarray, np.ndarray]
 
 
@@ -46,7 +47,7 @@ def pixel_moments(design: Design) -> Iterator[Moment]:
         ends = [moment - 1, min(moment + 1, len(STEPS) - 1)]
         before, after = (_on_grid(means[end], grids[end], grids[moment]) for end in ends)
         centred = np.float32(design.stacks[moment].pictures) - means[moment]
-        yield centred, (after - before) / np.ptp(STEPS[ends])
+        yield centred[:, None], (after - before)[None] / np.ptp(STEPS[ends])
 
 
 def _change(tracks: Sequence[Track], usual: np.ndarray) -> np.ndarray:
@@ -66,18 +67,23 @@ def body_moments(design: BodyDesign, seen: Sequence[Observation]) -> Iterator[Mo
     changes = np.array([_change(one.athletes, design.usual) for one in seen[some]])
     change = np.nan_to_num(seen_mean(changes + 0 * places[some], 0)[0])
     centred = np.nan_to_num(places - seen_mean(places, 0))
-    return ((centred[:, :, moment], change[:, moment]) for moment in range(FIRST, len(STEPS)))
+    for moment in range(FIRST, len(STEPS)):
+        yield centred[:, :, moment].reshape(len(places), -1, 3), change[:, moment].reshape(-1, 3)
 
 
 def lags_of(moments: Iterable[Moment], targets: np.ndarray) -> Lags:
     """Fit each clip as the mean motion plus a multiple of its change, given centred `targets`."""
-    along, norm, excess = np.zeros(len(targets)), 1e-12, 1e-12
+    along, norm, excess = np.zeros(len(targets)), 1e-12, np.zeros(1)
     for centred, change in moments:
-        spread = centred.std(axis=0)
+        n_parts, spread = len(change), centred.std(axis=0)
         spread += np.sqrt(np.square(spread).mean()) + 1e-6  # or what is seldom seen would decide
         centred, change = (centred / spread).reshape(len(targets), -1), (change / spread).ravel()
         along, norm = along + centred @ change, norm + change @ change
-        luck = np.square(targets).sum() * np.square(centred).sum() / (len(targets) - 1)
-        excess += np.square(targets.T @ centred).sum() - luck
+        luck = np.square(targets).sum() * np.square(centred).sum(axis=0) / (len(targets) - 1)
+        beyond_luck = np.square(targets.T @ centred).sum(axis=0) - luck
+        excess = excess + beyond_luck.reshape(n_parts, -1).sum(axis=1)
+    # A joint that varies by day, with the classes even in each day, differs less than by luck.
+    # That must not cancel what another joint shows.
+    whole = excess.clip(0).sum()
     explained = (np.square(targets.T @ along).sum() - np.square(targets).sum() * along.var()) / norm
-    return Lags(along / norm, float(explained / excess) if excess > 0 else 0.0)
+    return Lags(along / norm, float(explained / whole) if whole > 0 else 0.0)

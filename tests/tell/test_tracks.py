@@ -233,6 +233,11 @@ def test_a_speed_that_the_motion_explains_is_learned_from_45_clips():
     assert MotionRegressor().fit(tracks[:45], speeds[:45]).score(tracks[45:], speeds[45:]) > 0.85
 
 
+def test_a_tell_in_one_wrist_is_not_taken_for_timing_when_the_days_differ():
+    tell = find_tell(of_classes(DAILY, {"left wrist": 0.05}, days=DAYS), DAILY, n_permutations=99)
+    assert tell.found and tell.parts[0] == "left wrist"
+
+
 def test_the_commands_take_a_covariate_and_a_new_days_recording(page, tmp_path, capsys):
     clips = of_classes(DAILY, {"left wrist": 0.05}, days=DAYS)
     files = [write_track(tmp_path / f"{i}.csv", clip.source).name for i, clip in enumerate(clips)]
