@@ -45,13 +45,13 @@ def enlarged(name: str) -> Iterator[tuple[float, np.ndarray]]:
 
 
 class Clock:
-    """Timed frames, and when each would be done with if the program had one core to itself."""
+    """Timed frames, and when each would be done with if they came in real time."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.done, self.spent, self._mark = path, 0.0, 0.0, time.process_time()
+        self.path, self.done, self.spent, self._mark = path, 0.0, 0.0, time.perf_counter()
 
     def now(self) -> float:
-        cost, self._mark = time.process_time() - self._mark, time.process_time()
+        cost, self._mark = time.perf_counter() - self._mark, time.perf_counter()
         self.done, self.spent = self.done + cost, self.spent + cost
         return self.done
 
@@ -65,20 +65,21 @@ def compared(name: str, folder: Path) -> dict[str, object]:
     model, path = fitted(), folder / f"{name}.mp4"
     write_video(path, (frame for _, frame in enlarged(name)), probe(recording(path.name)).fps)
     found = find_repetitions(Clip(path, follow="near"))
-    labels, clock = model.predict(found), Clock(path)
+    labels, clock, used = model.predict(found), Clock(path), time.process_time()
     answers = [(one.event, clock.now(), one.label) for one in iter_predictions(model, clock)]
+    load = (time.process_time() - used) / probe(path).duration
     events, given, said = map(np.array, zip(*answers, strict=True))
     apart = abs(found.events[:, None] - events)
     nearest, is_found = apart.argmin(axis=1), apart.min(axis=1) < SAME
     same, delays = (said[nearest] == labels)[is_found], (given[nearest] - found.ends)[is_found]
     marks = marks_of(name)[["event_seconds"]].to_numpy()
     hits = [np.sum(abs(marks - one).min(axis=1) < 2 * SAME) for one in (events, found.events)]
-    load = clock.spent / probe(path).duration
+    busy = clock.spent / probe(path).duration
     target(f"{name}: the share of the file's events that are found", is_found.mean(), at_least=0.9)
     target(f"{name}: the share of those with the same class", same.mean(), at_least=0.95)
     target(f"{name}: the median seconds from the end to the answer", np.median(delays), at_most=0.5)
     target(f"{name}: the most such seconds", delays.max(), at_most=0.5)
-    target(f"{name}: processor time over real time", load, at_most=0.7)
+    target(f"{name}: elapsed time over real time", busy, at_most=0.7)
     return {
         "Recording": f"{name} ({RALLIES[name]})",
         "The file's events, found live": f"{is_found.sum()} of {len(found)}",
@@ -86,14 +87,14 @@ def compared(name: str, folder: Path) -> dict[str, object]:
         "Marked strokes found: live, file": f"{hits[0]}, {hits[1]} of {len(marks)}",
         "The same class": f"{same.sum()} of {len(same)}",
         "Delay: median, longest": f"{np.median(delays):.2f} s, {delays.max():.2f} s",
-        "Load of one core": f"{load:.0%}",
+        "Share of real time: elapsed, processor": f"{busy:.0%}, {load:.0%}",
     }
 
 
 def rallies() -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         rows = [compared(name, Path(folder)) for name in RALLIES]
-    return [table(rows), f"Measured in processor time, on {hardware()}."]
+    return [table(rows), f"Measured on {hardware()}."]
 
 
 def memory() -> list[str]:
