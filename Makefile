@@ -40,7 +40,8 @@ test-newest:
 	rm -rf $(NEWEST) build
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(NEWEST) --channel conda-forge python pip
 	$(NEWEST)/bin/python -c '$(NEEDS)' > $(NEWEST)/needs.txt
-	$(NEWEST)/bin/python -m pip install --quiet --no-compile --prefer-binary -r $(NEWEST)/needs.txt pytest
+	$(NEWEST)/bin/python -m pip install --quiet --no-compile --prefer-binary -r $(NEWEST)/needs.txt \
+		pytest playwright
 	$(NEWEST)/bin/python -m pip install --quiet --no-deps .
 	$(WITH_MODELS) $(NEWEST)/bin/sktwmhi demo --out $(NEWEST)/demo
 	$(ONE_THREAD) $(NEWEST)/bin/pytest -q tests/video tests/datasets tests/app/test_server.py
