@@ -6,6 +6,7 @@ import platform
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from math import inf
 from pathlib import Path
 
 import pandas as pd
@@ -33,9 +34,9 @@ def table(rows: list[dict[str, object]]) -> str:
     return pd.DataFrame(rows).fillna("").to_markdown(index=False, disable_numparse=True)
 
 
-def target(what: str, value: float, *, at_least: float = 0, at_most: float = float("inf")) -> None:
+def target(what: str, value: float, *, at_least: float = -inf, at_most: float = inf) -> None:
     """Say on the terminal whether a figure meets the developers' target. The docs never show it."""
-    bound = f"at least {at_least:.3g}" if at_least else f"at most {at_most:.3g}"
+    bound = f"at least {at_least:.3g}" if at_most == inf else f"at most {at_most:.3g}"
     outcome = "Met" if at_least <= value <= at_most else "MISSED"
     print(f"{outcome}: {what} is {value:.3g}, and the target is {bound}.", flush=True)
 

@@ -18,7 +18,7 @@ from sktwmhi.video import iter_frames, probe, write_video
 
 LEARNED, RALLIES = "rally2", {"rally1": "development", "rally3": "set aside"}
 SAME = 0.3  # seconds between two events that are one
-MINUTES = 10  # of the run in which memory is watched
+MINUTES = 60  # of the run in which memory is watched
 
 
 def recording(name: str) -> Path:
@@ -67,19 +67,20 @@ def compared(name: str, folder: Path) -> dict[str, object]:
     found = find_repetitions(Clip(path, follow="near"))
     labels, clock, used = model.predict(found), Clock(path), time.process_time()
     answers = [(one.event, clock.now(), one.label) for one in iter_predictions(model, clock)]
-    load = (time.process_time() - used) / probe(path).duration
+    spent, duration = time.process_time() - used, probe(path).duration
+    busy, load = clock.spent / duration, spent / duration
     events, given, said = map(np.array, zip(*answers, strict=True))
     apart = abs(found.events[:, None] - events)
     nearest, is_found = apart.argmin(axis=1), apart.min(axis=1) < SAME
     same, delays = (said[nearest] == labels)[is_found], (given[nearest] - found.ends)[is_found]
     marks = marks_of(name)[["event_seconds"]].to_numpy()
     hits = [np.sum(abs(marks - one).min(axis=1) < 2 * SAME) for one in (events, found.events)]
-    busy = clock.spent / probe(path).duration
     target(f"{name}: the share of the file's events that are found", is_found.mean(), at_least=0.9)
     target(f"{name}: the share of those with the same class", same.mean(), at_least=0.95)
     target(f"{name}: the median seconds from the end to the answer", np.median(delays), at_most=0.5)
     target(f"{name}: the most such seconds", delays.max(), at_most=0.5)
     target(f"{name}: elapsed time over real time", busy, at_most=0.7)
+    target(f"{name}: processor time over real time", load, at_most=0.7)
     return {
         "Recording": f"{name} ({RALLIES[name]})",
         "The file's events, found live": f"{is_found.sum()} of {len(found)}",
