@@ -112,7 +112,12 @@ class FrameSource:
 
     def quantiser(self) -> float:
         """Return how coarsely the source was compressed, or 0 if it doesn't say."""
-        return quantiser(self.clip)
+        if not self.clip.is_footage:
+            return 0.0
+        return from_arrays(self.part(Clip(self.clip.source)).stored(FrameSource._quantiser))
+
+    def _quantiser(self) -> Arrays:
+        return as_arrays(quantiser(self.clip))
 
 
 def refuse_cut(clip: Clip, timing: Timing) -> None:
