@@ -52,23 +52,26 @@ class _Blobs:
         solid, (height, width) = _solid(activity), activity.shape
         self.activity, self.labels = activity, _labels(solid)
         pixel = np.flatnonzero(solid.view(bool))
-        label, weight = self.labels.take(pixel).astype(np.intp), np.sqrt(activity.take(pixel))
-        area, x = np.bincount(label), pixel - (y := pixel // width) * width
-        # OpenCV's own statistics would take longer than all of this.
-        low, high = np.full((2, len(area)), max(height, width)), np.zeros((2, len(area)), int)
-        for axis, places in enumerate((x, y)):
-            np.minimum.at(low[axis], label, places)
-            np.maximum.at(high[axis], label, places + 1)
-        self.low, self.high, self.size = low.T, high.T, (high - low).T
+        label, weight = self.labels.take(pixel), np.sqrt(activity.take(pixel)).astype(float)
+        x = pixel - (y := pixel // width) * width
+        # OpenCV's own statistics would take longer than all of this. So would `at` for each pixel.
+        runs = np.flatnonzero(np.diff(label, prepend=0) != 0)
+
+        def each(reduction: np.ufunc, values: np.ndarray, start: int = 0) -> np.ndarray:
+            result = np.full(label[runs].max() + 1, start, values.dtype)
+            reduction.at(result, label[runs], reduction.reduceat(values, runs))
+            return result
+
+        self.low = np.transpose([each(np.minimum, axis, max(height, width)) for axis in (x, y)])
+        self.high = np.transpose([each(np.maximum, axis, -1) + 1 for axis in (x, y)])
         across, down = (
             np.exp(-((np.arange(n) / n - 0.5) ** 2) / (2 * CENTRAL**2)) for n in (width, height)
         )
-        self.mass, self.prominence, moment = (
-            np.bincount(label, weight * factor) for factor in (1, across[x] * down[y], x)
-        )
+        self.size, self.mass = self.high - self.low, each(np.add, weight)
+        self.prominence = each(np.add, weight * (across[x] * down[y]))
+        self.middle = each(np.add, weight * x) / np.maximum(self.mass, 1e-9)
         # A flying ball marks a place twice: as it comes, and as it goes.
-        self.is_fleeting = self.mass <= 1.5 * area
-        self.middle = moment / np.maximum(self.mass, 1e-9)
+        self.is_fleeting = each(np.add, weight - 1.5) <= 0
 
     def _picture(self, label: int) -> np.ndarray:
         (left, top), (right, bottom) = self.low[label], self.high[label]

@@ -15,7 +15,7 @@ MARGIN = 0.04
 
 def _trail(activity: np.ndarray, limb: float) -> int:
     """Return the column at which a ball's trail, coming from the left, meets the body, or 0."""
-    thickness = np.count_nonzero(activity, axis=0)
+    thickness = (activity > 0).sum(axis=0, dtype=np.int16)
     thick = np.flatnonzero(thickness > THIN * thickness.max())
     outer = thickness[np.flatnonzero(thickness)[0] : thick[0]]
     if len(outer) <= limb * max(thick[-1] - thick[0], thickness.max()):
