@@ -20,7 +20,7 @@ HALVED_FROM = 256  # larger pictures are measured at half their size
 
 
 def _centred(patches: np.ndarray) -> np.ndarray:
-    return patches - patches.mean(axis=-1, keepdims=True)
+    return patches - np.add.reduce(patches, -1, keepdims=True) / patches.shape[-1]  # `mean` is slow
 
 
 def _energy(patches: np.ndarray) -> np.ndarray:
@@ -121,12 +121,8 @@ class _Keyframe:
         self.is_usable = self._spans(self.places)
         if self.is_usable:
             self.finest = _Level(picture, self.places, self.centre, self.free)
-            self.axes = [
-                _energy(self.finest.effects[:, axis])
-                > 0.1 * _energy(self.finest.effects[:, :2]).sum(1)
-                for axis in (0, 1)
-                if self.free[axis]
-            ]
+            along = _energy(self.finest.effects[:, :2]).T
+            self.axes = (along > 0.1 * along.sum(axis=0)).astype(int)  # the patches that show each
 
     @cached_property
     def levels(self) -> list[_Level]:
@@ -177,7 +173,7 @@ class _Keyframe:
         sharpness = self.finest.sharpness
         moved = _energy(pull) / sharpness > np.maximum(least**2 * sharpness, GRAIN**2)
         stayed = ~moved & ((2 * least) ** 2 * sharpness > GRAIN**2)
-        is_most = any(moved[axis].sum() > stayed[axis].sum() for axis in self.axes)
+        is_most = any(self.axes @ moved > self.axes @ stayed)
         return is_most and self._spans(self.places[moved])
 
     def update(self, picture: np.ndarray, is_handheld: bool) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ..tracks.skeleton import BLAZEPOSE, Skeleton, joints
 from ..tracks.track import Track
 from ..video.figure import draw_figure
-from .masks import Change
+from .masks import Change, listed
 from .posture import (
     JITTER,
     MAIN,
@@ -107,5 +108,6 @@ class Figure:
 
     def changes(self, frames: np.ndarray, times: np.ndarray) -> tuple[Iterator[Change], float]:
         """Return each drawn frame's `Change` from a blank one. No camera moves."""
-        blank = np.zeros_like(frames[0])
-        return (Change(one, blank, one > 0, t) for one, t in zip(frames, times, strict=True)), 0.0
+        return map(
+            Change, frames, repeat(np.zeros_like(frames[0])), map(listed, frames), times
+        ), 0.0

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from .camera import BURNT, DARK, sample, stabilize
+from .camera import levels, sample, stabilize
 
 AUTO_THRESHOLD = 14  # grey levels: above codec noise, below the contrast of a limb
 NOISE_MULTIPLE = 4.5  # standard deviations of the sensor's noise that count as motion
@@ -29,14 +30,15 @@ def _above(difference: np.ndarray, threshold: float) -> np.ndarray:
 def listed(mask: np.ndarray) -> np.ndarray:
     """Return ``np.flatnonzero(mask)`` of a bool or uint8 picture, which OpenCV finds sooner."""
     places = cv2.findNonZero(mask.view(np.uint8).reshape(1, -1))
-    return np.zeros(0, np.intp) if places is None else places.ravel()[::2].astype(np.intp)
+    return np.zeros(0, np.int32) if places is None else places.ravel()[::2]
 
 
 def _noise_level(difference: np.ndarray, reference: np.ndarray) -> float:
     """Return the difference that noise alone hardly ever exceeds."""
     # A low quantile, because the athlete may fill much of the picture.
-    values, levels = sample(difference), sample(reference)
-    if len(unclipped := values[(levels > DARK) & (levels < BURNT)]) > 0.3 * len(values):
+    values = sample(difference).ravel()
+    unclipped = values[np.isfinite(levels(sample(reference))).ravel()]
+    if len(unclipped) > 0.3 * len(values):
         values = unclipped  # white hides its noise
     rank = len(values) * 2 // 5
     return NOISE_MULTIPLE * float(np.partition(values, rank)[rank]) / 0.524
@@ -55,16 +57,14 @@ class MotionDetector:
 
     def mask(self, frame: np.ndarray, reference: np.ndarray, shaken: bool) -> np.ndarray:
         """Return the pixels that differ. `shaken` says that the camera's motion was undone."""
-        difference, least = cv2.absdiff(frame, reference), self._least
+        clear = difference = cv2.absdiff(frame, reference)
         if shaken:  # no alignment is exact, and what is left shows at sharp edges
             edges = cv2.min(_edges(reference), self._scenery)
             slack = cv2.convertScaleAbs(edges, None, EDGE_SLACK, 6)
             clear = cv2.bitwise_and(difference, cv2.compare(difference, slack, cv2.CMP_GT))
-        else:
-            clear = difference
         if self.threshold != "auto":
             return _above(clear, float(self.threshold))
-        noise = _noise_level(difference, reference)
+        noise, least = _noise_level(difference, reference), self._least
         if noise <= NOISY * least:
             return _above(clear, max(least, noise))
         # A higher threshold would lose faint limbs. Averaging neighbours lowers the noise instead.
@@ -79,8 +79,12 @@ class Change(NamedTuple):
 
     frame: np.ndarray  #: uint8 (H, W)
     reference: np.ndarray  #: uint8 (H, W)
-    mask: np.ndarray  #: bool (H, W)
+    pixel: np.ndarray  #: (n,) y * W + x of the pixels that differ, in order
     since: float  #: the time of the reference, in seconds
+
+    def signed(self) -> np.ndarray:
+        """Return the grey levels, float32 (n,), by which each of those pixels has brightened."""
+        return self.frame.take(self.pixel).astype(np.float32) - self.reference.take(self.pixel)
 
 
 @dataclass(frozen=True)
@@ -91,26 +95,20 @@ class Differences:
     interval: float | None = 1 / 30
     stabilize: bool = True
 
-    def _references(
-        self, frames: np.ndarray, times: np.ndarray
-    ) -> Iterator[tuple[np.ndarray, float]]:
-        if self.interval is None:
-            background = median_picture(frames)
-            return ((background, time) for time in times)
-        indices = np.arange(len(times))
-        nearest = np.rint(np.interp(times - self.interval * 1.001, times, indices)).astype(int)
-        return ((frames[t], times[t]) for t in np.minimum(nearest, indices - 1).clip(0))
-
     def changes(self, frames: np.ndarray, times: np.ndarray) -> tuple[Iterator[Change], float]:
         """Return each frame's `Change`, and how many pixels the camera moved at most."""
-        shifts = np.zeros(len(frames))
-        if self.stabilize:
-            frames, shifts = stabilize(frames)
+        frames, shifts = stabilize(frames) if self.stabilize else (frames, np.zeros(len(frames)))
+        if self.interval is None:
+            references = list(zip(repeat(median_picture(frames)), times))
+        else:
+            indices = np.arange(len(times))
+            nearest = np.rint(np.interp(times - self.interval * 1.001, times, indices)).astype(int)
+            references = [(frames[t], times[t]) for t in np.minimum(nearest, indices - 1).clip(0)]
         shaken = np.maximum.accumulate(shifts) > 0
-        detector = MotionDetector(frames[0], self.threshold)
+        mask = MotionDetector(frames[0], self.threshold).mask
         changes = (
-            Change(frames[t], reference, detector.mask(frames[t], reference, shaken[t]), since)
-            for t, (reference, since) in enumerate(self._references(frames, times))
+            Change(frames[t], reference, listed(mask(frames[t], reference, shaken[t])), since)
+            for t, (reference, since) in enumerate(references)
         )
         return changes, float(shifts.max())
 

@@ -1,14 +1,15 @@
 """The moving pixels of one clip, as lists."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
 from .._base.cache import Arrays
 from ..video.frames import Sampling
-from .masks import Change, listed
+from .masks import Change
 
 LAST_STEP = 40  # time runs from step 0 to this one in every window
 ALL_STEPS = np.arange(LAST_STEP + 1)
@@ -80,34 +81,26 @@ def count_pixels(pixel: np.ndarray, shape: tuple[int, ...] | np.ndarray) -> np.n
 
 def _heading(one: Change, change: np.ndarray) -> np.ndarray:
     """Return the way in which each moving pixel's edge went, given its change."""
-    if not len(change):
-        return np.zeros(0, np.uint8)
-    left, top, width, height = cv2.boundingRect(one.mask.view(np.uint8))
-    near = np.s_[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2]
-    both = cv2.blur(cv2.addWeighted(one.frame[near], 0.5, one.reference[near], 0.5, 0), (3, 3))
-    inside = listed(one.mask[near])
+    width = one.frame.shape[1]
+    rows = slice(max(one.pixel[0] // width - 2, 0), one.pixel[-1] // width + 3)
+    both = cv2.blur(cv2.addWeighted(one.frame[rows], 0.5, one.reference[rows], 0.5, 0), (3, 3))
+    inside = one.pixel - rows.start * width
     # An edge moves against the gradient where the picture brightens, and along it elsewhere.
     along_x, along_y = (-change * g.take(inside) for g in cv2.spatialGradient(both))
-    heading = np.rint(np.arctan2(along_y, along_x) * (128 / np.pi))
-    return heading.astype(np.int16).astype(np.uint8)  # which wraps round
+    return np.rint(np.arctan2(along_y, along_x) * (128 / np.pi)).astype(np.int16)
 
 
-def list_pixels(changes: Iterable[Change], headings: bool) -> Arrays:
+def list_pixels(changes: Sequence[Change], headings: bool) -> Arrays:
     """Return a `Motion`'s ``since``, ``offsets``, ``pixel``, ``change`` and ``heading``.
 
-    Without `headings`, those are all zero.
+    Without `headings`, the last two are all zero.
     """
-    rows = []
-    for one in changes:
-        pixel = listed(one.mask)
-        change = one.frame.take(pixel).astype(np.float32) - one.reference.take(pixel)
-        heading = _heading(one, change) if headings else np.zeros(len(pixel), np.uint8)
-        rows.append((one.since, pixel.astype(np.int32), (change / 2).astype(np.int8), heading))
-    since, pixels, halves, ways = zip(*rows, strict=True)
-    return {
-        "since": np.array(since),
-        "offsets": np.cumsum([0, *map(len, pixels)]),
-        "pixel": np.concatenate(pixels),
-        "change": np.concatenate(halves),
-        "heading": np.concatenate(ways),
-    }
+    _, _, pixels, since = zip(*changes, strict=True)
+    offsets = np.cumsum([0, *map(len, pixels)])
+    change, heading = np.zeros(offsets[-1], np.int8), np.zeros(offsets[-1], np.uint8)
+    for one, (start, stop) in zip(changes, pairwise(offsets), strict=True):
+        if headings and stop > start:
+            change[start:stop] = (signed := one.signed()) / 2
+            heading[start:stop] = _heading(one, signed)  # which wraps round
+    found = {"since": np.array(since), "offsets": offsets, "pixel": np.concatenate(pixels)}
+    return found | {"change": change, "heading": heading}

@@ -23,7 +23,7 @@ from .estimator import ClipEstimator
 from .gate import observe
 from .observation import Needs, Observation
 from .ownership import divide
-from .pixels import changes_in
+from .pixels import pictures_of
 
 CAMERA_NOTED = 0.1  # the camera's travel, as a share of the shorter side
 
@@ -71,7 +71,11 @@ class Masker(TransformerMixin, ClipEstimator):
             is_drawn = isinstance(recipe, Figure)
             source.held.update(tracked_samplings(source) if is_drawn else [Sampling()])
             refuse_cut(clip, source.timing)
-            return np.array([change.mask for change in changes_in(source, recipe, Sampling())])
+            video = pictures_of(source, recipe, Sampling(), None)
+            found = np.zeros(video.frames.shape, bool)
+            for t, change in enumerate(recipe.changes(video.frames, video.times)[0]):
+                found[t].put(change.pixel, True)
+            return found
 
         return map_clips(masks, check_clips(X), None, "Finding motion")
 

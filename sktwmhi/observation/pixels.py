@@ -1,6 +1,5 @@
 """The extractor of the moving pixels."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from ..body.tracking import athletes_of
 from ..motion.crop import find_box
 from ..motion.faults import find_fault
 from ..motion.figures import Figure
-from ..motion.masks import Change, Differences
+from ..motion.masks import Differences
 from ..motion.record import MAX_RATE, PIXELS, WORKING_SIDE, count_pixels, list_pixels
 from ..video.clip import Clip
 from ..video.frames import Frames, Sampling
@@ -34,32 +33,21 @@ def pictures_of(
     return Frames(drawn * np.uint8(255), times, track.start, np.nan, np.nan)
 
 
-def working_frames(video: Frames) -> Frames:
-    """Return frames at the size at which motion is found."""
-    scale = video.scale * min(1, WORKING_SIDE / max(video.frames.shape[1:]))
-    return replace(video, frames=shrink(video.frames, WORKING_SIDE), scale=scale)
-
-
-def changes_in(
-    source: FrameSource, masks: Differences | Figure, sampling: Sampling
-) -> Iterator[Change]:
-    """Yield the change in every frame of a sampling."""
-    video = pictures_of(source, masks, sampling, None)
-    return masks.changes(video.frames, video.times)[0]
-
-
 def moving_pixels(
     source: FrameSource, masks: Differences | Figure, headings: bool, crop: bool, _follow: object
 ) -> Arrays:
     """Return the arrays of a `Motion`, or else what `refuse_fault` needs."""
-    video = working_frames(pictures_of(source, masks, PIXELS, MAX_RATE))
-    changes, travel = masks.changes(video.frames, video.times)
+    video = pictures_of(source, masks, PIXELS, MAX_RATE)
+    scale = video.scale * min(1, WORKING_SIDE / max(video.frames.shape[1:]))
+    video = replace(video, frames=shrink(video.frames, WORKING_SIDE))
+    (*changes,), travel = masks.changes(video.frames, video.times)
     found, shape = list_pixels(changes, headings), video.frames.shape[1:]
     box, camera = (0.0, 0.0, float(shape[1]), float(shape[0])), travel / min(shape)
     if isinstance(masks, Differences):
-        if fault := find_fault(video, found, camera):
+        activity = count_pixels(found["pixel"], shape)
+        if fault := find_fault(video, changes, activity, camera):
             return fault
         if crop and not source.clip.roi:
-            box = find_box(count_pixels(found["pixel"], shape))
-    facts = {"shape": shape, "scale": video.scale, "times": video.times, "camera": camera}
-    return found | {name: np.array(value) for name, value in (facts | {"box": box}).items()}
+            box = find_box(activity)
+    facts = {"shape": shape, "scale": scale, "times": video.times, "camera": camera, "box": box}
+    return found | {name: np.array(value) for name, value in facts.items()}

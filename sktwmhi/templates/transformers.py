@@ -12,10 +12,12 @@ from .._base.checks import check_number
 from .._base.docs import fill_doc
 from .._base.errors import InputError
 from ..importance import GammaImportance, even_windows, weights_at
+from ..motion.camera import stabilize
 from ..motion.crop import Box, cut
+from ..motion.masks import Differences
 from ..motion.record import LAST_STEP, WORKING_SIDE, Motion
 from ..observation import Extractor, FrameSource, Needs, Observation
-from ..observation.pixels import changes_in
+from ..observation.pixels import pictures_of
 from ..video.frames import Sampling
 from .base import Template
 from .formulas import decay, dynamic_image
@@ -143,8 +145,9 @@ _POOLED = Sampling(max_side=2 * WORKING_SIDE)
 
 
 def _pooled(source: FrameSource, _: Observation, masks: Any) -> Arrays:
-    frames = [change.frame for change in changes_in(source, masks, _POOLED)]
-    return {"image": dynamic_image(frames)}
+    frames = pictures_of(source, masks, _POOLED, None).frames
+    is_steadied = isinstance(masks, Differences) and masks.stabilize
+    return {"image": dynamic_image(stabilize(frames)[0] if is_steadied else frames)}
 
 
 @fill_doc

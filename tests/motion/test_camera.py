@@ -65,6 +65,14 @@ def test_upright_bands_are_undone():
     assert likeness(filmed(upright), filmed(frames)) >= 0.9
 
 
+@pytest.mark.parametrize("noise", [0, 2])
+def test_bands_are_undone_between_the_black_bars_of_an_upright_picture(noise):
+    frames = filmed(banded(swing(x=900), 0.05), noise).source
+    frames[..., :105] = frames[..., 215:] = 0
+    filmed_rows, rows = (f[..., 105:215].mean(axis=2) for f in (frames, stabilize(frames)[0]))
+    assert rows.std(axis=0).mean() < filmed_rows.std(axis=0).mean() / 3
+
+
 def test_an_added_brightness_is_undone_where_no_gain_would_match_it():
     frames = swing(background=np.where(court() > 110, 180, 40).astype(np.uint8))
     brighter = frames + 30.0 * (np.arange(16) > 7)[:, None, None]

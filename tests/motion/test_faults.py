@@ -36,8 +36,9 @@ def test_the_pumping_of_key_frames_is_not_motion(tmp_path, crf):
 
 
 def test_one_quick_move_in_a_long_rest_is_motion():
-    motion = motion_of(filmed(swing(phases=np.repeat([0.3, 0.5], 20))))
-    assert np.diff(motion.offsets).argmax() == 20
+    clip = filmed(swing(phases=np.repeat([0.3, 0.5], 20)))
+    assert np.diff(motion_of(clip).offsets).argmax() == 20
+    assert MHI().fit_transform([clip]).any()  # which asks for no pixel's change
 
 
 @pytest.mark.parametrize("background", ["textured", "lines"])
