@@ -26,13 +26,9 @@ _LINES = np.array(
 )
 
 
-def _disc(radius: float) -> np.ndarray:
-    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * max(1, round(radius)) + 1,) * 2)
-
-
 def widened(cells: np.ndarray, radius: float) -> np.ndarray:
     """Return each frame's cells (T, h, w), grown by a radius."""
-    disc = _disc(radius)
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * max(1, round(radius)) + 1,) * 2)
     return np.array([cv2.dilate(frame, disc) for frame in cells.astype(np.uint8)]).view(bool)
 
 

@@ -8,11 +8,10 @@ from scipy.ndimage import median_filter
 from scipy.spatial import KDTree
 
 from .._base.errors import InputError
-from ..tracks.skeleton import BLAZEPOSE, BONES, JOINTS, SIDES, SWAP, Skeleton, joints
+from ..tracks.skeleton import BLAZEPOSE, JOINTS, SIDES, SWAP, Skeleton, joints
 from ..tracks.track import Track
 
 MAIN = joints("nose", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
-ENDS = np.array(list(BONES.values()))
 TRUNK = "hip", "mid hip", "shoulder", "neck"  # the first that a skeleton has is its middle
 JITTER = 1 / 30  # seconds; the standard deviation of the smoothing
 DOUBT = 1.0  # metres a second of the joints' mean travel that calling frames flipped must save

@@ -1,5 +1,6 @@
 """The frame differences of the athlete alone, in which a tell is looked for."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from .observation import Observation
 from .ownership import divide
 
 
+@dataclass(repr=False, eq=False)
 class AthleteDifference(FrameDifference):
     """D(x, y, t) as the motion of the athlete and what they hold, without other people or a ball.
 
@@ -37,15 +39,7 @@ class AthleteDifference(FrameDifference):
     (41, 128, 128)
     """
 
-    def __init__(
-        self,
-        threshold: float | str = "auto",
-        interval: float = 1 / 30,
-        stabilize: bool = True,
-        avoid: np.ndarray | None = None,
-    ) -> None:
-        super().__init__(threshold, interval, stabilize)
-        self.avoid = avoid
+    avoid: np.ndarray | None = None
 
     def _recipe(self) -> Differences:
         if self.avoid is not None and (np.ndim(self.avoid) != 3 or not np.size(self.avoid)):
@@ -59,8 +53,5 @@ class AthleteDifference(FrameDifference):
 
     def transform(self, X: Any) -> list[np.ndarray]:
         """Return a list with each clip's masks, bool (T, H, W), of at most 480 pixels a side."""
-
-        def masks(observation: Observation) -> np.ndarray:
-            return self._motion(observation).masks
-
-        return map_observed(masks, check_clips(X), self._needs(), None, "Finding motion")
+        clips, needs = check_clips(X), self._needs()
+        return map_observed(lambda o: self._motion(o).masks, clips, needs, None, "Finding motion")

@@ -1,6 +1,7 @@
 """The kinds of mask D(x, y, t) that an estimator can be given."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -92,6 +93,7 @@ def _differences(threshold: float | str, interval: float | None, stabilize: bool
     return Differences(threshold, interval, stabilize)
 
 
+@dataclass(repr=False, eq=False)
 class FrameDifference(Masker):
     """D(x, y, t) as motion: the pixels that differ from a slightly earlier frame.
 
@@ -121,18 +123,16 @@ class FrameDifference(Masker):
     (41, 128, 128)
     """
 
-    def __init__(
-        self, threshold: float | str = "auto", interval: float = 1 / 30, stabilize: bool = True
-    ) -> None:
-        self.threshold = threshold
-        self.interval = interval
-        self.stabilize = stabilize
+    threshold: float | str = "auto"
+    interval: float = 1 / 30
+    stabilize: bool = True
 
     def _recipe(self) -> Differences:
         check_number(self.interval, "interval", at_least=0)
         return _differences(self.threshold, self.interval, self.stabilize)
 
 
+@dataclass(repr=False, eq=False)
 class BackgroundSubtraction(Masker):
     """D(x, y, t) as presence: the pixels that differ from the clip's median picture.
 
@@ -153,14 +153,14 @@ class BackgroundSubtraction(Masker):
     (2, 96, 96)
     """
 
-    def __init__(self, threshold: float | str = "auto", stabilize: bool = True) -> None:
-        self.threshold = threshold
-        self.stabilize = stabilize
+    threshold: float | str = "auto"
+    stabilize: bool = True
 
     def _recipe(self) -> Differences:
         return _differences(self.threshold, None, self.stabilize)
 
 
+@dataclass(repr=False, eq=False)
 class BodyMask(Masker):
     """D(x, y, t) as the athlete's body alone, wherever the camera points and whoever else is there.
 
@@ -183,8 +183,7 @@ class BodyMask(Masker):
     (2, 6, 96, 96)
     """
 
-    def __init__(self, view: str = "camera") -> None:
-        self.view = view
+    view: str = "camera"
 
     def _recipe(self) -> Figure:
         check_choice(self.view, "view", ("camera", "front", "side"))

@@ -129,9 +129,7 @@ class Window:
                 f"{clip.name}: its joints are {KINDS[not self.flat]}, and the model learned from "
                 f"{KINDS[self.flat]} ones."
             )
-        with_joints(
-            rows_of(track, slice(1)), self.joints, clip.name
-        )  # which names any that it lacks
+        with_joints(track, self.joints, clip.name)  # which names any that it lacks
         return _with_names(clip, track, self.joints)
 
     def apply(self, item: Any) -> Clip:
@@ -200,9 +198,9 @@ def _stops_at_the_start(clip: Clip) -> bool:
 
 
 def _skeleton_of(clip: Clip) -> Track:
-    """Return a track whose joints are named as in a clip's window."""
-    track = whole_track(clip)
-    return rows_of(track, slice(1)).mirrored() if clip.mirror else track
+    """Return one frame of a track, whose joints are named as in a clip's window."""
+    track = rows_of(whole_track(clip), slice(1))
+    return track.mirrored() if clip.mirror else track
 
 
 def _with_names(clip: Clip, track: Track, names: tuple[str, ...]) -> Clip:
