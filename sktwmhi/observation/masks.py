@@ -1,6 +1,7 @@
 """The kinds of mask D(x, y, t) that an estimator can be given."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -23,7 +24,7 @@ from .estimator import ClipEstimator
 from .gate import observe
 from .observation import Needs, Observation
 from .ownership import divide
-from .pixels import changes_in
+from .pixels import pictures_of
 
 CAMERA_NOTED = 0.1  # the camera's travel, as a share of the shorter side
 
@@ -71,7 +72,11 @@ class Masker(TransformerMixin, ClipEstimator):
             is_drawn = isinstance(recipe, Figure)
             source.held.update(tracked_samplings(source) if is_drawn else [Sampling()])
             refuse_cut(clip, source.timing)
-            return np.array([change.mask for change in changes_in(source, recipe, Sampling())])
+            video = pictures_of(source, recipe, Sampling(), None)
+            found = np.zeros(video.frames.shape, bool)
+            for t, change in enumerate(recipe.changes(video.frames, video.times)[0]):
+                found[t].put(change.pixel, True)
+            return found
 
         return map_clips(masks, check_clips(X), None, "Finding motion")
 
@@ -88,6 +93,7 @@ def _differences(threshold: float | str, interval: float | None, stabilize: bool
     return Differences(threshold, interval, stabilize)
 
 
+@dataclass(repr=False, eq=False)
 class FrameDifference(Masker):
     """D(x, y, t) as motion: the pixels that differ from a slightly earlier frame.
 
@@ -117,18 +123,16 @@ class FrameDifference(Masker):
     (41, 128, 128)
     """
 
-    def __init__(
-        self, threshold: float | str = "auto", interval: float = 1 / 30, stabilize: bool = True
-    ) -> None:
-        self.threshold = threshold
-        self.interval = interval
-        self.stabilize = stabilize
+    threshold: float | str = "auto"
+    interval: float = 1 / 30
+    stabilize: bool = True
 
     def _recipe(self) -> Differences:
         check_number(self.interval, "interval", at_least=0)
         return _differences(self.threshold, self.interval, self.stabilize)
 
 
+@dataclass(repr=False, eq=False)
 class BackgroundSubtraction(Masker):
     """D(x, y, t) as presence: the pixels that differ from the clip's median picture.
 
@@ -149,14 +153,14 @@ class BackgroundSubtraction(Masker):
     (2, 96, 96)
     """
 
-    def __init__(self, threshold: float | str = "auto", stabilize: bool = True) -> None:
-        self.threshold = threshold
-        self.stabilize = stabilize
+    threshold: float | str = "auto"
+    stabilize: bool = True
 
     def _recipe(self) -> Differences:
         return _differences(self.threshold, None, self.stabilize)
 
 
+@dataclass(repr=False, eq=False)
 class BodyMask(Masker):
     """D(x, y, t) as the athlete's body alone, wherever the camera points and whoever else is there.
 
@@ -179,8 +183,7 @@ class BodyMask(Masker):
     (2, 6, 96, 96)
     """
 
-    def __init__(self, view: str = "camera") -> None:
-        self.view = view
+    view: str = "camera"
 
     def _recipe(self) -> Figure:
         check_choice(self.view, "view", ("camera", "front", "side"))
