@@ -13,7 +13,7 @@ from ..observation import BodyUse, ClipEstimator, Needs, Observation, with_athle
 from ..observation.masks import FrameDifference, Masker, check_mask
 from ..validation.dataset import Dataset
 from ..validation.folds import CLIPS, Folds
-from ..validation.labels import encode
+from ..validation.labels import encode, within
 from ..validation.scenes import distinct_scenes, scene_groups
 from ..video.window import Window
 from .ensemble import Designs, Ensemble
@@ -134,8 +134,8 @@ def _mixes_outcomes(data: Dataset, targets: np.ndarray) -> bool:
 
     The usual pose of a recording that holds one class is that class's, and must not be taken off.
     """
-    means = np.array([targets[data.strata == code].mean(axis=0) for code in data.strata])
-    return bool(np.ptp(data.strata) and np.square(means).sum() < np.square(targets).sum() / 2)
+    inner, whole = (np.square(one).sum() for one in (within(targets, data.strata), targets))
+    return bool(np.ptp(data.strata) and inner > whole / 2)
 
 
 def fit_to_features(

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit, logsumexp
+from scipy.special import logsumexp
 
 from ..features.moments import STEPS
 from .body import BodyDesign, BodyMember
 from .inputs import BodyFeatures, ClipFeatures
 from .outcome import Outcome
 from .pixels import Design, Member
-from .ridge import TEMPERATURE, Weights
+from .ridge import Weights
 from .scan import FEWEST_TO_SCAN, Cells, share_of
 from .version_2 import DescribedBody
 
@@ -115,7 +115,7 @@ class Ensemble:
         if not (self.body and self.pixels):
             return self.body_share
         body, pixels = (logsumexp(one.scan.log_weights[span]) for one in (self.body, self.pixels))
-        return float(expit((body + LEAD - pixels) / TEMPERATURE))
+        return float(share_of(body + LEAD, pixels, 1))
 
     def _with_pixels(
         self,

@@ -156,4 +156,4 @@ class MotionRegressor(RegressorMixin, MotionEstimator):
         ndarray of shape (n,)
         """
         scores = self._scores(X, recordings)
-        return self.ensemble_.outcome.predict(self.slope_ * scores)
+        return self.ensemble_.outcome.judge(self.slope_ * scores)[:, 0]

@@ -28,7 +28,7 @@ class HeldOut(NamedTuple):
     until: np.ndarray  #: (21, n, C) those from each moment and all before it, if asked for
     around_scores: np.ndarray  #: (21, n, C) centred, with the members mixed as for the whole window
     fold: np.ndarray  #: (n,) in the first repeat
-    is_fair: np.ndarray  #: (n,) whether the folds had learned the clip's class
+    is_fair: np.ndarray  #: (n,) for classes: whether the folds had learned the clip's
 
 
 def span_of(moment: int) -> slice:
@@ -85,7 +85,7 @@ def cross_validate(
         both = found[0], alone[0]
         scores[repeat][:, test] = both
         judged[repeat][:, test] = ensemble.outcome.judge(np.array(both))
-        is_fair[test] &= outcome.covers(values[test], values[train])
+        is_fair[test] &= np.isin(values[test], values[train])
         if not repeat:
             fold[test] = task[1]
         if by_moment:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import softmax
 
-from .ridge import TEMPERATURE, KernelRidge, Weights, mean_of
+from .ridge import KernelRidge, Weights, mean_of, weigh
 
 PENALTIES = 0.05, 0.5, 5
 #: How much of each view a kernel sees: of one person; or of two, each, both and their sum.
@@ -54,15 +53,9 @@ class Kernels(NamedTuple):
         ridges = [KernelRidge.of(gram, p, sample_weight) for gram in grams for p in PENALTIES]
         return cls(widths, mean_of(grams.swapaxes(0, 1), sample_weight), ridges)
 
-    def log_bayes_factors(self, targets: np.ndarray, freedom: int) -> np.ndarray:
-        """Return each ridge's, (n_ridges, B), for B sets of centred targets (n, B, C)."""
-        return np.array([ridge.log_bayes_factor(targets, freedom) for ridge in self.ridges])
-
     def fit(self, targets: np.ndarray, freedom: int) -> tuple["Duals", np.ndarray]:
         """Return the ridges' mean, weighted by their marginal likelihoods, and those in logs."""
-        factors = self.log_bayes_factors(targets[:, None], freedom)[:, 0]
-        each = np.array([ridge.weights(targets) for ridge in self.ridges])
-        each *= softmax(factors / (TEMPERATURE * freedom))[:, None, None]
+        each, factors = weigh(self.ridges, targets, freedom)
         weights = each.reshape(len(self.widths), -1, *targets.shape).sum(axis=1)
         return Duals(self.widths, weights, -np.einsum("kn,knc->c", self.means, weights)), factors
 

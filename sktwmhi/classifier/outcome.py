@@ -11,7 +11,7 @@ import numpy as np
 
 from ..validation.dataset import Dataset
 from .calibration import calibrate, calibrate_slope, log_probabilities, usual_sharpness
-from .ridge import Weights, indicators
+from .ridge import Weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +38,8 @@ class Classes:
 
     def targets(self, values: np.ndarray) -> np.ndarray:
         """Return centred targets (..., n, C) for values (..., n)."""
-        return indicators(values, self.width)
-
-    def predict(self, scores: np.ndarray) -> np.ndarray:
-        """Return the values (...) that uncalibrated scores (..., C) favour."""
-        return self.judge(scores).argmax(axis=-1)
+        one_hot = np.eye(self.width, dtype=np.float32)[values]
+        return one_hot - one_hot.mean(axis=-2, keepdims=True)
 
     def judge(self, scores: np.ndarray) -> np.ndarray:
         """Return the probabilities (..., C) of uncalibrated scores (..., C)."""
@@ -56,17 +53,10 @@ class Classes:
         """Return the share of the values (n,) that least-squares scores (n, C) get right."""
         return float(np.mean(self.least_squares(scores, values).argmax(axis=1) == values))
 
-    def log_likelihood(
-        self, scores: np.ndarray, values: np.ndarray, sample_weight: Weights
-    ) -> float:
+    def log_likelihood(self, scores: np.ndarray, values: np.ndarray) -> float:
         """Return that of the values (n,), given held-out scores (n, C) once calibrated."""
-        sharpness = calibrate(scores, values, self.priors, sample_weight)
-        logs = log_probabilities(scores, self.priors, sharpness)[np.arange(len(values)), values]
-        return float(len(values) * np.average(logs, weights=sample_weight))
-
-    def covers(self, values: np.ndarray, learned: np.ndarray) -> np.ndarray:
-        """Tell which of the values a fit to those `learned` can predict."""
-        return np.isin(values, learned)
+        logs = log_probabilities(scores, self.priors, calibrate(scores, values, self.priors))
+        return float(logs[np.arange(len(values)), values].sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +78,8 @@ class Measurement:
         centred = values - values.mean(axis=-1, keepdims=True)
         return (centred / self.scale).astype(np.float32)[..., None]
 
-    def predict(self, scores: np.ndarray) -> np.ndarray:
-        """Return the values (...) of scores (..., 1)."""
-        return self.judge(scores)[..., 0]
-
     def judge(self, scores: np.ndarray) -> np.ndarray:
-        """Return the same with their column kept, (..., 1)."""
+        """Return the values (..., 1) of scores (..., 1)."""
         return self.mean + self.scale * scores
 
     def least_squares(self, scores: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -104,18 +90,11 @@ class Measurement:
         """Return the share of the variance of the values (n,) that scores (n, 1) explain."""
         return float(1 - np.mean((self.targets(values) - scores) ** 2))
 
-    def log_likelihood(
-        self, scores: np.ndarray, values: np.ndarray, sample_weight: Weights
-    ) -> float:
+    def log_likelihood(self, scores: np.ndarray, values: np.ndarray) -> float:
         """Return that of the values (n,) with normal errors, up to a constant."""
         predicted, actual = scores[:, 0], self.targets(values)[:, 0]
-        slope = calibrate_slope(predicted, actual, sample_weight)
-        error = np.average((actual - slope * predicted) ** 2, weights=sample_weight)
+        error = np.mean((actual - calibrate_slope(predicted, actual, None) * predicted) ** 2)
         return float(-len(values) / 2 * np.log(error + 1e-12))
-
-    def covers(self, values: np.ndarray, learned: np.ndarray) -> np.ndarray:
-        """Tell which of the values a fit to those `learned` can predict: all."""
-        return np.ones(len(values), bool)
 
 
 Outcome = Classes | Measurement

@@ -6,16 +6,15 @@ by their marginal likelihoods.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import linalg
-from scipy.special import softmax
 
 from ..features.motion import CLOCKS, learn_whitening, whiten
 from .inputs import PixelFeatures, is_crowded
 from .outcome import Outcome
-from .ridge import TEMPERATURE, Ridges, Weights, compress, mean_of, take
+from .ridge import KernelRidge, Weights, mean_of, take, weigh
 from .scan import FEWEST_TO_SCAN, Cells, Scan, Stack, over_spans, scan_share_of
 
 PENALTIES = (0.1, 1, 10)
@@ -59,15 +58,6 @@ class Whitening:
         return np.array([one.descriptor.ravel() for one in features], np.float32)
 
 
-class Candidate(NamedTuple):
-    """One ridge classifier on the whole motion."""
-
-    mix: tuple[float, ...]  #: how much it sees of each view
-    features: np.ndarray
-    to_dual: np.ndarray
-    ridge: Ridges
-
-
 def _blind_to_shortness(views: Sequence[np.ndarray], filmed: np.ndarray) -> None:
     """Take out of centred views (n, d) the directions in which they follow `filmed` (n, 21).
 
@@ -92,7 +82,7 @@ class Design:
         self.clips = np.flatnonzero([one is not None for one in features])
         self.features = [one for one in features if one is not None]
         self.sample_weight = take(sample_weight, self.clips)
-        self.candidates: list[Candidate] = []
+        self.ridges: list[KernelRidge] = []  #: on the whole motion, for each mix and penalty
         self._stacks: list[Stack] = []
         if self.features[0].descriptor.size:  # beside a body there is none
             self._describe()
@@ -105,11 +95,8 @@ class Design:
         views = np.hsplit(self.rows, len(self.scaling.mixes[0]))
         _blind_to_shortness(views, np.array([one.filmed for one in self.features]))
         grams = [view @ view.T for view in views]
-        for mix in self.scaling.mixes:
-            compressed, to_dual = compress(np.tensordot(mix, grams, 1))
-            for penalty in PENALTIES:
-                ridge = Ridges.of(compressed[None], penalty, self.sample_weight)
-                self.candidates.append(Candidate(mix, compressed, to_dual, ridge))
+        mixed = np.tensordot(self.scaling.mixes, grams, 1)
+        self.ridges = [KernelRidge.of(g, p, self.sample_weight) for g in mixed for p in PENALTIES]
 
     @property  # a cached_property would let only one thread at a time make any design's
     def stacks(self) -> list[Stack]:
@@ -148,16 +135,15 @@ class Member:
     @classmethod
     def fit(cls, design: Design, values: np.ndarray, outcome: Outcome, always_scan: bool) -> Self:
         """Fit to the design's values."""
-        targets, candidates = outcome.targets(values), design.candidates
-        freedom = outcome.freedom
-        factors = np.ravel([r.log_bayes_factor(targets[:, None], freedom) for *_, r in candidates])
-        each = [np.multiply.outer(m, to @ r.weights(targets)[0]) for m, _, to, r in candidates]
-        duals = np.tensordot(softmax(factors / (TEMPERATURE * freedom)), each, 1).astype(np.float32)
+        targets, freedom = outcome.targets(values), outcome.freedom
+        each, factors = weigh(design.ridges, targets, freedom)
+        mixes = np.repeat(design.scaling.mixes, len(PENALTIES), axis=0)
+        duals = np.tensordot(mixes.T, each, 1).astype(np.float32)
         views = np.hsplit(design.rows, len(duals))
         weights = np.concatenate([view.T @ dual for view, dual in zip(views, duals, strict=True)])
 
-        best = candidates[factors.argmax()].ridge
-        is_sure = outcome.skill(best.left_out(targets)[0], values) >= SURE
+        best, each_alone = design.ridges[factors.argmax()], np.arange(len(values))[:, None]
+        is_sure = outcome.skill(best.held_out(targets, each_alone), values) >= SURE
         needs_scan = not is_sure and len(values) >= FEWEST_TO_SCAN * (freedom + 1)
         scan, share = None, 0.0
         if needs_scan or always_scan:

@@ -5,10 +5,12 @@ already paid for. Its ratio to that of no features, the Bayes factor, compares h
 and moments without holding out a clip.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, lapack, solve_triangular
+from scipy.special import softmax
 
 Weights = np.ndarray | None  #: (n,) of the clips, above 0; or None if they count alike
 
@@ -32,43 +34,6 @@ def _weighted(rows: np.ndarray, sample_weight: Weights) -> np.ndarray:
         return rows
     weights = sample_weight.astype(np.float32)[:, None]
     return (rows - np.mean(weights * rows, axis=-2, keepdims=True)) * np.sqrt(weights)
-
-
-def indicators(labels: np.ndarray, n_classes: int) -> np.ndarray:
-    """Return centred one-hot rows, shape (..., n, n_classes), for labels of shape (..., n)."""
-    one_hot = np.eye(n_classes, dtype=np.float32)[labels]
-    return one_hot - one_hot.mean(axis=-2, keepdims=True)
-
-
-def compress(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return features (n, r) whose inner products are `gram`, and their map to dual weights."""
-    variance, axes = np.linalg.eigh(gram.astype(float))
-    keep = variance > 1e-6 * max(variance[-1], 1e-6)
-    keep[-1] = True
-    lengths = np.sqrt(np.maximum(variance[keep], 1e-12))
-    return (axes[:, keep] * lengths).astype(np.float32), axes[:, keep] / lengths
-
-
-def _roots(sample_weight: Weights, n: int) -> np.ndarray:
-    """Return the root of each row's weight, shape (n, 1)."""
-    weights = np.ones(n) if sample_weight is None else sample_weight
-    return np.sqrt(weights, dtype=np.float32)[:, None]
-
-
-def _held_out(
-    unexplained: np.ndarray, targets: np.ndarray, tests: list[np.ndarray], sample_weight: Weights
-) -> np.ndarray:
-    """Return centred predictions (n, C), each fold by a fit to the others, without refitting.
-
-    `unexplained` (n, n) is the identity less the hat matrix of the fit to all rows.
-    """
-    roots = _roots(sample_weight, len(targets)).astype(float)
-    leaves = unexplained - roots @ roots.T / len(targets)
-    residual, predictions = leaves @ (roots * targets), targets.astype(float)
-    for test in tests:
-        errors = np.linalg.solve(leaves[np.ix_(test, test)], residual[test])
-        predictions[test] -= errors / roots[test]
-    return predictions
 
 
 def _log_bayes_factor(share: np.ndarray, cost: np.ndarray, n: int, freedom: int) -> np.ndarray:
@@ -114,19 +79,6 @@ class Ridges(NamedTuple):
         share = explained / np.maximum(total, 1e-12)
         return _log_bayes_factor(share, self.cost[:, None], n, freedom)
 
-    def left_out(self, targets: np.ndarray) -> np.ndarray:
-        """Return each row's centred prediction (p, n, C) by a fit to all the other rows."""
-        roots = _roots(self.sample_weight, len(targets))
-        weighted = _weighted(targets, self.sample_weight)
-        leverage = np.square(self.basis).sum(axis=1)[..., None] + roots**2 / len(targets)
-        residual = weighted - self.basis.mT @ (self.basis @ weighted)
-        return targets - residual / np.maximum(1 - leverage, 1e-6) / roots
-
-    def held_out(self, targets: np.ndarray, tests: list[np.ndarray]) -> np.ndarray:
-        """Return the first set's centred predictions (n, C), each fold by a fit to the others."""
-        basis = self.basis[0].astype(float)
-        return _held_out(np.eye(len(targets)) - basis.T @ basis, targets, tests, self.sample_weight)
-
 
 class KernelRidge(NamedTuple):
     """One ridge regression on the inner products of its rows, where those are all there is."""
@@ -145,11 +97,17 @@ class KernelRidge(NamedTuple):
         gram[np.diag_indices(len(gram))] += 1
         return cls(cholesky(gram, True, True, False), ridge, sample_weight)
 
+    @property
+    def _roots(self) -> np.ndarray:
+        """The root of each row's weight, shape (n, 1)."""
+        weights = np.ones(len(self.factor)) if self.sample_weight is None else self.sample_weight
+        return np.sqrt(weights, dtype=np.float32)[:, None]
+
     def weights(self, targets: np.ndarray) -> np.ndarray:
         """Return the weights (n, C) of the rows' inner products, for centred targets (n, C)."""
         weighted = _weighted(targets, self.sample_weight)
         solved = cho_solve((self.factor, True), weighted, check_finite=False)
-        return solved * _roots(self.sample_weight, len(targets)) / self.ridge
+        return solved * self._roots / self.ridge
 
     def log_bayes_factor(self, targets: np.ndarray, freedom: int) -> np.ndarray:
         """Return the log Bayes factors (B,) for B sets of centred targets, shape (n, B, C)."""
@@ -159,7 +117,28 @@ class KernelRidge(NamedTuple):
         share, cost = 1 - left / np.maximum(total, 1e-12), np.log(self.factor.diagonal()).sum()
         return _log_bayes_factor(share * (total > 0), cost, len(targets), freedom)
 
-    def held_out(self, targets: np.ndarray, tests: list[np.ndarray]) -> np.ndarray:
-        """Return the centred predictions (n, C), each fold by a fit to the others."""
-        unexplained = cho_solve((self.factor.astype(float), True), np.eye(len(targets)))
-        return _held_out(unexplained, targets, tests, self.sample_weight)
+    def held_out(self, targets: np.ndarray, tests: Iterable[Any]) -> np.ndarray:
+        """Return centred predictions (n, C), each fold's by a fit to the others, with no refit."""
+        roots, n = self._roots.astype(float), len(targets)
+        # This is the identity less the hat matrix of the fit to all rows.
+        leaves = cho_solve((self.factor.astype(float), True), np.eye(n)) - roots @ roots.T / n
+        residual, predictions = leaves @ (roots * targets), targets.astype(float)
+        for test in tests:
+            errors = np.linalg.solve(leaves[np.ix_(test, test)], residual[test])
+            predictions[test] -= errors / roots[test]
+        return predictions
+
+
+def evidence_of(ridges: Sequence[KernelRidge], targets: np.ndarray, freedom: int) -> np.ndarray:
+    """Return each ridge's log Bayes factors, (n_ridges, B), for B sets of targets (n, B, C)."""
+    return np.array([ridge.log_bayes_factor(targets, freedom) for ridge in ridges])
+
+
+def weigh(
+    ridges: Sequence[KernelRidge], targets: np.ndarray, freedom: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each ridge's weights (n_ridges, n, C) times its share of the evidence, and that."""
+    factors = evidence_of(ridges, targets[:, None], freedom)[:, 0]
+    each = np.array([ridge.weights(targets) for ridge in ridges])
+    each *= softmax(factors / (TEMPERATURE * freedom))[:, None, None]
+    return each, factors

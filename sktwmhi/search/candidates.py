@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from ..classifier.outcome import Classes
-from ..classifier.ridge import compress
 from ..features.gradients import gradient_histograms
 from ..motion.record import ALL_STEPS
 from ..templates import MHI, TWMHI, TemplateBank
@@ -38,7 +37,7 @@ class Candidate(NamedTuple):
     ) -> "Candidate":
         """Judge the scores (m, C) of the clips that the folds test."""
         outcome, values = task.outcome, task.values[task.tested]
-        likelihood = outcome.log_likelihood(scores, values, None)
+        likelihood = outcome.log_likelihood(scores, values)
         # Repeated folds test a clip several times, which is no more evidence.
         likelihood *= len(set(task.tested)) / len(values)
         departures += template.crop != "auto"
@@ -67,7 +66,7 @@ def _whole(
         for weights in np.atleast_2d(template._weights(ALL_STEPS))
     ]
     rows = normalize(np.stack(channels, axis=1).reshape(len(task.values), -1))
-    rows = compress(rows @ rows.T)[0] if rows.shape[1] > len(rows) else rows
+    rows = np.linalg.qr(rows.T, "r").T  # the same inner products, in at most n columns
     scores = np.concatenate([task.fit(rows[None], PENALTY, *fold).scores for fold in task.folds])
     return Candidate.of(name, template, departures, scores, task)
 

@@ -9,9 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import check_scoring
 
 from .._base.errors import InputError
-from ..classifier.calibration import log_probabilities, usual_sharpness
-from ..classifier.outcome import Classes
 from ..importance import InterpolatedImportance
+from ..validation.dataset import Dataset
 from .probes import Task
 
 
@@ -20,50 +19,30 @@ class _Given(BaseEstimator):
     """Takes a ridge's scores as its X, so that any scorer can judge them."""
 
     outcome: Any
+    classes_: np.ndarray
 
     def fit(self, X: Any, y: Any) -> Self:
         return self
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.outcome.predict(X)
-
 
 class _Regressor(RegressorMixin, _Given):
-    pass
-
-
-@dataclass(repr=False, eq=False)
-class _Classifier(ClassifierMixin, _Given):
-    classes_: np.ndarray
-
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.classes_[super().predict(X)]
+        return self.outcome.judge(X)[:, 0]
+
+
+class _Classifier(ClassifierMixin, _Given):
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        priors = self.outcome.priors
-        return np.exp(log_probabilities(X.astype(float), priors, usual_sharpness(len(priors))))
+        return self.outcome.judge(X.astype(float))
 
 
-class FoldScorer:
-    """Judges a ridge's centred scores by a scikit-learn `scoring`."""
-
-    def __init__(self, task: Task, classes: np.ndarray, scoring: Any) -> None:
-        is_classes = isinstance(task.outcome, Classes)
-        self.model = _Classifier(task.outcome, classes) if is_classes else _Regressor(task.outcome)
-        y = classes[task.values] if is_classes else task.values
-        self.truths = [y[test] for _, test in task.folds]
-        self.scorer = check_scoring(self.model, scoring)
-
-    def __call__(self, scores: Sequence[np.ndarray]) -> list[float]:
-        """Return the score on each fold, given its scores (n_test, C)."""
-        return [self.scorer(self.model, *fold) for fold in zip(scores, self.truths, strict=True)]
-
-    def chance(self) -> list[float]:
-        """Return the score on each fold of answering with all clips' shares, or their mean.
-
-        Those of the training clips would favour the class that the test clips lack.
-        """
-        return self([np.zeros((len(y), self.model.outcome.width)) for y in self.truths])
+def score_folds(scores: Sequence[Any], data: Dataset, task: Task, scoring: Any) -> list[float]:
+    """Judge a ridge's centred scores (n_test, C) on each fold by a scikit-learn `scoring`."""
+    model = (_Regressor if data.measured else _Classifier)(task.outcome, data.classes)
+    scorer, truths = check_scoring(model, scoring), (data.target[test] for _, test in task.folds)
+    return [scorer(model, *fold) for fold in zip(scores, truths, strict=True)]
 
 
 class Curve(NamedTuple):
@@ -74,9 +53,11 @@ class Curve(NamedTuple):
     chance: float
 
     @classmethod
-    def of(cls, peaks: np.ndarray, rows: Sequence[Any], scorer: FoldScorer) -> Self:
+    def of(cls, peaks: np.ndarray, rows: list, data: Dataset, task: Task, scoring: Any) -> Self:
         """Keep the folds on which every probe, and guessing, has a score."""
-        table = np.array([*rows, scorer.chance()])
+        # A guess has all clips' shares: a fold's own would favour the class that its test lacks.
+        guesses = [np.zeros((len(test), task.outcome.width)) for _, test in task.folds]
+        table = np.array([*rows, score_folds(guesses, data, task, scoring)])
         table = table[:, np.isfinite(table).all(axis=0)]  # a fold of one class has no ROC curve
         if not table.size:
             raise InputError("The score is undefined on every fold. Use fewer, or another scoring.")

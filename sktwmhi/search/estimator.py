@@ -31,7 +31,7 @@ from ..templates.base import Template, TemplateMixin
 from ..validation.dataset import Dataset
 from .candidates import choose, fixed, focused, weighted
 from .coarse import coarse_masks
-from .curve import Curve, FoldScorer
+from .curve import Curve, score_folds
 from .probes import CROPS, Task, best_probes
 
 POWERS = (1, 4, 16)  # of the excess over chance; a higher one narrows k(t) to the best moments
@@ -262,7 +262,7 @@ class AutoImportanceSearch(ClassifierMixin, TemplateMixin, ClipEstimator):
             self._scores(template.set_params(importance=k), model, data, task)
             for k in progress(gammas, "Probing")
         ]
-        self._note(curve := Curve.of(peaks, rows, FoldScorer(task, data.classes, self.scoring)))
+        self._note(curve := Curve.of(peaks, rows, data, task, self.scoring))
         self.importance_ = curve.as_it_is()  # step 5
         return template.set_params(importance=self.importance_)
 
@@ -274,9 +274,9 @@ class AutoImportanceSearch(ClassifierMixin, TemplateMixin, ClipEstimator):
         }
         triples = best_probes(task, masks, np.arange(0, LAST_STEP + 1e-9, self.step))
         probes = replace(triples, neighbours=False)
-        scorer = FoldScorer(task, data.classes, self.scoring)
-        rows = [scorer([fit.scores for fit in fits]) for fits in zip(*probes.on_folds, strict=True)]
-        self._note(curve := Curve.of(probes.peaks, rows, scorer))
+        by_probe = zip(*probes.on_folds, strict=True)
+        rows = [score_folds([f.scores for f in own], data, task, self.scoring) for own in by_probe]
+        self._note(curve := Curve.of(probes.peaks, rows, data, task, self.scoring))
         self.crop_, self.width_ = probes.crop, probes.width
         self.regions_ = np.array([probes.region(probe) for probe in range(len(rows))])
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..classifier.body import BodyDesign
 from ..observation import Observation
 from ..validation.dataset import Dataset
-from ..validation.labels import combine
+from ..validation.labels import combine, within
 from .clues import Trials
 from .cue import Cue, index_of, with_height
 from .locate import Evidence, locate
@@ -16,7 +16,7 @@ from .parts import other_parts
 from .permutation import PermutationTest
 from .rule import Rule, find_rule
 from .scale import measure_bodies
-from .statistics import classes_of, within
+from .statistics import classes_of
 
 
 class Coaching(NamedTuple):

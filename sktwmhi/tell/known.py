@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.cluster import AgglomerativeClustering
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import scale
 
 from .._base.errors import InputError
 from ..classifier.held_out import HeldOut
-from ..classifier.ridge import Ridges
 from ..validation.labels import combine
 from .clues import Trials
 from .scoring import Scorer
@@ -104,8 +105,9 @@ def what_is_added(table: pd.DataFrame, held: HeldOut, trials: Trials, scorer: Sc
     levels = [np.eye(own.max() + 1)[own] for own in [*codes, known_strata(table)]]
     known, scores = np.hstack([numbers, *levels]), []
     for columns in (known, np.hstack([known, 3 * scale(held.scores)])):
-        ridge = Ridges.of((columns - columns.mean(axis=0)).astype(np.float32)[None], 1)
-        predicted = ridge.held_out(trials.targets, [test for _, test in trials.folds])
+        ridge = Ridge(max(columns.var(axis=0).sum(), 1e-9))
+        predicted = cross_val_predict(ridge, columns, trials.targets, cv=trials.folds)
+        predicted = predicted.reshape(trials.targets.shape)
         scores.append(scorer.score(trials.outcome.least_squares(predicted, scorer.values)))
     alone, both = scores
     return Known(list(table.columns), alone.auc, alone.accuracy, both.auc, both.accuracy)

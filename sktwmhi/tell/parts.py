@@ -4,6 +4,7 @@ import numpy as np
 
 from ..classifier.body import BodyDesign
 from ..classifier.kernel import Kernels, distances
+from ..classifier.ridge import evidence_of
 from ..features.moments import STEPS
 from .cue import Cue, points_of
 from .locate import near
@@ -25,7 +26,7 @@ def other_parts(design: BodyDesign, cue: Cue, targets: np.ndarray, freedom: int)
 
     def evidence(*parts: int) -> float:
         kernels = Kernels.of(np.sum([squares[part] for part in parts], axis=0))
-        return float(kernels.log_bayes_factors(targets[:, None], freedom).max())
+        return float(evidence_of(kernels.ridges, targets[:, None], freedom).max())
 
     chosen = [points_of(skeleton)[str(cue.part)].part]
     telling = [part for part in range(len(squares)) if evidence(part) > ADDS + np.log(len(squares))]

@@ -8,10 +8,11 @@ import numpy as np
 from .._base.parallel import map_clips
 from ..classifier.ensemble import Designs, Ensemble
 from ..classifier.outcome import Outcome
-from ..classifier.ridge import Ridges
+from ..classifier.ridge import Ridges, evidence_of
 from ..classifier.scan import log_bayes_factors
 from ..features.moments import STEPS
-from .statistics import either, tail, within
+from ..validation.labels import within
+from .statistics import either, tail
 
 SUPPORTED = 0.2  # a member's share of the scores
 
@@ -40,11 +41,9 @@ def _factors(
     """Return each shuffle's log Bayes factors: of all motion so far, (21, B), and of each cell."""
     whole = np.full((len(STEPS), targets.shape[1]), -np.inf)
     if design.is_body:
-        whole[:] = [k.log_bayes_factors(targets, freedom).max(0) for k in design.kernels_until()]
-    elif design.candidates:  # the pixels' descriptor is of the whole window alone
-        whole[-1] = np.max(
-            [r.log_bayes_factor(targets, freedom)[0] for *_, r in design.candidates], 0
-        )
+        whole[:] = [evidence_of(k.ridges, targets, freedom).max(0) for k in design.kernels_until()]
+    elif design.ridges:  # the pixels' descriptor is of the whole window alone
+        whole[-1] = evidence_of(design.ridges, targets, freedom).max(axis=0)
 
     def scan(stack: Any) -> np.ndarray:
         return log_bayes_factors(stack, Ridges.of(stack.cells(), stack.penalty), targets, freedom)

@@ -17,14 +17,6 @@ def shuffle_within(strata: np.ndarray, n_shuffles: int, rng: np.random.RandomSta
     return rows
 
 
-def within(values: np.ndarray, strata: np.ndarray) -> np.ndarray:
-    """Return values (n, ...) less the mean of their stratum."""
-    values = values.copy()
-    for stratum in np.unique(strata):
-        values[strata == stratum] -= values[strata == stratum].mean(axis=0)
-    return values
-
-
 def exchangeable(data: Dataset, *kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the strata and the pools of `shuffle_labels`, in which the codes `kept` (n,) stay."""
     athletes = combine(np.zeros_like(data.labels), data.groups)

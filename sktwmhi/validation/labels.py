@@ -75,3 +75,11 @@ def has_one_class(codes: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Tell, for each clip, whether all the clips that share its code share its label."""
     pairs = combine(codes, labels)
     return np.bincount(pairs)[pairs] == np.bincount(codes)[codes]
+
+
+def within(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return floats (n, ...) less the mean of the clips that share their code."""
+    values = values.copy()
+    for code in np.unique(codes):
+        values[codes == code] -= values[codes == code].mean(axis=0)
+    return values
