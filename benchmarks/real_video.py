@@ -8,7 +8,12 @@ import numpy as np
 from _common import hardware, real_clips, regenerate, table, target
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import RidgeClassifier
-from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, cross_val_predict
+from sklearn.model_selection import (
+    GroupKFold,
+    StratifiedGroupKFold,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import Bunch
@@ -18,7 +23,8 @@ from sktwmhi._base.parallel import map_clips
 from sktwmhi.motion.posture import resample
 from sktwmhi.tracks.skeleton import joints
 
-N_DRAWS = 3
+N_DRAWS, N_FEW = 3, 40
+STROKES = "backhand", "forehand", "serve"
 
 
 @cache
@@ -85,6 +91,28 @@ def classifiers() -> list[str]:
     return [shown(rows), f"{note} Measured on {hardware()}."]
 
 
+def few_of(strokes: Any, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return `count` clips of each stroke from half of the scenes, and its clips in the others."""
+    data, rng = tennis(), np.random.default_rng(seed)
+    members, scenes = np.array(strokes)[:, None] == data.target, np.unique(data.recordings)
+    while True:
+        known = np.isin(data.recordings, rng.permutation(scenes)[: len(scenes) // 2])
+        if all(own[known].sum() >= count and own[~known].any() for own in members):
+            train = [rng.choice(np.flatnonzero(own & known), count, False) for own in members]
+            return np.concatenate(train), np.flatnonzero(members.any(axis=0) & ~known)
+
+
+def few_clips() -> list[str]:
+    data, rows = tennis(), []
+    for title, strokes in (("Backhand, forehand, serve", STROKES), ("All seven", None)):
+        rows.append({"Strokes": title})
+        for count in (2, 4):
+            draws = [few_of(strokes or np.unique(data.target), count, s) for s in range(N_FEW)]
+            scores = cross_val_score(sk.MotionClassifier(), data.clips, data.target, cv=draws)
+            rows[-1][f"{count} clips of each"] = f"{scores.mean():.1%} ± {100 * scores.std():.0f}"
+    return [table(rows)]
+
+
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "The least populated class")
-    regenerate(__file__, {"classifiers": classifiers})
+    regenerate(__file__, {"classifiers": classifiers, "few-clips": few_clips})

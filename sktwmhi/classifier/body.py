@@ -16,13 +16,23 @@ from sklearn.utils.extmath import svd_flip
 
 from ..features.curves import seen_mean
 from ..tracks.skeleton import Skeleton
+from .actions import fit_actions
 from .inputs import BodyFeatures
 from .kernel import Kernels, distances
 from .measures import Usual, measures_of
 from .outcome import Outcome
 from .procrustes import seen_median, superimpose, usual_places
 from .ridge import Weights, take
-from .scan import FEWEST_TO_SCAN, Cells, PartScan, PartStack, handicapped, over_spans, scan_share_of
+from .scan import (
+    FEWEST_TO_SCAN,
+    Cells,
+    PartScan,
+    PartStack,
+    handicapped,
+    over_spans,
+    scan_share_of,
+    share_of,
+)
 
 WIDTH = 9  # values in a cell
 STILL = 0.01  # metres, or metres a second; a part that varies less is the tracker's noise
@@ -189,6 +199,11 @@ class BodyMember:
         The scan's cells, and a linear filter for each moment, if they were fitted.
     scan_share : float
         The scan's share of the scores.
+    actions : Member or None
+        A linear model of the whole action. It takes tracked clips that lack no moment, and is
+        not fitted for a tell.
+    actions_share : float
+        Its share of what the scan leaves to it and the kernels.
     """
 
     usual: np.ndarray
@@ -201,6 +216,8 @@ class BodyMember:
     scaling: Any
     scan: Any
     scan_share: float
+    actions: Any
+    actions_share: float
 
     @classmethod
     def fit(
@@ -217,9 +234,13 @@ class BodyMember:
         if cells and needs_scan:
             share = float(scan_share_of(cells.log_bayes_factor[-1], np.max(factors), freedom))
             evidence = np.maximum(evidence, cells.log_bayes_factor[-1])
+        actions, rival = None, -np.inf
+        if not always_scan and all(one.descriptors is not None for one in design.features):
+            actions, rival = fit_actions(design.features, targets, freedom, design.sample_weight)
+        actions_share = float(share_of(rival, np.max(factors), freedom))
         clips = design.curves[:, :, 0].copy(), design.poses, design.recordings
         known = design.usual, design.skeleton.names, *clips, design.scale
-        member = cls(*known, list(duals), scaling, scan, share)
+        member = cls(*known, list(duals), scaling, scan, share, actions, actions_share)
         vars(member)["_rows"] = design.views  # or they would be made again
         return member, cells, float(evidence)
 
@@ -243,6 +264,10 @@ class BodyMember:
         bodies = Bodies(features, self.usual)
         each = zip(self.kernels, self._rows_of(bodies), self._rows, strict=False)
         whole = _blend([duals.scores(distances(new, old)) for duals, new, old in each], bodies)
+        own = [i for i, one in enumerate(features) if one.descriptors is not None]
+        if self.actions and own:
+            (linear,) = self.actions.scores([features[i] for i in own])
+            whole[own] += self.actions_share * (linear - whole[own])
         if self.scan is None:
             return whole[None].astype(float)
         scores = over_spans(self._moments(bodies), self.scan.log_weights, [slice(None), *spans])

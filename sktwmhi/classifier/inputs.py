@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._base.cache import Arrays
 from .._base.parallel import map_clips
 from ..features.curves import joint_curves
 from ..features.flicks import FLICKS
 from ..features.moments import STEPS, Moments, filmed_moments, moments_of
 from ..features.motion import descriptor_needs, descriptor_of
-from ..features.pose import body_by_step, pose_vector
+from ..features.pose import body_by_step, body_descriptor, pose_vector
 from ..features.summary import Summary, summary_needs, summary_of
 from ..motion.posture import is_tracked
 from ..observation import BodyUse, Needs, Observation, map_observed, observe, with_athletes
@@ -34,6 +35,10 @@ class PixelFeatures(NamedTuple):
     filmed: np.ndarray = EVERY_MOMENT  #: (21,) the moments that the clip has
 
 
+def _descriptors(observation: Observation) -> Arrays:
+    return {"each": np.array([body_descriptor(track) for track in observation.athletes])}
+
+
 class BodyFeatures(NamedTuple):
     """The one or two people of one clip. Their values are NaN at a moment that it lacks."""
 
@@ -41,6 +46,7 @@ class BodyFeatures(NamedTuple):
     poses: np.ndarray  #: (n_people, d) pose vectors; d is 0 unless the tracker gave the joints
     skeleton: Skeleton
     flicks: np.ndarray | None = None  #: (21, 12 * n_people, 9), for a tell in footage
+    descriptors: np.ndarray | None = None  #: (n_people, d), if tracked whole and not for a tell
     recording: int = -1  #: a code that it shares with the clips whose usual pose is its own
 
     @classmethod
@@ -51,12 +57,13 @@ class BodyFeatures(NamedTuple):
         measured = observation.measured.get(FLICKS.measure)
         flicks = measured and np.concatenate(list(measured["values"]), axis=1) * has
         # A pose vector helps to tell whole actions apart, and would show how much a clip lacks.
+        tracks, descriptors = observation.athletes, None
         poses = np.zeros((len(curves), 0), np.float32)
-        if is_tracked(observation.athletes[0]):
-            poses = (
-                np.array([pose_vector(body_by_step(t)) for t in observation.athletes]) * has.min()
-            )
-        return cls(curves, poses, observation.athletes[0].skeleton, flicks)  # type: ignore[arg-type]
+        if is_tracked(tracks[0]):
+            poses = np.array([pose_vector(body_by_step(track)) for track in tracks]) * has.min()
+            if filmed.all() and flicks is None:
+                descriptors = observation.derive(_descriptors)["each"]
+        return cls(curves, poses, tracks[0].skeleton, flicks, descriptors)  # type: ignore[arg-type]
 
     def shifted(self, later: Callable[[np.ndarray], np.ndarray]) -> "BodyFeatures":
         """Return them at other times, given the function that shifts values (21, ...)."""

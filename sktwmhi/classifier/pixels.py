@@ -14,10 +14,9 @@ from scipy import linalg
 from ..features.motion import CLOCKS, learn_whitening, whiten
 from .inputs import PixelFeatures, is_crowded
 from .outcome import Outcome
-from .ridge import KernelRidge, Weights, mean_of, take, weigh
-from .scan import FEWEST_TO_SCAN, Cells, Scan, Stack, over_spans, scan_share_of
+from .ridge import LinearRidges, Weights, mean_of, take
+from .scan import FEWEST_TO_SCAN, Cells, PartScan, Scan, Stack, over_spans, scan_share_of
 
-PENALTIES = (0.1, 1, 10)
 SURE = 0.95  # if it predicts so many left-out clips this well, the scan is not needed
 CLIPS_TO_A_PATTERN = 10  # each pattern of lacking moments costs what one clip teaches
 
@@ -49,10 +48,6 @@ class Whitening:
         """Return the rows, shape (n, d)."""
         return whiten(_descriptors(features, len(self.mixes) > 1), self.mean, self.whitening)
 
-    def scanned(self, features: Sequence[PixelFeatures]) -> Sequence[PixelFeatures]:
-        """Return what the scan takes."""
-        return features
-
     def vectors(self, features: Sequence[PixelFeatures]) -> np.ndarray:
         """Return the crop's descriptors, shape (n, d)."""
         return np.array([one.descriptor.ravel() for one in features], np.float32)
@@ -82,7 +77,7 @@ class Design:
         self.clips = np.flatnonzero([one is not None for one in features])
         self.features = [one for one in features if one is not None]
         self.sample_weight = take(sample_weight, self.clips)
-        self.ridges: list[KernelRidge] = []  #: on the whole motion, for each mix and penalty
+        self.whole: LinearRidges | None = None
         self._stacks: list[Stack] = []
         if self.features[0].descriptor.size:  # beside a body there is none
             self._describe()
@@ -94,9 +89,7 @@ class Design:
         self.rows -= self.centre
         views = np.hsplit(self.rows, len(self.scaling.mixes[0]))
         _blind_to_shortness(views, np.array([one.filmed for one in self.features]))
-        grams = [view @ view.T for view in views]
-        mixed = np.tensordot(self.scaling.mixes, grams, 1)
-        self.ridges = [KernelRidge.of(g, p, self.sample_weight) for g in mixed for p in PENALTIES]
+        self.whole = LinearRidges(views, self.scaling.mixes, self.sample_weight)
 
     @property  # a cached_property would let only one thread at a time make any design's
     def stacks(self) -> list[Stack]:
@@ -107,7 +100,7 @@ class Design:
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """The fitted model of the pixels in an :class:`Ensemble`, or of the body in one of version 2.
+    """The fitted model of the pixels in an :class:`Ensemble`, or a linear one of the body.
 
     Attributes
     ----------
@@ -136,13 +129,9 @@ class Member:
     def fit(cls, design: Design, values: np.ndarray, outcome: Outcome, always_scan: bool) -> Self:
         """Fit to the design's values."""
         targets, freedom = outcome.targets(values), outcome.freedom
-        each, factors = weigh(design.ridges, targets, freedom)
-        mixes = np.repeat(design.scaling.mixes, len(PENALTIES), axis=0)
-        duals = np.tensordot(mixes.T, each, 1).astype(np.float32)
-        views = np.hsplit(design.rows, len(duals))
-        weights = np.concatenate([view.T @ dual for view, dual in zip(views, duals, strict=True)])
-
-        best, each_alone = design.ridges[factors.argmax()], np.arange(len(values))[:, None]
+        assert design.whole is not None
+        weights, factors = design.whole.fit(targets, freedom)
+        best, each_alone = design.whole.ridges[factors.argmax()], np.arange(len(values))[:, None]
         is_sure = outcome.skill(best.held_out(targets, each_alone), values) >= SURE
         needs_scan = not is_sure and len(values) >= FEWEST_TO_SCAN * (freedom + 1)
         scan, share = None, 0.0
@@ -155,13 +144,15 @@ class Member:
 
     def scores(self, features: Sequence[Any], spans: Sequence[slice] = ()) -> np.ndarray:
         """Return centred class scores (1 + len(spans), n, C): in all, then by spans of moments."""
-        whole, scanned = np.zeros(()), features
+        whole = np.zeros(())
         if self.scaling is not None:
-            rows, scanned = self.scaling.rows(features), self.scaling.scanned(features)
+            rows = self.scaling.rows(features)
             whole = np.array([row @ self.weights for row in rows], float) + self.bias
         if self.scan is None:
             return whole[None]
-        moments = self.scan.scores(scanned) * np.transpose([f.filmed for f in features])[..., None]
+        is_body = isinstance(self.scan, PartScan)  # of version 2
+        moments = self.scan.scores(np.array([f.values for f in features]) if is_body else features)
+        moments *= np.transpose([one.filmed for one in features])[..., None]
         scores = over_spans(moments, self.scan.log_weights, [slice(None), *spans])
         scores[0] = (1 - self.scan_share) * whole + self.scan_share * scores[0]
         return scores

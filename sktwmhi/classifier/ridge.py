@@ -15,6 +15,7 @@ from scipy.special import softmax
 Weights = np.ndarray | None  #: (n,) of the clips, above 0; or None if they count alike
 
 TEMPERATURE = 3  # tempers the Bayes factors, so that the runners-up count too
+PENALTIES = 0.1, 1, 10  # of a linear ridge on the whole motion
 
 
 def take(sample_weight: Weights, indices: np.ndarray) -> Weights:
@@ -142,3 +143,18 @@ def weigh(
     each = np.array([ridge.weights(targets) for ridge in ridges])
     each *= softmax(factors / (TEMPERATURE * freedom))[:, None, None]
     return each, factors
+
+
+class LinearRidges:
+    """Ridge regressions on v centred views (n, d) of some clips, for each mix (v,) and penalty."""
+
+    def __init__(self, views: Sequence[np.ndarray], mixes: Any, sample_weight: Weights) -> None:
+        grams = np.tensordot(mixes, [view @ view.T for view in views], 1)
+        self.ridges = [KernelRidge.of(gram, p, sample_weight) for gram in grams for p in PENALTIES]
+        self.views, self.mixes = views, np.repeat(mixes, len(PENALTIES), axis=0)
+
+    def fit(self, targets: np.ndarray, freedom: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return their mean weights (v * d, C) by the evidence, and each one's log Bayes factor."""
+        each, factors = weigh(self.ridges, targets, freedom)
+        duals = np.tensordot(self.mixes.T, each, 1).astype(np.float32)
+        return np.concatenate([v.T @ d for v, d in zip(self.views, duals, strict=True)]), factors

@@ -1,40 +1,21 @@
 """The body as the models of format version 2 saw it. They predict with this, and none is fitted."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from .._base.cache import Arrays
 from .._base.errors import ClipError
 from ..features.flicks import FLICKS
-from ..features.gradients import DIRECTIONS, GRID, gradient_histograms
 from ..features.moments import LAG, STEPS, WIDTH
-from ..features.pose import TRACKED, WINDOWS, body_by_step, pose_vector
-from ..importance import WindowImportance, even_windows
-from ..motion.figures import draw_figures
+from ..features.pose import body_descriptor
+from ..importance import WindowImportance
 from ..motion.posture import facing, parts_of, turn
-from ..motion.record import ALL_STEPS, LAST_STEP
+from ..motion.record import LAST_STEP
 from ..observation import Observation
-from ..templates.formulas import listed_history
 from ..tracks.skeleton import PARTS
 from ..tracks.track import Track
-
-SIDE, VIEWS = 64, ("front", "side")
-BODY_SIZES = [*TRACKED.sizes, *[WINDOWS * DIRECTIONS * GRID**2] * len(VIEWS)]
-
-
-def body_descriptor(track: Track) -> np.ndarray:
-    """Return the blocks of `BODY_SIZES`: a pose vector, and TW-MHIs of the turned figure."""
-    world = body_by_step(track)
-    blocks, windows = [pose_vector(world)], even_windows(WINDOWS)
-    for view in VIEWS:
-        pixels = [np.flatnonzero(figure) for figure in draw_figures(world, view, SIDE)]
-        histories = [listed_history(pixels, k(ALL_STEPS), (SIDE, SIDE)) for k in windows]
-        blocks.append(np.sqrt(gradient_histograms(np.array(histories))).ravel())
-    return np.concatenate(blocks, dtype=np.float32)
 
 
 def _moment(track: Track, weights: np.ndarray) -> np.ndarray:
@@ -89,27 +70,3 @@ class DescribedBody(NamedTuple):
     def shifted(self, later: Callable[[np.ndarray], np.ndarray]) -> "DescribedBody":
         """Return them at other times, given the function that shifts values (21, ...)."""
         return self._replace(values=later(self.values))
-
-
-@dataclass(frozen=True, eq=False)
-class Balance:
-    """The scaling of a `Member` that sees a `DescribedBody`."""
-
-    mean: np.ndarray  #: (n_people, d)
-    factors: np.ndarray  #: (n_people, d)
-
-    def rows(self, features: Sequence[DescribedBody]) -> np.ndarray:
-        """Return the rows, shape (n, d). Two people come with their sum."""
-        views = (np.array([one.descriptors for one in features]) - self.mean) * self.factors
-        if len(self.mean) > 1:
-            views = np.concatenate([views, views.sum(axis=1, keepdims=True) * 0.5**0.5], axis=1)
-        return views.reshape(len(features), -1)
-
-    def scanned(self, features: Sequence[DescribedBody]) -> np.ndarray:
-        """Return what the scan takes."""
-        return np.array([one.values for one in features])
-
-    def vectors(self, features: Sequence[DescribedBody]) -> np.ndarray:
-        """Return the descriptors (n, d) with each block at length 1."""
-        blocks = (np.hsplit(one.descriptors, np.cumsum(BODY_SIZES)[:-1]) for one in features)
-        return np.array([np.hstack(list(map(normalize, own))).ravel() for own in blocks])

@@ -11,19 +11,23 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._base.docs import fill_doc
 from ..importance import even_windows
+from ..motion.figures import draw_figures
 from ..motion.posture import MAIN, bones, facing, resample, standard_body, turn
 from ..motion.record import ALL_STEPS, LAST_STEP
 from ..observation import ClipEstimator, Needs, Observation, training_clips
+from ..templates.formulas import listed_history
 from ..tracks.skeleton import JOINTS, Skeleton
 from ..tracks.track import Track
 from ..video.joints import is_flat
 from ..video.window import Window
+from .gradients import DIRECTIONS, GRID, gradient_histograms
 
 ATHLETE = Needs(roles=(None,))  #: whoever a clip follows, or else does the action
 WINDOWS = 6
 STILL = 0.02  # metres; a joint that varies less than this is the tracker's noise
 LENGTH = 3  # of a typical row, which suits the default penalties of scikit-learn's linear models
 MOST_PAIRED = 40  # joints between which distances are taken, since those grow as the square
+SIDE, VIEWS = 64, ("front", "side")  # of the figure in a `body_descriptor`
 
 _MOMENTS = [f"{clock} {i + 1}/{WINDOWS}" for clock in ("time", "progress") for i in range(WINDOWS)]
 
@@ -76,6 +80,7 @@ def layout_of(track: Track) -> PoseLayout:
 
 
 TRACKED = pose_layout()
+BODY_SIZES = [*TRACKED.sizes, *[WINDOWS * DIRECTIONS * GRID**2] * len(VIEWS)]
 
 
 def body_by_step(track: Track) -> np.ndarray:
@@ -113,6 +118,17 @@ def pose_vector(
     blocks = [np.tensordot(weights, series, 1) for series in (position, direction, ways, distance)]
     blocks.append(np.log(position.std(axis=0) + STILL))
     return np.concatenate([block.ravel() for block in blocks], dtype=np.float32)
+
+
+def body_descriptor(track: Track) -> np.ndarray:
+    """Return the blocks of `BODY_SIZES`: a pose vector, and TW-MHIs of the turned figure."""
+    world = body_by_step(track)
+    blocks, windows = [pose_vector(world)], even_windows(WINDOWS)
+    for view in VIEWS:
+        pixels = [np.flatnonzero(figure) for figure in draw_figures(world, view, SIDE)]
+        histories = [listed_history(pixels, k(ALL_STEPS), (SIDE, SIDE)) for k in windows]
+        blocks.append(np.sqrt(gradient_histograms(np.array(histories))).ravel())
+    return np.concatenate(blocks, dtype=np.float32)
 
 
 def learn_balance(vectors: np.ndarray, sizes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:

@@ -51,10 +51,11 @@ SCHEMA = {
     "Centres": _entry("classifier.novelty", "means sizes limit"),
     "Member": _entry("classifier.pixels", "scaling weights bias scan scan_share"),
     "Whitening": _entry("classifier.pixels", "mean whitening"),
-    "Balance": _entry("classifier.version_2", "mean factors"),
+    "Balance": _entry("classifier.actions", "mean factors"),
     "BodyMember": _entry(
         "classifier.body",
-        "usual names places poses recordings scale kernels scaling scan scan_share",
+        "usual names places poses recordings scale kernels scaling scan scan_share "
+        "actions actions_share",
     ),
     "Usual": _entry("classifier.measures", "median spread weights width"),
     "Duals": _entry("classifier.kernel", "widths weights bias"),

@@ -66,7 +66,7 @@ def _whole(
         for weights in np.atleast_2d(template._weights(ALL_STEPS))
     ]
     rows = normalize(np.stack(channels, axis=1).reshape(len(task.values), -1))
-    rows = np.linalg.qr(rows.T, "r").T  # the same inner products, in at most n columns
+    rows = np.linalg.qr(rows.T).R.T  # the same inner products, in at most n columns
     scores = np.concatenate([task.fit(rows[None], PENALTY, *fold).scores for fold in task.folds])
     return Candidate.of(name, template, departures, scores, task)
 

@@ -42,8 +42,8 @@ def _factors(
     whole = np.full((len(STEPS), targets.shape[1]), -np.inf)
     if design.is_body:
         whole[:] = [evidence_of(k.ridges, targets, freedom).max(0) for k in design.kernels_until()]
-    elif design.ridges:  # the pixels' descriptor is of the whole window alone
-        whole[-1] = evidence_of(design.ridges, targets, freedom).max(axis=0)
+    elif design.whole:  # the pixels' descriptor is of the whole window alone
+        whole[-1] = evidence_of(design.whole.ridges, targets, freedom).max(axis=0)
 
     def scan(stack: Any) -> np.ndarray:
         return log_bayes_factors(stack, Ridges.of(stack.cells(), stack.penalty), targets, freedom)

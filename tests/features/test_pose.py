@@ -6,8 +6,7 @@ from stick_people import film, lose, stand_in, stick_track
 from toy_clips import sliding_bars
 
 from sktwmhi import BodyMask, FormMap, MotionClassifier, PoseFeatures, load_model, save_model
-from sktwmhi.classifier.version_2 import BODY_SIZES, body_descriptor
-from sktwmhi.features.pose import learn_balance
+from sktwmhi.features.pose import BODY_SIZES, body_descriptor, learn_balance
 
 CHANGES = [{"yaw": 160}, {"size": 0.6}, {"pan": 300}, {"fps": 15}, {"fps": 120}]
 

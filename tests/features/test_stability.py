@@ -7,8 +7,9 @@ from mock_athletes import HIDDEN, SIDES_CONFUSED, AthleteNetworks, film, stroke
 from observed import descriptor_of, moments_of, postures_of
 
 from sktwmhi import AthleteDifference, BodyMask, Clip, PoseFeatures, TemplateBank, track_athlete
-from sktwmhi.classifier.version_2 import body_descriptor, body_moments
+from sktwmhi.classifier.version_2 import body_moments
 from sktwmhi.features.flicks import flicks, part_paths
+from sktwmhi.features.pose import body_descriptor
 from sktwmhi.observation import FrameSource
 
 CLIP = Clip(figure(np.random.default_rng(0), twitch=[12], shift=(0, 0)))
