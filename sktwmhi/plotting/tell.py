@@ -37,12 +37,12 @@ def warn_if_confounded(tell: Tell, ax: Axes) -> None:
         ax.set_title(WARNING, color=ORANGE, size=10)
 
 
-def _legend_below(ax: Axes, columns: int = 3) -> None:
+def _legend_below(ax: Axes) -> None:
     ax.legend(
         loc="upper center",
         bbox_to_anchor=(0.44, 0),
         borderaxespad=3.2,
-        ncols=columns,
+        ncols=2,
         frameon=False,
         columnspacing=0.8,
         handlelength=1.2,
@@ -78,7 +78,7 @@ def plot_early(tell: Tell, ax: Axes | None = None) -> Axes:
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.spines[["top", "right"]].set_visible(False)
     warn_if_confounded(tell, ax)
-    _legend_below(ax, 2)
+    _legend_below(ax)
     return ax
 
 
@@ -99,7 +99,7 @@ def plot_when(tell: Tell, ax: Axes | None = None) -> Axes:
         if np.ptp(k := tell.importance(ALL_STEPS)):  # it has no unit, so it stays below the line
             x = tell.clock.axis(ALL_STEPS)
             ax.fill_between(x, 0.25 * k, color=ORANGE, alpha=0.4, linewidth=0, label="Importance")
-    _legend_below(ax, 2)
+    _legend_below(ax)
     return ax
 
 
@@ -198,7 +198,7 @@ def plot_cue(tell: Tell, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(x[0], x[-1]), xlabel=tell.clock.label)
     ax.set_ylabel(f"{part}: cm {way}" if cue.height else f"{part}: {way}\n(% of body height)")
     ax.spines[["top", "right"]].set_visible(False)
-    _legend_below(ax, 2)
+    _legend_below(ax)
     warn_if_confounded(tell, ax)
     return ax
 

@@ -23,7 +23,7 @@ from .find import body_of, check_settings, find_tell
 from .looks import report_needs
 from .result import Tell
 from .since import Change
-from .verdict import is_about_a_tell, percent, rivals
+from .verdict import percent, rivals
 
 _OPTIONAL = ("target", "groups", "recordings", "order", "order_source")
 
@@ -169,13 +169,10 @@ def _team_verdict(analysis: Analysis) -> str:
     tells = analysis.tells
     if analysis.auc is None:
         return "No athlete has clips enough to be scored. Film each class several times."
-    clear, doubtful, confounded = 0, 0, 0
-    for finding in analysis.findings:
-        if finding.tell is not None and rivals(finding.tell):
-            confounded += 1
-        elif finding.tell is not None and finding.tell.found:
-            clear, doubtful = clear + finding.confirmed, doubtful + (not finding.confirmed)
-    thing = "tell" if all(map(is_about_a_tell, tells)) else "difference between the classes"
+    clean = [one for one in analysis.findings if one.tell and not rivals(one.tell)]
+    clear, confounded = sum(one.confirmed for one in clean), len(tells) - len(clean)
+    doubtful = sum(one.tell.found for one in clean if one.tell) - clear
+    thing = "tell" if all(t.clock.leads_up for t in tells) else "difference between the classes"
     thing = f"link to the {tells[0].settings['outcome']}" if tells[0].measured else thing
     total = len(analysis.findings)
     first = f"A {thing} was found for {clear} of {total} athletes"
@@ -354,30 +351,20 @@ def analyze(
         )
     data.clips = training_clips(data.clips)
     settings["body"] = use = body_of(data.clips, body, n_jobs, report_needs())
+    rows = {str(one): np.flatnonzero(data.groups == one).tolist() for one in athletes}
+    sets = {athlete: select_clips(data, own) for athlete, own in rows.items()}
     if across_athletes or not athletes:
         findings = [_examine(data, None, across_athletes, settings)]
+    elif on_workers():
+        needs = with_athletes(use, report_needs())
+        try_observed(bool, data.clips, needs, n_jobs, "Reading clips")
+        tasks = (
+            delayed(_examine_elsewhere)([entries_of(c, needs) for c in s.clips], s, name, settings)
+            for name, s in sets.items()
+        )
+        findings = list(share_out(tasks, "Athletes", len(sets)))
     else:
-        rows = {str(one): np.flatnonzero(data.groups == one).tolist() for one in athletes}
-        sets = {athlete: select_clips(data, own) for athlete, own in rows.items()}
-        if on_workers():
-            try_observed(
-                bool,
-                data.clips,
-                needs := with_athletes(use, report_needs()),
-                n_jobs,
-                "Reading clips",
-            )
-            tasks = (
-                delayed(_examine_elsewhere)(
-                    [entries_of(c, needs) for c in own.clips], own, name, settings
-                )
-                for name, own in sets.items()
-            )
-            findings = list(share_out(tasks, "Athletes", len(sets)))
-        else:
-            findings = [
-                _examine(sets[name], name, False, settings) for name in progress(sets, "Athletes")
-            ]
+        findings = [_examine(sets[one], one, False, settings) for one in progress(sets, "Athletes")]
     if all(finding.classifier is None for finding in findings):
         n_pairs = len(athletes and set(zip(data.groups, data.target, strict=True)))
         raise InputError(

@@ -19,6 +19,7 @@ from ..observation.appearance import FIRST
 from ..validation.folds import Folds
 from .looks import Looks
 from .permutation import shuffled_targets
+from .scoring import Scorer
 from .statistics import either
 
 MATERIAL = 0.5  # a clue matters if it gets this share of the motion's lead over chance
@@ -144,6 +145,11 @@ class Trials:
     def targets(self) -> np.ndarray:
         """The true targets, shape (n, C)."""
         return self.outcome.targets(self.shuffles[0])
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """What scores held-out judgements against the same shuffles."""
+        return Scorer(self.shuffles)
 
     @cached_property
     def _shuffled(self) -> np.ndarray:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import binom, norm
+from scipy.stats import binom, norm, rankdata
+from sklearn.metrics.cluster import contingency_matrix
 
+from ..validation.labels import has_one_class, within
 from .clues import Clue, Trials
-from .scoring import Scorer
 
 DESCRIPTIONS = {
     "still": "the still picture",
@@ -81,10 +82,11 @@ def _lead(auc: float) -> float:
     return float(norm.cdf(norm.ppf(auc) / 2**0.5)) - 0.5
 
 
-def judge(name: str, clue: Clue, trials: Trials, scorer: Scorer, motion: np.ndarray) -> Confound:
+def judge(name: str, clue: Clue, trials: Trials, motion: np.ndarray) -> Confound:
     """Try a clue alone, and set it beside `motion`, the held-out judgements from the motion."""
     if (tried := trials.run(clue)) is None:
         return cleared(name)
+    scorer = trials.scorer
     score, lead = scorer.score(tried.judged), _lead(scorer.auc(motion))
     confounds = tried.stands_out and _lead(score.auc) >= clue.material * max(lead, 0.1)
     guesses = scorer.predictions(motion), scorer.predictions(tried.judged)
@@ -118,12 +120,21 @@ def recording_confound(labels: np.ndarray, recordings: np.ndarray, held_out: boo
 
     That is no threat if whole recordings were `held_out`, or if the recordings mix the classes.
     """
-    counts = np.zeros((recordings.max() + 1, labels.max() + 1))
-    np.add.at(counts, (recordings, labels), 1)
-    guesses = counts.argmax(axis=1)[recordings]
-    is_mixed = np.count_nonzero(counts, axis=1)[recordings] > 1
-    confounds = bool(not held_out and is_mixed.mean() < 0.5)
-    accuracy = float(np.mean(guesses == labels))
-    return Confound(
-        "recording", DESCRIPTIONS["recording"], accuracy, None, confounds, not confounds
+    confounds = bool(not held_out and has_one_class(recordings, labels).mean() > 0.5)
+    accuracy = float(contingency_matrix(recordings, labels).max(axis=1).sum() / len(labels))
+    return replace(
+        cleared("recording"), accuracy=accuracy, confounds=confounds, motion_adds=not confounds
     )
+
+
+def drifts(order: np.ndarray, labels: np.ndarray, scores: np.ndarray) -> bool:
+    """Tell whether a drift along `order` explains the held-out class `scores` (n, C).
+
+    A drift makes the whole gap between the classes when their inner trend is carried on, and a tell
+    makes none of it, so the nearer of the two is taken. To ask that the trend be significant would
+    favour the tell: in two blocks, the trend has only a third of the gap's evidence.
+    """
+    time = rankdata(order) - (len(order) + 1) / 2
+    inner, gaps = within(time, labels), scores - within(scores, labels) - scores.mean(axis=0)
+    slope = inner @ scores / max(inner @ inner, 1e-12)
+    return bool((time - inner) @ gaps @ slope > np.square(gaps).sum() / 2)

@@ -13,7 +13,7 @@ from ..motion.posture import bones, facing, is_tracked, middles, parts_of, resam
 from ..motion.record import ALL_STEPS, LAST_STEP
 from ..tracks.skeleton import BLAZEPOSE, Skeleton
 from ..tracks.track import Track
-from ..validation.labels import has_one_class
+from ..validation.labels import has_one_class, within
 
 #: The athlete's own axes, the picture's, and the height against the head's instead of the hips'.
 AXES = ("left", "up", "forward", "right in the picture", "up in the picture", "up from the head")
@@ -157,15 +157,13 @@ def gap(values: np.ndarray, inside: np.ndarray, strata: np.ndarray) -> Gap:
     Clips are compared within their athlete and recording. If none of those holds both kinds, each
     counts as one piece of evidence.
     """
-    flat, x = values.reshape(len(values), -1), inside.astype(float)
-    members = np.unique(strata)[:, None] == strata
-    means = members / members.sum(axis=1, keepdims=True)
+    both = np.c_[inside.astype(float), values.reshape(len(values), -1)]
+    _, firsts = np.unique(strata, return_index=True)
+    centred, freedom = within(both, strata), len(both) - len(firsts) - 1
     if has_one_class(strata, inside.astype(int)).all():
-        flat, x, freedom = means @ flat, means @ x, len(means) - 2
-        flat, x = flat - flat.mean(axis=0), x - x.mean()
-    else:
-        flat, x = (v - members.T @ (means @ v) for v in (flat, x))
-        freedom = len(x) - len(means) - 1
+        means, freedom = (both - centred)[firsts], len(firsts) - 2
+        centred = means - means.mean(axis=0)
+    x, flat = centred[:, 0], centred[:, 1:]
     size = x @ flat / max(x @ x, 1e-12)
     variance = (
         np.square(flat - np.outer(x, size)).sum(axis=0) / max(freedom, 1e-9) / max(x @ x, 1e-12)
@@ -265,16 +263,10 @@ def measured_cue(
         return None
     _, label, brief, (index, axis), gaps = max(found, key=lambda one: one[0])
     size, error, margin = (float(v[index, axis]) for v in (gaps.size, gaps.error, gaps.margin))
-    return Cue(
-        label,
-        **about(courses, labels, index, axis, skeleton),
-        sign=1 if size > 0 else -1,
-        step=step,
-        brief=brief,
-        share=size,
-        share_error=error,
-        share_interval=(size - margin, size + margin),
-    )
+    interval, sign = (size - margin, size + margin), 1 if size > 0 else -1
+    cue = Cue(label, axis=AXES[axis], sign=sign, step=step, brief=brief)
+    cue = replace(cue, share=size, share_error=error, share_interval=interval)
+    return at_point(cue, index, courses, labels, skeleton)
 
 
 def plainest_step(
@@ -299,18 +291,13 @@ def mean_posture(courses: np.ndarray, person: int, skeleton: Skeleton) -> np.nda
     return own.mean(axis=0, dtype=float).reshape(len(STEPS), -1).round(4)
 
 
-def about(
-    courses: np.ndarray, labels: np.ndarray, index: int, axis: int | None, skeleton: Skeleton
-) -> dict:
-    """Return the fields of a `Cue` for a point and one of the `AXES`, or else its height."""
-    shown = axis if axis is not None else 1 if courses[..., 1].any() else 4
-    own = [courses[labels == c, :, index, shown] for c in range(labels.max() + 1)]
+def at_point(
+    cue: Cue, index: int, courses: np.ndarray, labels: np.ndarray, skeleton: Skeleton
+) -> Cue:
+    """Return the cue with a point's name, and its course along the cue's axis or else upward."""
+    axis = AXES.index(cue.axis or ("up" if courses[..., 1].any() else "up in the picture"))
+    own = [courses[labels == c, :, index, axis] for c in range(labels.max() + 1)]
+    mean, spread = (np.array([of(one, axis=0) for one in own]) for of in (np.mean, np.std))
     person, point = divmod(int(index), len(names := list(points_of(skeleton))))
-    return {
-        "part": names[point],
-        "person": person,
-        "axis": None if axis is None else AXES[axis],
-        "mean": np.array([one.mean(axis=0) for one in own]),
-        "spread": np.array([one.std(axis=0) for one in own]),
-        "posture": mean_posture(courses, person, skeleton),
-    }
+    posture = mean_posture(courses, person, skeleton)
+    return replace(cue, part=names[point], person=person, mean=mean, spread=spread, posture=posture)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..tracks.skeleton import Skeleton
 from .cue import Cue
 from .measurements import Measurements
-from .verdict import is_about_a_tell, join
+from .verdict import join
 
 # For each axis, the words for less and more of it: as a place, and as a way to move.
 PLACES = {
@@ -57,7 +57,7 @@ def _sides(tell: Measurements, cue: Cue) -> tuple[str, str]:
         outcome = tell.settings["outcome"]
         return f"In the half of the clips with the {tell.classes[label]} {outcome}", "in the others"
     names = [str(name) for name in tell.classes]
-    is_before = is_about_a_tell(tell) and tell.clock.seconds(cue.step or 0) >= 0
+    is_before = tell.clock.leads_up and tell.clock.seconds(cue.step or 0) >= 0
     own, *others = (f'{"before" if is_before else "in"} "{n}"' for n in [names.pop(label), *names])
     return own[0].upper() + own[1:], others[0] if len(others) == 1 else "in the other classes"
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import linalg
@@ -15,11 +16,9 @@ from ..observation import Observation
 from ..validation.dataset import Dataset
 from ..validation.folds import CLIPS
 from .clues import Clue, Trials, build_of, clues_of, proportions_of
-from .confounds import Confound, cleared, judge, of_the_picture, recording_confound
-from .drift import drifts
+from .confounds import Confound, cleared, drifts, judge, of_the_picture, recording_confound
 from .looks import Looks
 from .permutation import PermutationTest
-from .scoring import Scorer
 from .time_axis import TimeAxis
 from .timing import body_moments, lags_of, pixel_moments
 
@@ -58,11 +57,7 @@ def other_explanations(
 
     `test` is None if the motion showed no difference. Otherwise `seen` holds any athletes' tracks.
     """
-    scorer = Scorer(trials.shuffles)
-
-    def tried(name: str, clue: Clue) -> Confound:
-        return judge(name, clue, trials, scorer, held.judged)
-
+    tried = partial(judge, trials=trials, motion=held.judged)
     clues = clues_of(summaries, looks, designs.body is not None)
     if designs.body and data.clips[0].is_track and data.groups is None:  # a track has no clothes
         clues["person"] = proportions_of(designs.body)
@@ -86,10 +81,10 @@ def other_explanations(
     targets = trials.outcome.targets(data.values[(design := designs.main).clips])
     # Joints move smoothly, so a shift shows better in them than in the pixels.
     moments = pixel_moments(design) if isinstance(design, Design) else body_moments(design, seen)
-    lags = lags_of(moments, targets)
-    if lags.share >= SHIFTED and test.breadth >= BROAD:
+    lags, share = lags_of(moments, targets)
+    if share >= SHIFTED and test.breadth >= BROAD:
         steps = np.zeros(len(data.clips))
-        steps[design.clips] = lags.steps
+        steps[design.clips] = lags
         timing = replace(tried("timing", Clue(steps)), confounds=True, motion_adds=False)
         return [*confounds, timing], steps
     # Without a body, a stance can't be told from a build. One motion that differs a little

@@ -39,15 +39,7 @@ from .permutation import permutation_test
 from .result import Tell
 from .scoring import Scorer
 from .sheet import extents
-from .statistics import (
-    classes_of,
-    detectable,
-    exchangeable,
-    n_independent,
-    response,
-    scarce,
-    shuffle_labels,
-)
+from .statistics import classes_of, detectable, n_independent, response, scarce, shuffled_values
 from .time_axis import TimeAxis
 from .verdict import caution
 from .when import find_times, led_by
@@ -96,10 +88,8 @@ def _among_equally_short(trials: Trials, data: Dataset, summaries: Sequence[Summ
     lacking = np.array([np.ceil(np.sum(~filmed_moments(one)) / REACH) for one in summaries], int)
     if not np.ptp(lacking):
         return trials
-    shuffles = shuffle_labels(
-        data.labels, *exchangeable(data, lacking), len(trials.shuffles) - 1, trials.rng
-    )
-    return replace(trials, shuffles=data.classes[shuffles] if data.measured else shuffles)
+    shuffles = shuffled_values(data, lacking, len(trials.shuffles) - 1, trials.rng)
+    return replace(trials, shuffles=shuffles)
 
 
 def _repeats(data: Dataset, cv: int, rng: np.random.RandomState) -> tuple[list[Folds], str]:
@@ -128,9 +118,6 @@ def _how_accurate(data: Dataset, held: HeldOut, scorer: Scorer, alpha: float) ->
         if np.array_equal(held.judged, held.alone)
         else {"accuracy": alone.accuracy, "auc": alone.auc},
         "accuracy": score.accuracy,
-        "balanced_accuracy": score.auc
-        if data.measured
-        else scorer.recalls(held.judged).mean().item(),
         "interval": (score.low, score.high),
         "majority": scorer.guessing,
         "detectable": detectable(
@@ -253,13 +240,12 @@ def find_tell(
         warnings.warn(note, stacklevel=2)
 
     (repeats, held_out), known = _repeats(data, cv, rng), known_strata(table := table.iloc[kept])
-    shuffles = shuffle_labels(data.labels, *exchangeable(data, known), n_permutations, rng)
-    shuffles = data.classes[shuffles] if data.measured else shuffles
-    trials, scorer = Trials(outcome_of(data), shuffles, repeats[0], alpha, rng), Scorer(shuffles)
+    shuffles = shuffled_values(data, known, n_permutations, rng)
+    trials = Trials(outcome_of(data), shuffles, repeats[0], alpha, rng)
     elsewhere = None
     if looks[0].moving.size:
         moving, equal = _moving(summaries, looks), _among_equally_short(trials, data, summaries)
-        elsewhere = find_elsewhere(moving[1], equal, scorer)
+        elsewhere = find_elsewhere(moving[1], equal, trials.scorer)
         # A tracked body is cut out in each clip, so only what passes over it is left to avoid.
         if own.avoid is None and (elsewhere or not use):
             own.set_params(
@@ -273,7 +259,7 @@ def find_tell(
     test = permutation_test(designs, model.ensemble_, shuffles, known, n_jobs)
     clock = TimeAxis.of(data.clips, summaries, reaction)
     lag = LAG + max(own.interval, 1 / clock.fps) / 2 * LAST_STEP / clock.duration
-    times = find_times(scorer, held, test, lag, alpha, clock.in_time(STEPS))
+    times = find_times(trials.scorer, held, test, lag, alpha, clock.in_time(STEPS))
     significant = times.earliest is not None
 
     labels = classes_of(data)
@@ -302,8 +288,8 @@ def find_tell(
     tell = Tell(
         significant=significant,
         p_value=float(times.early.p_values[-1]),
-        **_how_accurate(data, held, scorer, alpha),
-        known=what_is_added(table, held, trials, scorer) if table.shape[1] else None,
+        **_how_accurate(data, held, trials.scorer, alpha),
+        known=what_is_added(table, held, trials) if table.shape[1] else None,
         **times._asdict(),
         **extents(data.clips, looks),
         **coaching._asdict(),

@@ -14,7 +14,6 @@ from .._base.errors import InputError
 from ..classifier.held_out import HeldOut
 from ..validation.labels import combine
 from .clues import Trials
-from .scoring import Scorer
 
 LEVELS = 8  # a column of numbers with more values than this is continuous
 CLIPS_TO_A_BIN = 5
@@ -99,11 +98,11 @@ def known_strata(table: pd.DataFrame) -> np.ndarray:
     return combine(strata, bins)
 
 
-def what_is_added(table: pd.DataFrame, held: HeldOut, trials: Trials, scorer: Scorer) -> Known:
+def what_is_added(table: pd.DataFrame, held: HeldOut, trials: Trials) -> Known:
     """Predict the outcome from the covariates, without and with the motion's held-out scores."""
     codes, numbers = _parted(table)
     levels = [np.eye(own.max() + 1)[own] for own in [*codes, known_strata(table)]]
-    known, scores = np.hstack([numbers, *levels]), []
+    known, scorer, scores = np.hstack([numbers, *levels]), trials.scorer, []
     for columns in (known, np.hstack([known, 3 * scale(held.scores)])):
         ridge = Ridge(max(columns.var(axis=0).sum(), 1e-9))
         predicted = cross_val_predict(ridge, columns, trials.targets, cv=trials.folds)

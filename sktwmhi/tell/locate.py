@@ -18,9 +18,10 @@ from ..features.moments import CANVAS, STEPS
 from ..motion.posture import parts_of, resample
 from ..motion.record import LAST_STEP
 from ..observation import Observation
+from ..validation.labels import within
 from .cue import (
     Cue,
-    about,
+    at_point,
     contrasts,
     gap,
     index_of,
@@ -42,21 +43,22 @@ class Evidence(NamedTuple):
     """The clips, and the log Bayes factor of each design's cells at each moment."""
 
     observations: list[Observation]  #: with the athletes, where the body is used
-    courses: np.ndarray  #: (n, 41, p, 6) of those athletes
+    courses: np.ndarray  #: (n, 41, p, 7) of those athletes
     labels: np.ndarray  #: (n,) classes, or the halves of a measurement
     strata: np.ndarray
     cells: dict[Any, list[np.ndarray]]
     luck: float  #: the best of them all, in the median shuffle
 
 
+def _between(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Return the variance (...) of values (n, ...) that lies between the classes."""
+    return np.var(values - within(values, labels), axis=0)
+
+
 def _separation(pictures: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Return how far apart the classes lie in each bin, against how much each class varies."""
-    pictures = pictures.astype(np.float32)
-    classes, labels = np.unique(labels, return_inverse=True)
-    means = np.array([pictures[labels == label].mean(axis=0) for label in range(len(classes))])
-    between = np.square(means[labels] - pictures.mean(axis=0)).mean(axis=0)
-    within = np.square(pictures - means[labels]).mean(axis=0)
-    return (between / (within + 4 * within.mean() + 1)).sum(axis=2)
+    inner = within(pictures := pictures.astype(np.float32), labels).var(axis=0)
+    return (_between(pictures, labels) / (inner + 4 * inner.mean() + 1)).sum(axis=2)
 
 
 def near(peak: float) -> list[int]:
@@ -121,13 +123,11 @@ def _pixel_way(
     row, column = stack.corners[factors[moment].argmax()]
     cell = stack.pictures[:, row : row + CELL, column : column + CELL]
     ways = np.square(cell, dtype=float).mean(axis=(1, 2)) @ [[1, 0], [-1, 0], [0, -1], [0, 1]]
-    return Cue(*_surest_way(ways[:, None], labels, np.zeros_like(labels)), step=peak)
+    return _surest_way(ways[:, None], labels, np.zeros_like(labels), peak)
 
 
-def _surest_way(
-    ways: np.ndarray, labels: np.ndarray, strata: np.ndarray
-) -> tuple[int, None, int, str | None, int]:
-    """Return the first fields of a `Cue`, given tries (n, m, 2) at a motion right and up."""
+def _surest_way(ways: np.ndarray, labels: np.ndarray, strata: np.ndarray, step: float) -> Cue:
+    """Return the cue of a class and a way, given tries (n, m, 2) at a motion right and up."""
     gaps = {label: gap(ways, labels == label, strata) for label in contrasts(labels)}
     label = min(gaps, key=lambda label: gaps[label].p_value.min())
     p_values, sizes = gaps[label].p_value, gaps[label].size
@@ -135,7 +135,7 @@ def _surest_way(
     axis = ("right in the picture", "up in the picture")[way]
     # Just before and after a flick its measure has the other sign, surely but at half the size.
     sign = int(np.sign(max(sizes[:, way], key=abs)))
-    return label, None, 0, axis if p_values.min() <= SURE else None, sign
+    return Cue(label, axis=axis if p_values.min() <= SURE else None, sign=sign, step=step)
 
 
 def _nearest_part(
@@ -157,10 +157,8 @@ def _source(flicks: np.ndarray, factors: np.ndarray, labels: np.ndarray) -> int:
 
     The flow spills over to its neighbours, and a quiet one may show it more surely, but smaller.
     """
-    reach = reaches(flicks) - reaches(flicks).mean(axis=0)
-    sums = [reach[labels == c].sum(axis=0) ** 2 / np.sum(labels == c) for c in np.unique(labels)]
     is_rival = factors >= min(RIVAL * factors.max(), factors.max())
-    return int((np.sum(sums, axis=(0, 1, 3, 4)) * is_rival).argmax())
+    return int((_between(reaches(flicks), labels).sum(axis=(0, 2, 3)) * is_rival).argmax())
 
 
 def _plainest(design: BodyDesign, is_rival: np.ndarray, labels: np.ndarray, peak: float) -> int:
@@ -169,9 +167,7 @@ def _plainest(design: BodyDesign, is_rival: np.ndarray, labels: np.ndarray, peak
     One posture shows in many parts, and the one that goes furthest is the one that a person sees.
     """
     places = design.curves[:, :, 0, [m for m in near(peak) if STEPS[m] <= peak + BEFORE]]
-    places = np.nan_to_num(places - seen_mean(places, 0))
-    sums = [places[labels == c].sum(axis=0) ** 2 / np.sum(labels == c) for c in np.unique(labels)]
-    sizes = np.sum(sums, axis=(0, -1)).max(axis=1)
+    sizes = _between(np.nan_to_num(places - seen_mean(places, 0)), labels).sum(axis=-1).max(axis=1)
     sizes = np.transpose([sizes[:, own].max(axis=1) for own in design.skeleton.parts.values()])
     return int(np.argmax(sizes * is_rival))
 
@@ -195,13 +191,11 @@ def _best_part(evidence: Evidence, design: BodyDesign, peak: float) -> tuple[int
 
 def _flick(evidence: Evidence, design: BodyDesign, peak: float, part: int, point: int) -> Cue:
     """Return the cue of a part whose track supports no size, with the way of any flick."""
-    labels, courses, label, axis, sign = evidence.labels, evidence.courses, 0, None, 1
+    labels, courses, cue = evidence.labels, evidence.courses, Cue(0, step=peak)
     if design.features[0].flicks is not None:
         ways = design.flicks(near(peak))[:, :, part].reshape(len(labels), -1, 3)[..., :2] * (1, -1)
-        label, _, _, way, sign = _surest_way(ways, labels, evidence.strata)
-        axis = None if way is None else 3 + (way == "up in the picture")
-    fields = about(courses, labels, point, axis, design.skeleton)
-    cue = Cue(label, **fields, sign=sign, step=peak, brief=True)
+        cue = _surest_way(ways, labels, evidence.strata, peak)
+    cue = at_point(replace(cue, brief=True), point, courses, labels, design.skeleton)
     if is_seen(courses, labels, peak)[point]:
         return cue
     return replace(cue, axis=None, sign=1, mean=None, spread=None, hidden=True)

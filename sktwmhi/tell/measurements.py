@@ -55,7 +55,6 @@ class Measurements:
     alone: dict[str, float] | None
     known: Known | None
     accuracy: float
-    balanced_accuracy: float
     interval: tuple[float, float]
     majority: float
     detectable: float | None
@@ -108,6 +107,10 @@ class Measurements:
     @property
     def recalls(self) -> np.ndarray:  # noqa: D102
         return self.confusion.diagonal() / self.confusion.sum(axis=1)
+
+    @property
+    def balanced_accuracy(self) -> float:  # noqa: D102
+        return self.auc if self.measured else float(self.recalls.mean())
 
     @property
     def r2(self) -> float | None:  # noqa: D102

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import fisher_exact
 
+from ..classifier.body import BodyDesign
 from ..classifier.procrustes import seen_median
-from ..validation.folds import Folds
-from .cue import Cue, gap, is_seen, readings
+from .clues import Trials
+from .cue import Cue, gap, index_of, is_seen, readings
 
 CLOSE = 1.5  # of the measures whose t falls short of the best by at most this, the largest counts
 
@@ -51,15 +52,9 @@ def _line(values: np.ndarray, inside: np.ndarray) -> float:
 
 
 def find_rule(
-    courses: np.ndarray,
-    cue: Cue,
-    index: tuple[int, int],
-    labels: np.ndarray,
-    recordings: np.ndarray,
-    folds: Folds,
-    alpha: float,
+    courses: np.ndarray, cue: Cue, body: BodyDesign, labels: np.ndarray, trials: Trials
 ) -> Rule | None:
-    """Return the rule for a cue at a point and an axis of the courses (n, 41, p, 6), if it holds.
+    """Return the rule for a cue with a size, given the courses (n, 41, p, 7), if it holds.
 
     For the counts, each fold chooses its own joint, axis, line and step, up to the cue's.
     """
@@ -67,11 +62,11 @@ def find_rule(
     inside, steps = labels == cue.label, range(round(cue.step), -1, -2)
     tries = [(step, cue.brief) for step in steps]
     values = np.stack([readings(courses[..., :-1], *one) for one in tries], axis=1)
-    for code in np.unique(recordings):
-        values[recordings == code] -= seen_median(values[recordings == code])
+    for own in np.unique(body.recordings)[:, None] == body.recordings:
+        values[own] -= seen_median(values[own])
     values *= np.array([is_seen(courses, labels, *one) for one in tries])[..., None]
     flat, says = values.reshape(len(values), -1), np.zeros(len(values), bool)
-    for train, test in folds:
+    for train, test in trials.folds:
         if not np.ptp(inside[train].astype(int)):
             return None
         gaps = gap(flat[train], inside[train], np.zeros(len(train), int))
@@ -80,9 +75,9 @@ def find_rule(
         own = flat[:, best] * np.sign(gaps.size[best])
         says[test] = own[test] > _line(own[train], inside[train])
     table = [[int(np.sum((says == a) & (inside == b))) for b in (1, 0)] for a in (1, 0)]
-    if fisher_exact(table, "greater").pvalue > alpha:
+    if fisher_exact(table, "greater").pvalue > trials.alpha:
         return None
-    margin = _line(cue.sign * values[:, 0, *index], inside)
+    margin = _line(cue.sign * values[:, 0, *index_of(cue, body.skeleton)], inside)
     # A yes is the unusual side. Of two classes, it points to the one that is commoner there.
     label, sign = cue.label, cue.sign
     if margin < 0:

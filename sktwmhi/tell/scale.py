@@ -21,7 +21,7 @@ METRES = {"m": 1, "cm": 0.01, "mm": 0.001}
 class Bodies(NamedTuple):
     """The people who were tracked in n clips."""
 
-    #: (n, 41, p * n_people, 6): the :func:`courses_of` each, in shares of their own height
+    #: (n, 41, p * n_people, 7): the :func:`courses_of` each, in shares of their own height
     courses: np.ndarray
     statures: np.ndarray  #: (n_people,) their heights in the tracks' own units
     height: float | None  #: the athlete's real metres, or the mean of several athletes

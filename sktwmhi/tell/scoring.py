@@ -72,10 +72,6 @@ class Scorer:
         truth, guess = (np.sign(v[:, None] - v) for v in (self.values, judged[:, 0]))
         return float(0.5 + 0.5 * (truth * guess).sum() / np.count_nonzero(truth))
 
-    def recalls(self, judged: np.ndarray) -> np.ndarray:
-        """Return the share of each class's clips that is judged rightly."""
-        return np.bincount(self.values, self.predictions(judged) == self.values) / self.counts
-
     def score(self, judged: np.ndarray) -> Score:
         """Return how good the judgements are, and how sure that is."""
         auc, leads = self.auc(judged), 1000 * self._leads(judged)

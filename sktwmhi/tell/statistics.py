@@ -84,6 +84,14 @@ def shuffle_labels(
     return rows
 
 
+def shuffled_values(
+    data: Dataset, kept: np.ndarray, n_shuffles: int, rng: np.random.RandomState
+) -> np.ndarray:
+    """Return the true values and then their shuffles, which leave the codes `kept` (n,) alone."""
+    shuffles = shuffle_labels(data.labels, *exchangeable(data, kept), n_shuffles, rng)
+    return data.classes[shuffles] if data.measured else shuffles
+
+
 def tail(values: np.ndarray | float, null: np.ndarray) -> np.ndarray:
     """Return the share of `null`, which includes the true labels, that reaches each value."""
     slack = 1e-3 * (1 + np.abs(values))  # relabelled classes give the same value but for rounding

@@ -63,7 +63,10 @@ class TimeAxis:
 
     @property
     def leads_up(self) -> bool:
-        """Whether the windows lead up to an event in step, as any claim about reacting needs."""
+        """Whether the windows lead up to an event in step, as any word of a tell or reacting needs.
+
+        In other windows, what differs may be the follow-through.
+        """
         return self.has_event and self.even
 
     @property

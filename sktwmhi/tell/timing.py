@@ -1,7 +1,6 @@
 """Whether the classes are one motion, which merely runs earlier in some than in others."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -21,13 +20,6 @@ ENOUGH = 60  # clips, to show what a shift does to the mean body
 #: One moment: how each clip differs from the mean (n, parts, ...), and the mean's change in a step
 #: (parts, ...). A part is a joint, or the whole picture.
 Moment = tuple[np.ndarray, np.ndarray]
-
-
-class Lags(NamedTuple):
-    """The clips of a design, set against their mean motion."""
-
-    steps: np.ndarray  #: (n,) how far each clip runs ahead of the mean
-    share: float  #: of the difference that goes with the targets, what such a shift explains
 
 
 def _on_grid(picture: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -71,8 +63,11 @@ def body_moments(design: BodyDesign, seen: Sequence[Observation]) -> Iterator[Mo
         yield centred[:, :, moment].reshape(len(places), -1, 3), change[:, moment].reshape(-1, 3)
 
 
-def lags_of(moments: Iterable[Moment], targets: np.ndarray) -> Lags:
-    """Fit each clip as the mean motion plus a multiple of its change, given centred `targets`."""
+def lags_of(moments: Iterable[Moment], targets: np.ndarray) -> tuple[np.ndarray, float]:
+    """Fit each clip as the mean motion plus a multiple of its change, and return those steps (n,).
+
+    Also return the share that they explain of the difference that goes with the centred `targets`.
+    """
     along, norm, excess = np.zeros(len(targets)), 1e-12, np.zeros(1)
     for centred, change in moments:
         n_parts, spread = len(change), centred.std(axis=0)
@@ -86,4 +81,4 @@ def lags_of(moments: Iterable[Moment], targets: np.ndarray) -> Lags:
     # That must not cancel what another joint shows.
     whole = excess.clip(0).sum()
     explained = (np.square(targets.T @ along).sum() - np.square(targets).sum() * along.var()) / norm
-    return Lags(along / norm, float(explained / whole) if whole > 0 else 0.0)
+    return along / norm, float(explained / whole) if whole > 0 else 0.0

@@ -28,15 +28,6 @@ def differs_throughout(tell: Measurements) -> bool:
     return bool(np.bincount(label(differs)[0], differs).max() >= THROUGHOUT * len(differs))
 
 
-def is_about_a_tell(tell: Measurements) -> bool:
-    """Tell whether "tell" and "opponent" are the right words for these clips.
-
-    They are wrong for windows that lead up to no common event: what differs in those may be the
-    follow-through.
-    """
-    return tell.clock.leads_up
-
-
 def speaks_of_reacting(tell: Measurements) -> bool:
     """Tell whether the windows lead up to something that an opponent reacts to."""
     return tell.clock.leads_up and not tell.measured
@@ -103,7 +94,7 @@ def _when(tell: Measurements) -> str:
     assert tell.earliest is not None
     reaction, clock = f"{tell.settings['reaction']:g} s", tell.clock
     first, peak = (clock.say(step) for step in (tell.earliest, (tell.peaks or [tell.earliest])[0]))
-    words = f"{'It' if is_about_a_tell(tell) else 'The difference'} first shows {first}"
+    words = f"{'It' if tell.clock.leads_up else 'The difference'} first shows {first}"
     if tell.usable and speaks_of_reacting(tell):
         words += ", early enough for an opponent to use"
         is_in_time = bool(tell.peaks) and clock.in_time(tell.peaks[0])
@@ -200,16 +191,14 @@ def verdict(tell: Measurements) -> tuple[str, str]:
     if tell.found and one_class_to_a_recording(tell):
         remarks.append("most recordings hold one class, so different people may have added to that")
     if tell.found:
-        answer = "There is a tell" if is_about_a_tell(tell) else "The classes move differently"
+        answer = "There is a tell" if tell.clock.leads_up else "The classes move differently"
         answer = f"The motion predicts the {tell.settings['outcome']}" if tell.measured else answer
         return f"{answer}: {_score(tell)}.", "; ".join([_when(tell), *remarks]) + "."
-    thing = "tell" if is_about_a_tell(tell) else "difference in the motion"
+    thing = "tell" if tell.clock.leads_up else "difference in the motion"
     thing = f"link from the motion to the {tell.settings['outcome']}" if tell.measured else thing
-    if tell.known:
-        return f"No {thing} was found beyond what is known already: {remarks.pop(0)}.", (
-            f"But {'; and '.join(remarks)}." if remarks else _what_would_help(tell)
-        )
     first = f"No {thing} was found: {_score(tell)}{', but that could be luck' * (tell.auc > 0.5)}."
+    if tell.known:
+        first = f"No {thing} was found beyond what is known already: {remarks.pop(0)}."
     return first, f"But {'; and '.join(remarks)}." if remarks else _what_would_help(tell)
 
 

@@ -44,6 +44,29 @@ def test_a_moving_camera_and_another_side_are_no_obstacle(studio, rng, tmp_path)
     assert (load_model(tmp_path / "model").predict_proba(clips) == model.predict_proba(clips)).all()
 
 
+def test_two_clips_of_each_action_suffice_though_they_are_out_of_step(studio, rng):
+    def film(limb, late):
+        track = swing(rng, limb, yaw=rng.uniform(0, 360))
+        world = track.world[(np.arange(len(track.times)) - late).clip(0, len(track.times) - 1)]
+        return studio.film(rng, replace(track, world=world), pan=6)
+
+    # The timing goes with the class in the training clips, and against it in the new ones.
+    known = [film(limb, 4 if limb == "arm" else -4) for limb in LABELS[:4]]
+    new = [film(limb, -4 if limb == "arm" else 4) for limb in LABELS[:8]]
+    model = MotionClassifier().fit(known, LABELS[:4])
+    assert model.ensemble_.body.actions_share > 0.5 and model.score(new, LABELS[:8]) == 1
+
+
+def test_a_clip_that_lacks_a_part_of_the_window_is_judged_by_its_moments(studio, rng):
+    clips = [replace(studio.film(rng, swing(rng, y), pan=6), event=1, before=1) for y in LABELS[:8]]
+    model = MotionClassifier().fit(clips[:6], LABELS[:6])
+    short = replace(clips[7], event=0.9)
+    assert model.ensemble_.body.actions is not None
+    together = model.predict_proba([clips[6], short])
+    assert together[1] == pytest.approx(model.predict_proba([short])[0], abs=1e-4)
+    assert model.classes_[together.argmax(axis=1)].tolist() == ["arm", "leg"]
+
+
 def test_pixels_lead_where_the_body_says_nothing(studio, rng):
     clips = [studio.film(rng, swing(rng)) for _ in LABELS]
     for clip in clips[1::2]:  # something in the hand, which has no joints

@@ -9,7 +9,8 @@ def test_a_flick_goes_the_way_of_its_top_though_its_flanks_are_surer():
     labels, noise = np.arange(30) % 2, np.random.default_rng(0).normal(size=(30, 3, 2))
     ways = noise * np.array([0.1, 0.8, 0.1])[:, None]
     ways[labels == 0, :, 0] += [-1, 2, -1]
-    assert _surest_way(ways, labels, 0 * labels)[3:] == ("right in the picture", 1)
+    cue = _surest_way(ways, labels, 0 * labels, 20)
+    assert (cue.axis, cue.sign) == ("right in the picture", 1)
 
 
 def test_a_flick_belongs_to_the_part_that_goes_furthest_of_those_that_show_it():

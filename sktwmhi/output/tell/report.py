@@ -23,16 +23,15 @@ from ...datasets.answers import Answers, read_answers
 from ...datasets.tables import write_table
 from ...plotting.confusion import plot_confusion
 from ...plotting.tell import warn_if_confounded
+from ...tell import verdict
 from ...tell.athletes import Analysis, Finding
-from ...tell.methods import methods, references
-from ...tell.pictures import mean_templates, n_averaged
+from ...tell.pictures import mean_templates
 from ...tell.result import Tell
-from ...tell.verdict import name_clue, percent
 from ..model_file import save_model
 from ..page import render_page
 from .figures import FORMATS, save_figures
 from .privacy import without_folders
-from .section import describe_windows, section_of
+from .section import facts_of, section_of
 from .viewers import beside_model
 
 PAGE, RESULTS, CONFUSION, MODEL = "report.html", "results.json", "confusion.png", "model.sktwmhi"
@@ -232,8 +231,7 @@ class Report:
         for (part, finding), model in zip(parts, self.model_names, strict=True):
             part.update(model=model, viewers=self._viewers(finding))
             if finding.tell is not None:
-                part.update(describe_windows(finding.tell), n_averaged=n_averaged(finding.tell))
-                part.update(methods=methods(finding.tell), references=references(finding.tell))
+                part.update(facts_of(finding.tell))
         return whole
 
     def to_html(self) -> str:
@@ -253,8 +251,8 @@ class Report:
             warnings=self._warnings,
             models=self.model_names,
             version=__version__,
-            name_clue=name_clue,
-            percent=percent,
+            words=verdict,
+            percent=verdict.percent,
             p_value=_p_value,
         )
 

@@ -92,11 +92,14 @@ def _unsettled(tell: Tell) -> list[Confound]:
     return [clue for clue in tested if (clue.auc or 0) >= high]
 
 
-def describe_windows(tell: Tell) -> dict[str, Any]:
-    """Return how many clips were mirrored and cropped."""
+def facts_of(tell: Tell) -> dict[str, Any]:
+    """Return what both the page and ``results.json`` say of how a tell was analysed."""
     return {
         "n_mirrored": sum(clip.mirror for clip in tell.clips),
         "n_cropped": sum(clip.roi is not None for clip in tell.clips),
+        "n_averaged": n_averaged(tell),
+        "methods": methods(tell),
+        "references": references(tell),
     }
 
 
@@ -114,30 +117,16 @@ def section_of(tell: Tell, templates: np.ndarray, n_jobs: int | None) -> dict[st
         name: _chart(tell, name, *layouts[name]) for name in layouts if has_figure(tell, name)
     }
     has_heatmap = tell.found and has_figure(tell, "heatmap")
-    labels, guesses = (list(map(str, array.tolist())) for array in (tell.target, tell.predictions))
-    return describe_windows(tell) | {
-        "about_a_tell": verdict.is_about_a_tell(tell),
-        "reacting": verdict.speaks_of_reacting(tell),
+    return {
         "lying": bool(tell.classifier.body_) and is_lying(tell),
         "flat": bool(tell.classifier.body_) and is_flat(observation_of(tell, 0).athletes[0]),
         "weighted": bool(np.ptp(tell.importance(ALL_STEPS))),
         "origin": tell.cue and origin_of(tell.cue),
-        "throughout": verdict.differs_throughout(tell),
-        "rivals": verdict.rivals(tell),
-        "stance": verdict.stance(tell),
-        "elsewhere": verdict.say_elsewhere(tell),
-        "pure_recordings": tell.found and verdict.one_class_to_a_recording(tell),
-        "known": verdict.say_known(tell),
         "sheet": _sheet(tell),
-        "methods": methods(tell),
-        "references": references(tell),
         "unsettled": _unsettled(tell),
         "charts": charts,
         "player": _player(tell, n_jobs),
         "heatmap": image_uri(heat_overlay(tell), 88) if has_heatmap else None,
-        "classes": list(map(str, tell.classes.tolist())),
         "templates": [[image_uri(picture, 85) for picture in pair] for pair in templates],
-        "n_averaged": n_averaged(tell),
-        "confusion": tell.confusion.tolist(),
-        "misjudged": [r for r in zip(tell.names, labels, guesses, strict=True) if r[1] != r[2]],
+        **facts_of(tell),
     }
