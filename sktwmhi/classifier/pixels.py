@@ -131,9 +131,9 @@ class Member:
         targets, freedom = outcome.targets(values), outcome.freedom
         assert design.whole is not None
         weights, factors = design.whole.fit(targets, freedom)
-        best, each_alone = design.whole.ridges[factors.argmax()], np.arange(len(values))[:, None]
-        is_sure = outcome.skill(best.held_out(targets, each_alone), values) >= SURE
-        needs_scan = not is_sure and len(values) >= FEWEST_TO_SCAN * (freedom + 1)
+        if needs_scan := len(values) >= FEWEST_TO_SCAN * (freedom + 1):
+            best, each_alone = design.whole.ridges[factors.argmax()], np.c_[range(len(values))]
+            needs_scan = outcome.skill(best.held_out(targets, each_alone), values) < SURE
         scan, share = None, 0.0
         if needs_scan or always_scan:
             cells = Cells.fit(design.stacks, targets, freedom, design.sample_weight)

@@ -12,6 +12,7 @@ from sktwmhi import (
     InputError,
     MotionClassifier,
     clear_cache,
+    find_tell,
     load_model,
     make_swings,
     save_model,
@@ -44,17 +45,12 @@ def test_a_moving_camera_and_another_side_are_no_obstacle(studio, rng, tmp_path)
     assert (load_model(tmp_path / "model").predict_proba(clips) == model.predict_proba(clips)).all()
 
 
-def test_two_clips_of_each_action_suffice_though_they_are_out_of_step(studio, rng):
-    def film(limb, late):
-        track = swing(rng, limb, yaw=rng.uniform(0, 360))
-        world = track.world[(np.arange(len(track.times)) - late).clip(0, len(track.times) - 1)]
-        return studio.film(rng, replace(track, world=world), pan=6)
-
-    # The timing goes with the class in the training clips, and against it in the new ones.
-    known = [film(limb, 4 if limb == "arm" else -4) for limb in LABELS[:4]]
-    new = [film(limb, -4 if limb == "arm" else 4) for limb in LABELS[:8]]
-    model = MotionClassifier().fit(known, LABELS[:4])
-    assert model.ensemble_.body.actions_share > 0.5 and model.score(new, LABELS[:8]) == 1
+def test_the_linear_ridge_leads_from_two_clips_of_each_action_but_not_for_a_tell(studio, rng):
+    clips = [studio.film(rng, swing(rng, y, yaw=rng.uniform(0, 360)), pan=6) for y in LABELS[:10]]
+    model = MotionClassifier().fit(clips[:4], LABELS[:4])
+    assert model.ensemble_.body.actions_share > 0.9 and model.score(clips[4:], LABELS[4:10]) == 1
+    tell = find_tell(clips, LABELS[:10], n_permutations=19)
+    assert tell.classifier.ensemble_.body.actions is None
 
 
 def test_a_clip_that_lacks_a_part_of_the_window_is_judged_by_its_moments(studio, rng):

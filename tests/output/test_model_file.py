@@ -102,7 +102,6 @@ def test_the_schema_holds_all_fitted_state(classifier, swings, monkeypatch):
         parts += [value for value in values if type(value).__name__ in SCHEMA]
     # Of these, only what predicts is stored, and in a form of its own.
     in_part = {"VGGClassifier", "LogisticRegression", "Ridge", "RidgeCV", "Rounded"}
-    in_part |= {"Balance"}  # which is only ever read, from a file of version 2
     stored = {name for name in SCHEMA if SCHEMA[name].attributes and "KFold" not in name}
     assert stored - {type(part).__name__ for part in parts} == in_part
 
