@@ -302,7 +302,12 @@ def _without(part: str) -> AbstractContextManager:
 
     return {
         "Nothing": nullcontext,
-        "The kernel": lambda: mock.patch.object(body, "scan_share_of", lambda one, *_: 1 + 0 * one),
+        "The kernel and the linear ridge": lambda: mock.patch.object(
+            body, "scan_share_of", lambda one, *_: 1 + 0 * one
+        ),
+        "The linear ridge": lambda: mock.patch.object(
+            body, "fit_actions", lambda *_: (None, -np.inf)
+        ),
         "The scan of the joints": lambda: mock.patch.object(
             body, "scan_share_of", lambda one, *_: 0 * one
         ),
@@ -321,7 +326,8 @@ def parts() -> list[str]:
     scenes = [GroupKFold(5, shuffle=True, random_state=seed) for seed in range(3)]
     for part in (
         "Nothing",
-        "The kernel",
+        "The kernel and the linear ridge",
+        "The linear ridge",
         "The scan of the joints",
         "The directions between parts",
         "The pose vector",
