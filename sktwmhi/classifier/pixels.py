@@ -6,19 +6,17 @@ by their marginal likelihoods.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import linalg
-from scipy.special import softmax
 
 from ..features.motion import CLOCKS, learn_whitening, whiten
 from .inputs import PixelFeatures, is_crowded
 from .outcome import Outcome
-from .ridge import TEMPERATURE, Ridges, Weights, compress, mean_of, take
-from .scan import FEWEST_TO_SCAN, Cells, Scan, Stack, over_spans, scan_share_of
+from .ridge import LinearRidges, Weights, mean_of, take
+from .scan import FEWEST_TO_SCAN, Cells, PartScan, Scan, Stack, over_spans, scan_share_of
 
-PENALTIES = (0.1, 1, 10)
 SURE = 0.95  # if it predicts so many left-out clips this well, the scan is not needed
 CLIPS_TO_A_PATTERN = 10  # each pattern of lacking moments costs what one clip teaches
 
@@ -50,22 +48,9 @@ class Whitening:
         """Return the rows, shape (n, d)."""
         return whiten(_descriptors(features, len(self.mixes) > 1), self.mean, self.whitening)
 
-    def scanned(self, features: Sequence[PixelFeatures]) -> Sequence[PixelFeatures]:
-        """Return what the scan takes."""
-        return features
-
     def vectors(self, features: Sequence[PixelFeatures]) -> np.ndarray:
         """Return the crop's descriptors, shape (n, d)."""
         return np.array([one.descriptor.ravel() for one in features], np.float32)
-
-
-class Candidate(NamedTuple):
-    """One ridge classifier on the whole motion."""
-
-    mix: tuple[float, ...]  #: how much it sees of each view
-    features: np.ndarray
-    to_dual: np.ndarray
-    ridge: Ridges
 
 
 def _blind_to_shortness(views: Sequence[np.ndarray], filmed: np.ndarray) -> None:
@@ -92,7 +77,7 @@ class Design:
         self.clips = np.flatnonzero([one is not None for one in features])
         self.features = [one for one in features if one is not None]
         self.sample_weight = take(sample_weight, self.clips)
-        self.candidates: list[Candidate] = []
+        self.whole: LinearRidges | None = None
         self._stacks: list[Stack] = []
         if self.features[0].descriptor.size:  # beside a body there is none
             self._describe()
@@ -104,12 +89,7 @@ class Design:
         self.rows -= self.centre
         views = np.hsplit(self.rows, len(self.scaling.mixes[0]))
         _blind_to_shortness(views, np.array([one.filmed for one in self.features]))
-        grams = [view @ view.T for view in views]
-        for mix in self.scaling.mixes:
-            compressed, to_dual = compress(np.tensordot(mix, grams, 1))
-            for penalty in PENALTIES:
-                ridge = Ridges.of(compressed[None], penalty, self.sample_weight)
-                self.candidates.append(Candidate(mix, compressed, to_dual, ridge))
+        self.whole = LinearRidges(views, self.scaling.mixes, self.sample_weight)
 
     @property  # a cached_property would let only one thread at a time make any design's
     def stacks(self) -> list[Stack]:
@@ -120,7 +100,7 @@ class Design:
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """The fitted model of the pixels in an :class:`Ensemble`, or of the body in one of version 2.
+    """The fitted model of the pixels in an :class:`Ensemble`, or a linear one of the body.
 
     Attributes
     ----------
@@ -148,17 +128,12 @@ class Member:
     @classmethod
     def fit(cls, design: Design, values: np.ndarray, outcome: Outcome, always_scan: bool) -> Self:
         """Fit to the design's values."""
-        targets, candidates = outcome.targets(values), design.candidates
-        freedom = outcome.freedom
-        factors = np.ravel([r.log_bayes_factor(targets[:, None], freedom) for *_, r in candidates])
-        each = [np.multiply.outer(m, to @ r.weights(targets)[0]) for m, _, to, r in candidates]
-        duals = np.tensordot(softmax(factors / (TEMPERATURE * freedom)), each, 1).astype(np.float32)
-        views = np.hsplit(design.rows, len(duals))
-        weights = np.concatenate([view.T @ dual for view, dual in zip(views, duals, strict=True)])
-
-        best = candidates[factors.argmax()].ridge
-        is_sure = outcome.skill(best.left_out(targets)[0], values) >= SURE
-        needs_scan = not is_sure and len(values) >= FEWEST_TO_SCAN * (freedom + 1)
+        targets, freedom = outcome.targets(values), outcome.freedom
+        assert design.whole is not None
+        weights, factors = design.whole.fit(targets, freedom)
+        if needs_scan := len(values) >= FEWEST_TO_SCAN * (freedom + 1):
+            best, each_alone = design.whole.ridges[factors.argmax()], np.c_[range(len(values))]
+            needs_scan = outcome.skill(best.held_out(targets, each_alone), values) < SURE
         scan, share = None, 0.0
         if needs_scan or always_scan:
             cells = Cells.fit(design.stacks, targets, freedom, design.sample_weight)
@@ -169,13 +144,15 @@ class Member:
 
     def scores(self, features: Sequence[Any], spans: Sequence[slice] = ()) -> np.ndarray:
         """Return centred class scores (1 + len(spans), n, C): in all, then by spans of moments."""
-        whole, scanned = np.zeros(()), features
+        whole = np.zeros(())
         if self.scaling is not None:
-            rows, scanned = self.scaling.rows(features), self.scaling.scanned(features)
+            rows = self.scaling.rows(features)
             whole = np.array([row @ self.weights for row in rows], float) + self.bias
         if self.scan is None:
             return whole[None]
-        moments = self.scan.scores(scanned) * np.transpose([f.filmed for f in features])[..., None]
+        is_body = isinstance(self.scan, PartScan)  # of version 2
+        moments = self.scan.scores(np.array([f.values for f in features]) if is_body else features)
+        moments *= np.transpose([one.filmed for one in features])[..., None]
         scores = over_spans(moments, self.scan.log_weights, [slice(None), *spans])
         scores[0] = (1 - self.scan_share) * whole + self.scan_share * scores[0]
         return scores

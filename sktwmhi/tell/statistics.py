@@ -17,14 +17,6 @@ def shuffle_within(strata: np.ndarray, n_shuffles: int, rng: np.random.RandomSta
     return rows
 
 
-def within(values: np.ndarray, strata: np.ndarray) -> np.ndarray:
-    """Return values (n, ...) less the mean of their stratum."""
-    values = values.copy()
-    for stratum in np.unique(strata):
-        values[strata == stratum] -= values[strata == stratum].mean(axis=0)
-    return values
-
-
 def exchangeable(data: Dataset, *kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the strata and the pools of `shuffle_labels`, in which the codes `kept` (n,) stay."""
     athletes = combine(np.zeros_like(data.labels), data.groups)
@@ -90,6 +82,14 @@ def shuffle_labels(
         for clips, column in zip(pure, swapped.T, strict=True):
             rows[:, clips] = column[:, None]
     return rows
+
+
+def shuffled_values(
+    data: Dataset, kept: np.ndarray, n_shuffles: int, rng: np.random.RandomState
+) -> np.ndarray:
+    """Return the true values and then their shuffles, which leave the codes `kept` (n,) alone."""
+    shuffles = shuffle_labels(data.labels, *exchangeable(data, kept), n_shuffles, rng)
+    return data.classes[shuffles] if data.measured else shuffles
 
 
 def tail(values: np.ndarray | float, null: np.ndarray) -> np.ndarray:

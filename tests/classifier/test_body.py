@@ -12,6 +12,7 @@ from sktwmhi import (
     InputError,
     MotionClassifier,
     clear_cache,
+    find_tell,
     load_model,
     make_swings,
     save_model,
@@ -42,6 +43,24 @@ def test_a_moving_camera_and_another_side_are_no_obstacle(studio, rng, tmp_path)
     assert model.score(clips[12:], LABELS[12:]) == 1
     save_model(model, tmp_path / "model")
     assert (load_model(tmp_path / "model").predict_proba(clips) == model.predict_proba(clips)).all()
+
+
+def test_the_linear_ridge_leads_from_two_clips_of_each_action_but_not_for_a_tell(studio, rng):
+    clips = [studio.film(rng, swing(rng, y, yaw=rng.uniform(0, 360)), pan=6) for y in LABELS[:10]]
+    model = MotionClassifier().fit(clips[:4], LABELS[:4])
+    assert model.ensemble_.body.actions_share > 0.9 and model.score(clips[4:], LABELS[4:10]) == 1
+    tell = find_tell(clips, LABELS[:10], n_permutations=19)
+    assert tell.classifier.ensemble_.body.actions is None
+
+
+def test_a_clip_that_lacks_a_part_of_the_window_is_judged_by_its_moments(studio, rng):
+    clips = [replace(studio.film(rng, swing(rng, y), pan=6), event=1, before=1) for y in LABELS[:8]]
+    model = MotionClassifier().fit(clips[:6], LABELS[:6])
+    short = replace(clips[7], event=0.9)
+    assert model.ensemble_.body.actions is not None
+    together = model.predict_proba([clips[6], short])
+    assert together[1] == pytest.approx(model.predict_proba([short])[0], abs=1e-4)
+    assert model.classes_[together.argmax(axis=1)].tolist() == ["arm", "leg"]
 
 
 def test_pixels_lead_where_the_body_says_nothing(studio, rng):
