@@ -5,6 +5,7 @@ When a write returns, its files are on the disk.
 
 import errno
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -27,7 +28,13 @@ T = TypeVar("T")
 
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.7)  # seconds between tries at a file that is held
 _STAGE = ".sktwmhi-stage-"
-_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # to Windows, with any suffix
+DISK_FULL = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
+
+
+def unused(name: str, is_taken: Callable[[str], object], form: str = "{} ({})") -> str:
+    """Return a name, or if that is taken, its `form` with the lowest free number from 2."""
+    numbered = (form.format(name, number) for number in itertools.count(2))
+    return next(itertools.filterfalse(is_taken, itertools.chain([name], numbered)))
 
 
 def file_names(texts: Sequence[object]) -> list[str]:
@@ -36,12 +43,14 @@ def file_names(texts: Sequence[object]) -> list[str]:
     for text in texts:
         words = re.findall(r"\w+", unicodedata.normalize("NFKC", str(text)))
         stem = "-".join(words).encode()[:60].decode(errors="ignore") or "unnamed"
-        name, number = stem + "_" * bool(_DEVICE.fullmatch(stem)), 1
-        while name.casefold() in names:
-            number += 1
-            name = f"{stem}-{number}"
+        name = unused(no_device(stem), lambda name: name.casefold() in names, "{}-{}")
         names[name.casefold()] = name
     return list(names.values())
+
+
+def no_device(stem: str) -> str:
+    """Return a stem that Windows doesn't take for a device, as it does "con" with any suffix."""
+    return stem + "_" * bool(re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", stem))
 
 
 def _retrying(action: Callable[..., T], *arguments: Any) -> T:
@@ -127,7 +136,7 @@ def _stage_in(folder: Path) -> Iterator[Path]:
             stage.mkdir()
             yield stage
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if error.errno not in DISK_FULL:
             raise
         reason = f"{os.strerror(error.errno)}, so nothing was written or replaced"
         raise OSError(error.errno, reason, str(folder)) from error

@@ -1,6 +1,5 @@
 """Long work on a thread of its own, which a page can watch and cancel."""
 
-import errno
 import threading
 import traceback
 import uuid
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 
 from .._base.caller import Caller
 from .._base.errors import Cancelled, InputError
+from .._base.files import DISK_FULL
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ def explain(error: InputError | OSError) -> str:
     """Return an error as a sentence."""
     if not isinstance(error, OSError):
         return str(error)
-    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    if error.errno in DISK_FULL:
         return "The disk is full. Free some space."
     return f"{error.filename}: {error.strerror}." if error.filename else str(error)
 

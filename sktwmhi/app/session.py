@@ -168,10 +168,8 @@ class Session:
         with self._lock:
             is_idle = not any(map(_is_running, (self._suggester, self.job, self._improver)))
             if is_idle and self._suggested_for is not (state := self.project.read()):
-                self._suggested_for, self._suggester = (
-                    state,
-                    Job("suggest", partial(self._suggest, state)),
-                )
+                self._suggested_for = state
+                self._suggester = Job("suggest", partial(self._suggest, state))
             labels = {id_: self._suggested[id_] for id_ in ids if id_ in self._suggested}
             return {"labels": labels, "running": _is_running(self._suggester)}
 

@@ -4,9 +4,9 @@ import glob
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache
 from os import PathLike
-from os.path import abspath, expanduser, normpath, realpath
+from os.path import abspath, commonprefix, expanduser, normpath, realpath
 from pathlib import Path, PureWindowsPath
 
 from natsort import natsorted, ns
@@ -99,15 +99,16 @@ def _is_clip(path: Path) -> bool:
         return False
 
 
-def _folded(parts: Sequence[str]) -> tuple[str, ...]:
-    return tuple(map(fold, parts))
+def _upwards(parts: Sequence[str]) -> list[str]:
+    """Return the folders above a file, the nearest first."""
+    return [fold(part) for part in parts[-2::-1]]
 
 
 class FileFinder:
     """Finds the clip that a cell names, though the table was typed on another computer."""
 
     def __init__(self, root: Path) -> None:
-        self.root = root
+        self.root, self._index = root, cache(self._by_name)
 
     def _by_name(self, find: Callable[[Path, int], list[Path]]) -> dict[str, list[Path]]:
         index = defaultdict(list)
@@ -116,22 +117,12 @@ class FileFinder:
                 index[fold(name)].append(clip)
         return index
 
-    @cached_property
-    def _clips(self) -> dict[str, list[Path]]:
-        return self._by_name(find_clips)
-
-    @cached_property
-    def _tracks(self) -> dict[str, list[Path]]:
-        return self._by_name(find_tracks)
-
     def _matches(self, cell: PureWindowsPath) -> Iterator[tuple[tuple[bool, int], Path]]:
         """Yield each clip whose path ends as the cell does, with a measure of the fit."""
-        written = _folded(cell.parts[1 if cell.anchor else 0 : -1])
-        for clip in self._clips.get(name := fold(cell.name)) or self._tracks.get(name, []):
-            actual = _folded(Path(abspath(clip)).parts[:-1])  # noqa: PTH100 (links must stay)
-            shared = 0
-            while shared < min(len(written), len(actual)) and written[~shared] == actual[~shared]:
-                shared += 1
+        written, name = _upwards(cell.parts[1 if cell.anchor else 0 :]), fold(cell.name)
+        for clip in self._index(find_clips).get(name) or self._index(find_tracks).get(name, []):
+            actual = _upwards(Path(abspath(clip)).parts)  # noqa: PTH100 (links must stay)
+            shared = len(commonprefix([written, actual]))  # noqa: RUF071 (of lists)
             covers_clip = shared >= len(clip.relative_to(self.root).parts) - 1
             # "anna/1.mp4" must never stand for "ben/1.mp4". Only the part of an absolute path
             # above the root may differ, since that is the other computer's.

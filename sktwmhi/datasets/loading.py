@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,25 +21,30 @@ from ..video.clip import BY_END
 from .cells import EVENT_UNITS, merge_spellings, name_key, parse_event, parse_number
 from .columns import ROLES, TIME_ROLES, Columns, candidates
 from .folders import expand, is_source
-from .heights import read_heights
 from .names import clip_names, short_paths
 from .order import filming_order, ranks
 from .rows import (
+    Listing,
     Row,
     TableOptions,
+    list_table,
+    read_heights,
     read_measurements,
+    refuse_gaps,
     refuse_mistyped_labels,
     rows_of_folder,
     rows_of_paths,
-    rows_of_table,
     table_in,
     unlisted_rows,
 )
-from .times import join_starts_and_stops, state_units
+from .times import read_times
 from .unread import describe_columns, refuse_misread_times
-from .windows import LAST_FRAME, Footage, make_clip
+from .windows import LAST_FRAME, Event, Footage, make_clip
 
 AnyPath = str | os.PathLike[str]
+Sources = AnyPath | Sequence[AnyPath] | pd.DataFrame
+Mirror = bool | str | Iterable[str]
+Opened = dict[Path, Footage]
 
 _FRAME = Path("DataFrame")  # what messages call one; its files count from the working folder
 _COMMON = "The settings for all clips"
@@ -192,21 +196,19 @@ def load_clips(
     common = Clip(_COMMON, 0, before, after, roi, fps, follow=follow)
     ignored = [ignore_columns] if isinstance(ignore_columns, str) else list(ignore_columns)
     folder, film = (expand([given])[0] if given else None for given in (root, video))
-    options = TableOptions(columns or {}, sheet, encoding, folder, film, ignored)
-    rows, table, headers = _gather(path, options)
+    listing = _gather(path, TableOptions(columns or {}, sheet, encoding, folder, film, ignored))
+    table, headers = listing.table, listing.headers
     if video and not table:
         raise InputError(f"{spell('video')} names the video of a table, and no table was given.")
-    units = state_units(table, headers, rows, event_unit) if table else {}
-    read_heights(rows, headers.get("height", ""))
-    rows, marks = join_starts_and_stops(rows)
-    note = describe_columns(table, headers, units, marks, rows) if table else None
+    read_heights(listing)
+    read_times(listing, event_unit)
+    note, filled = describe_columns(listing), listing.filled
     common_event = LAST_FRAME if event == "end" else None
     if event not in (None, "end"):
         common_event = parse_event(str(event), event_unit or "seconds")
-    filled = {role for row in rows for role in row.cells}
-    common = _settle(common, rows, window, mirror)
+    common = _settle(common, listing, window, mirror)
 
-    if not (rows := [row for row in rows if not row.dropped]):
+    if not (rows := [row for row in listing.rows if not row.dropped]):
         raise InputError(f"{table}: every row is marked as dropped.")
     if "label" in headers:
         read_measurements(rows, headers["label"], strict=not keep_unlabelled)
@@ -222,14 +224,7 @@ def load_clips(
         raise InputError(f"{spell('after')} counts from an event, and the clips have none.")
 
     footage = _open_files(rows, common, n_jobs)
-    needs_event = event is None and not keep_untimed
-    for role in ("athlete", *(role for role in units if role != "event" or needs_event)):
-        refuse_gaps(rows, role)
-    pairs = _make_clips(rows, footage, common, common_event)
-    if table:
-        is_given = isinstance(path, pd.DataFrame) or table in _paths(path)
-        is_aside = list(headers) == ["file"] and not is_given
-        refuse_misread_times(table, headers, options.columns, rows, footage, is_aside)
+    pairs = _make_clips(replace(listing, rows=rows), footage, common, common_event, keep_untimed)
     pairs = _without_repeats(pairs)
     problems = [row.fault for row in rows if row.fault]
     if problems and not (skip_bad and pairs):
@@ -257,35 +252,30 @@ def clips_of_frame(
     left_out = dict.fromkeys(["label"] if has_height else ["label", "athlete"])
     advice = "load_clips(frame) takes such options and leaves out rows, and an estimator doesn't."
     try:
-        rows, headers = rows_of_table(_FRAME, TableOptions(left_out), frame)
-        units = state_units(_FRAME, headers, rows, None)
-        read_heights(rows, headers.get("height", ""))
-        if sum(not row.dropped for row in join_starts_and_stops(rows)[0]) < len(frame):
+        listing = list_table(_FRAME, TableOptions(left_out), frame)
+        read_heights(listing)
+        read_times(listing)
+        if sum(not row.dropped for row in listing.rows) < len(frame):
             raise InputError(f"{_FRAME}: some rows are empty, dropped, or half of an interval.")
-        footage = _open_files(rows, common := _settle(Clip(_COMMON), rows, window, False), None)
-        for role in (role for role in units if role != "event" or not keep_untimed):
-            refuse_gaps(rows, role)
-        clips = [clip for _, clip in _make_clips(rows, footage, common, None)]
-        refuse_misread_times(_FRAME, headers, left_out, rows, footage, False)
+        common = _settle(Clip(_COMMON), listing, window, False)
+        pairs = _make_clips(listing, _open_files(listing.rows, common), common, None, keep_untimed)
     except InputError as error:
         raise InputError(f"{error} {advice}") from error
-    if problems := [row.fault for row in rows if row.fault]:
+    if problems := [row.fault for row in listing.rows if row.fault]:
         raise BadClipsError(problems)
-    return clips
+    return [clip for _, clip in pairs]
 
 
-def _settle(
-    common: Clip, rows: Sequence[Row], window: Window | None, mirror: bool | str | Iterable[str]
-) -> Clip:
+def _settle(common: Clip, listing: Listing, window: Window | None, mirror: Mirror) -> Clip:
     """Mark the rows to mirror, and add a model's settings unless they or a column are given."""
     if window is not None:
-        filled = {role for row in rows for role in row.cells}
+        filled = listing.filled
         roi = common.roi or (None if "crop" in filled else window.roi)
         # An array's rate says nothing about a file's.
         fps = common.fps or (None if "fps" in filled or not window.from_files else window.fps)
         common = replace(common, roi=roi, fps=fps)
         mirror = (window.mirror and "mirror" not in filled) if mirror is False else mirror
-    for row in _mirrored(rows, mirror):
+    for row in _mirrored(listing.rows, mirror):
         row.cells["mirror"] = "yes"
     return common
 
@@ -302,30 +292,21 @@ def select_clips(data: Bunch, indices: Sequence[int]) -> Bunch:
     return chosen
 
 
-def _paths(path: AnyPath | Sequence[AnyPath]) -> list[Path]:
-    return expand([path] if isinstance(path, str | os.PathLike) else path)
-
-
-def _gather(
-    path: AnyPath | Sequence[AnyPath] | pd.DataFrame, options: TableOptions
-) -> tuple[list[Row], Path | None, dict[str, str]]:
-    """Return the rows, and the table and headers that they came from, if any."""
+def _gather(path: Sources, options: TableOptions) -> Listing:
     if isinstance(path, pd.DataFrame):
-        rows, headers = rows_of_table(_FRAME, options, path)
-        return rows, _FRAME, headers
-    paths = _paths(path)
-    if not paths:
+        return list_table(_FRAME, options, path)
+    if not (paths := expand([path] if isinstance(path, str | os.PathLike) else path)):
         raise InputError("Expected a folder, a table or at least one clip, got none.")
-    if len(paths) > 1 or is_source(paths[0]):
-        return rows_of_paths(paths), None, {}
-    source = paths[0]
-    table = table_in(source, options) if source.is_dir() else source
-    if table is None:
-        return rows_of_folder(source), None, {}
-    rows, headers = rows_of_table(table, options)
-    if source.is_dir() and not headers.keys() & TIME_ROLES:
-        rows += unlisted_rows(options.root or source, rows)
-    return rows, table, headers
+    if len(paths) > 1 or is_source(source := paths[0]):
+        return Listing(rows_of_paths(paths))
+    if not source.is_dir():
+        return list_table(source, options)
+    if not (table := table_in(source, options)):
+        return Listing(rows_of_folder(source))
+    listing = list_table(table, options)
+    if not listing.headers.keys() & TIME_ROLES:
+        listing.rows += unlisted_rows(options.root or source, listing.rows)
+    return replace(listing, is_aside=list(listing.headers) == ["file"])
 
 
 def _check_labels(table: Path, rows: Sequence[Row], headers: dict[str, str]) -> None:
@@ -344,7 +325,7 @@ def _check_labels(table: Path, rows: Sequence[Row], headers: dict[str, str]) -> 
     refuse_mistyped_labels(rows)
 
 
-def _mirrored(rows: Sequence[Row], mirror: bool | str | Iterable[str]) -> Sequence[Row]:
+def _mirrored(rows: Sequence[Row], mirror: Mirror) -> Sequence[Row]:
     """Return every row, none, or those of the named athletes."""
     if not isinstance(mirror, Iterable):
         return rows if mirror else []
@@ -356,7 +337,7 @@ def _mirrored(rows: Sequence[Row], mirror: bool | str | Iterable[str]) -> Sequen
     return [row for row, athlete in zip(rows, athletes, strict=True) if name_key(athlete) in names]
 
 
-def _open_files(rows: Sequence[Row], common: Clip, n_jobs: int | None) -> dict[Path, Footage]:
+def _open_files(rows: Sequence[Row], common: Clip, n_jobs: int | None = None) -> Opened:
     files = list(dict.fromkeys(row.path for row in rows if row.path and not row.fault))
     rates = {row.path: row.cells["fps"] for row in rows if "fps" in row.cells}
 
@@ -373,24 +354,22 @@ def _open_files(rows: Sequence[Row], common: Clip, n_jobs: int | None) -> dict[P
     return {file: result for file, result in results.items() if isinstance(result, Footage)}
 
 
-def refuse_gaps(rows: Sequence[Row], role: str) -> None:
-    """Refuse rows that lack what others have, since they would be treated differently."""
-    if any(role in row.cells for row in rows):
-        for row in rows:
-            if role not in row.cells and (role in TIME_ROLES or "label" in row.cells):
-                row.refuse(f"the {role} cell is empty, though other rows have one.")
-
-
 def _make_clips(
-    rows: Sequence[Row], footage: dict[Path, Footage], *settings: Any
+    listing: Listing, footage: Opened, common: Clip, event: Event | None, keep_untimed: bool
 ) -> list[tuple[Row, Clip]]:
+    """Return each good row with its clip, and refuse the others. `event` fills an empty cell."""
+    for role in ("athlete", *listing.units):
+        if role != "event" or not (event or keep_untimed):
+            refuse_gaps(listing.rows, role)
     pairs = []
-    for row in rows:
+    for row in listing.rows:
         if row.path and not row.fault:
             try:
-                pairs.append((row, make_clip(footage[row.path], row, *settings)))
+                footage[row.path].check(clip := make_clip(footage[row.path], row, common, event))
+                pairs.append((row, clip))
             except InputError as error:
                 row.refuse(error)
+    refuse_misread_times(listing, footage)
     return pairs
 
 
@@ -407,7 +386,7 @@ def _without_repeats(pairs: Sequence[tuple[Row, Clip]]) -> list[tuple[Row, Clip]
     return [(row, clip) for row, clip in pairs if not row.fault]
 
 
-def _describe(pairs: Sequence[tuple[Row, Clip]], footage: dict[Path, Footage]) -> Bunch:
+def _describe(pairs: Sequence[tuple[Row, Clip]], footage: Opened) -> Bunch:
     clips = [clip for _, clip in pairs]
     paths = [row.path for row, _ in pairs if row.path]
     labels, athletes, recordings = (

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .._base.errors import ClipError
+from .._base.files import unused
 from ..video import Clip, probe
 
 
@@ -26,12 +27,10 @@ def clip_names(clips: Sequence[Clip]) -> list[str]:
     for path, fps in {(clip.path, clip.fps) for clip in clips if clip.path and uses[clip.path] > 1}:
         with suppress(ClipError):  # reading the clips names every bad one at once
             slowdowns[path, fps] = probe(Clip(path, fps=fps)).slowdown
-    seen: Counter[str] = Counter()
-    names = []
+    names: dict[str, Clip] = {}
     for index, clip in enumerate(clips):
         name = files[clip.path] if clip.path else f"clip {index}"
         if clip.event and (clip.path, clip.fps) in slowdowns:
             name += f" at {clip.event * slowdowns[clip.path, clip.fps]:.2f} s"
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return names
+        names[unused(name, names.get)] = clip
+    return list(names)

@@ -1,8 +1,8 @@
 """A folder layout or a table as one list of rows, each still in the words that the user typed."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from .._base.errors import ClipError, InputError
 from .._base.grids import UNSAVED, WORKBOOK_SUFFIXES
 from ..tracks.reading import JOINT_SUFFIXES, is_joint_file
 from ..video.clip import FOUND_BY
-from .cells import YES, fold, is_error, is_slip, may_group_thousands, name_key
+from .cells import YES, fold, is_error, is_slip, may_group_thousands, name_key, parse_height
 from .columns import (
     TIME_ROLES,
     Columns,
@@ -38,6 +38,7 @@ _OWN = (
 FULL_PATH, DROPPED, ROW_ID, TRACK, PROPOSED, KIND, CLOCK, CONFIDENCE, REVIEW, PHASES = _OWN
 
 _TOTALS = {"total", "totals", "sum", "mean", "average", "summe", "gesamt", "合計"}
+GROWTH = 0.1  # metres by which the heights of one athlete may differ
 
 
 @dataclass
@@ -72,6 +73,24 @@ class Row:
             self.fault.clip = self.path
 
 
+@dataclass
+class Listing:
+    """The rows of a folder or a table. A table's also say how its columns were read."""
+
+    rows: list[Row]
+    table: Path | None = None
+    headers: dict[str, str] = field(default_factory=dict)  #: by role
+    named: Columns = field(default_factory=dict)  #: the roles that the user named, or left out
+    units: dict[str, str | None] = field(default_factory=dict)  #: of each time's bare numbers
+    marks: str | None = None  #: the header of the column that says START and STOP
+    is_aside: bool = False  #: the table only lies in the folder that was asked for
+
+    @property
+    def filled(self) -> set[str]:
+        """The roles that some row has a cell of."""
+        return {role for row in self.rows for role in row.cells}
+
+
 @dataclass(frozen=True)
 class TableOptions:
     """How to read a table. See :func:`~sktwmhi.load_clips`."""
@@ -85,16 +104,17 @@ class TableOptions:
 
     def read(self, path: Path) -> pd.DataFrame:
         """Return the table at `path`."""
-        return read_table(path, columns=self.columns, sheet=self.sheet, encoding=self.encoding)
+        return read_table(path, self.columns, self.sheet, self.encoding)
+
+
+def own_headers(headers: Iterable[str]) -> Sequence[str]:
+    """Return the headers that mean, among these, what `split` and the app mean by them."""
+    return _OWN if KIND in map(str.casefold, headers) else _OWN[:-3]
 
 
 def rows_of_paths(paths: Sequence[Path]) -> list[Row]:
     """Return an unlabelled row for each video, and for each clip in each folder."""
-    rows = []
-    for path in paths:
-        clips = find_clips(path) if path.is_dir() else []
-        rows += [Row(clip) for clip in clips or [path]]
-    return rows
+    return [Row(clip) for path in paths for clip in (path.is_dir() and find_clips(path)) or [path]]
 
 
 def rows_of_folder(folder: Path) -> list[Row]:
@@ -145,13 +165,8 @@ def table_in(folder: Path, options: TableOptions) -> Path | None:
     return tables[0] if tables else None
 
 
-def rows_of_table(
-    path: Path, options: TableOptions, given: pd.DataFrame | None = None
-) -> tuple[list[Row], dict[str, str]]:
-    """Return a table's rows with their files found, and the header of each role.
-
-    A `given` DataFrame is read in place of the file.
-    """
+def list_table(path: Path, options: TableOptions, given: pd.DataFrame | None = None) -> Listing:
+    """Return a table's rows, with their files found. A `given` DataFrame takes the file's place."""
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: save this table as xlsx or CSV.")
     if path.suffix.lower() in (".html", ".json", ".sktwmhi"):
@@ -162,8 +177,14 @@ def rows_of_table(
     filled = {str(header): list(filter(None, column)) for header, column in frame.items()}
     headers = match_columns(str(path), list(frame.columns), options.columns, filled)
     finder = FileFinder(options.root or path.parent)
-    video = _video_of(path, headers, list(filled), options, finder)
-    rows, ours = [], _OWN if KIND in map(str.casefold, filled) else _OWN[:-3]
+    if "file" in headers and options.video:
+        raise InputError(
+            f"{path}: the column {headers['file']!r} names the videos. Leave out {spell('video')}, "
+            f"or the column, with {spell('columns', {'file': None})}."
+        )
+    video = None if "file" in headers else _video_of(path, headers, list(filled), options)
+    listing = Listing([], path, headers, options.columns)
+    ours = own_headers(filled)
     for (number, *texts), others in zip(frame.itertuples(), aside.to_numpy(), strict=True):
         line = {header: text for header, text in zip(frame.columns, texts, strict=True) if text}
         cells = {role: line[header] for role, header in headers.items() if header in line}
@@ -177,7 +198,7 @@ def rows_of_table(
         row.found_by = kind if (kind := fold(own.get(KIND, ""))) in FOUND_BY else None
         row.from_first_frame = bool(row.found_by) and FULL_PATH in own and CLOCK not in own
         row.finding = own if row.found_by else {}
-        rows.append(row)
+        listing.rows.append(row)
         if SURPLUS in line:
             row.refuse("it has more cells than the header. Put quotes around a cell with a comma.")
         for role, text in (cells | own).items():
@@ -197,9 +218,9 @@ def rows_of_table(
             row.path = finder.find(cells["file"], "" if options.root else own.get(FULL_PATH, ""))
         except InputError as error:
             row.refuse(error)
-    if not rows:
+    if not listing.rows:
         raise InputError(f"{path}: the table has a header and no rows.")
-    return rows, headers
+    return listing
 
 
 def _wanted(table: Path, headers: Sequence[str], options: TableOptions) -> list[bool]:
@@ -220,21 +241,9 @@ def _wanted(table: Path, headers: Sequence[str], options: TableOptions) -> list[
     return [squeeze(header) not in map(squeeze, ignored) for header in headers]
 
 
-def _video_of(
-    table: Path,
-    roles: dict[str, str],
-    headers: list[str],
-    options: TableOptions,
-    finder: FileFinder,
-) -> Path | None:
+def _video_of(table: Path, roles: Columns, headers: list[str], options: TableOptions) -> Path:
     """Return the one video of a table that has no file column."""
-    if "file" in roles and options.video:
-        raise InputError(
-            f"{table}: the column {roles['file']!r} names the videos. Leave out {spell('video')}, "
-            f"or the column, with {spell('columns', {'file': None})}."
-        )
-    if "file" in roles:
-        return None
+    finder = FileFinder(options.root or table.parent)
     if options.video:
         return options.video if options.video.exists() else finder.find(str(options.video))
     try:
@@ -253,6 +262,29 @@ def unlisted_rows(folder: Path, rows: Sequence[Row]) -> list[Row]:
     listed = {row.path.resolve() for row in rows if row.path}
     is_alike = is_joint_file if any(map(is_joint_file, listed)) else is_video
     return [Row(c) for c in find_clips(folder) if c.resolve() not in listed and is_alike(c)]
+
+
+def read_heights(listing: Listing) -> None:
+    """Set the rows' heights. Rows that name no athlete are of one, unless their heights differ."""
+    header = listing.headers.get("height", "")
+    hint = f"If {header!r} is not the athlete's, leave it out with "
+    hint += f"{spell('columns', {'height': None})}."
+    athletes = defaultdict(list)
+    for row in listing.rows:
+        athletes[name_key(row.cells.get("athlete", ""))].append(row)
+        try:
+            row.height = parse_height(text, header) if (text := row.cells.get("height")) else None
+        except InputError as error:
+            row.refuse(f"{error} {hint}")
+    for athlete, own in athletes.items():
+        given = [(row, row.height) for row in own if row.height]
+        if not given or (not athlete and len({height for _, height in given}) > 1):
+            continue
+        first, height = given[0]
+        for row in own:
+            row.height = row.height or height
+            if abs(row.height - height) > GROWTH:
+                row.refuse(f"{first.place} gives this athlete another height. {hint}")
 
 
 def read_measurements(rows: Sequence[Row], header: str, strict: bool) -> None:
@@ -282,3 +314,11 @@ def refuse_mistyped_labels(rows: Sequence[Row]) -> None:
                 f"no other row has the label {row.cells['label']!r}. Correct it to "
                 f"{shared[meant]!r}, or give it a name that differs more."
             )
+
+
+def refuse_gaps(rows: Sequence[Row], role: str) -> None:
+    """Refuse rows that lack what others have, since they would be treated differently."""
+    if any(role in row.cells for row in rows):
+        for row in rows:
+            if role not in row.cells and (role in TIME_ROLES or "label" in row.cells):
+                row.refuse(f"the {role} cell is empty, though other rows have one.")

@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+from collections import defaultdict
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -34,7 +35,6 @@ SURPLUS = "cells past the last header"
 
 def read_table(
     path: str | PathLike[str],
-    *,
     columns: Columns | None = None,
     sheet: str | None = None,
     encoding: str = "utf-8",
@@ -120,18 +120,16 @@ def _read_timeline(path: Path, encoding: str) -> Grid:
         ) from error
     if not instances:
         raise InputError(f"{path}: found no <instance>. Export it as Sportscode XML, or as CSV.")
-    rows: list[dict[str, list[str]]] = []
-    for instance in instances:
-        rows.append({})
+    rows = [defaultdict[str, list[str]](list) for _ in instances]
+    for row, instance in zip(rows, instances, strict=True):
         for child in instance:
             header = child.tag.rpartition("}")[2]
             if header == "label":
                 header = cell_text(child.findtext("{*}group")) or "text"
-            text = child.findtext("{*}text", child.text)
-            rows[-1].setdefault(header, []).append(cell_text(text))
+            row[header].append(cell_text(child.findtext("{*}text", child.text)))
     headers = list(dict.fromkeys(header for row in rows for header in row))
     check_cells(path, len(rows), len(headers))
-    return [headers, *([" + ".join(sorted(row.get(h, []))) for h in headers] for row in rows)]
+    return [headers, *([" + ".join(sorted(row[h])) for h in headers] for row in rows)]
 
 
 def _read_text(path: Path, columns: Columns, encoding: str) -> Grid:
@@ -153,18 +151,18 @@ def _read_text(path: Path, columns: Columns, encoding: str) -> Grid:
 
 def _read_workbook(path: Path, columns: Columns, sheet: str | None) -> Grid:
     grids = read_sheets(path, sheet)
-    if sheet is None:
-        kinds = {title: _header_row(grid, columns)[0][0] for title, grid in grids.items()}
-        titles = [title for title, kind in kinds.items() if kind == max(1, *kinds.values())]
-        if len(titles) <= 1:
-            return grids[titles[0]] if titles else max(grids.values(), key=len, default=[])
+    if sheet in grids:
+        return grids[sheet]
+    if sheet is not None:
+        raise InputError(f"{path}: no sheet is called {sheet!r}; it has {list(grids)}.")
+    kinds = {title: _header_row(grid, columns)[0][0] for title, grid in grids.items()}
+    titles = [title for title, kind in kinds.items() if kind == max(1, *kinds.values())]
+    if len(titles) > 1:
         raise InputError(
             f"{path}: the sheets {', '.join(map(repr, titles))} each list files or times. "
             f"Choose one with {spell('sheet')}."
         )
-    if sheet not in grids:
-        raise InputError(f"{path}: no sheet is called {sheet!r}; it has {list(grids)}.")
-    return grids[sheet]
+    return grids[titles[0]] if titles else max(grids.values(), key=len, default=[])
 
 
 def write_table(frame: pd.DataFrame, path_or_stream: str | PathLike[str] | IO[str]) -> None:

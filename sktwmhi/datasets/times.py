@@ -9,7 +9,7 @@ from .._base.errors import InputError
 from .._base.grids import WORKBOOK_SUFFIXES
 from .cells import fold, is_bare_number, is_error, is_fraction, name_key
 from .columns import CLOCK, TIME_ROLES, names_a_time, unit_of
-from .rows import Row
+from .rows import Listing, Row
 
 TYPED_AS_HOURS = re.compile(r"(\d+ days?, )?(\d+):(\d\d):00")
 EXCEL_HOURS = "Excel takes a typed 1:02 for hours and minutes. Type 1:02.0, or seconds."
@@ -17,10 +17,9 @@ EXCEL_HOURS = "Excel takes a typed 1:02 for hours and minutes. Type 1:02.0, or s
 _STARTS, _STOPS = {"start", "begin", "onset"}, {"stop", "end", "offset"}
 
 
-def state_units(
-    table: Path, headers: dict[str, str], rows: Sequence[Row], given: str | None
-) -> dict[str, str | None]:
-    """Write the unit after each bare number among the times, and return it for each role."""
+def read_times(listing: Listing, given: str | None = None) -> None:
+    """Write the unit after each bare number among the times, and join the starts and stops."""
+    table, headers, rows = listing.table or Path(), listing.headers, listing.rows
     texts = {
         role: [text for row in rows if (text := row.cells.get(role)) and not is_error(text)]
         for role in TIME_ROLES
@@ -33,16 +32,12 @@ def state_units(
         or any(names_a_time(headers[role]) for role in unstated)
         or (len(unstated) > 1 and all("." in text for text in bare))
     )
-    units: dict[str, str | None] = {}
     for role, cells in texts.items():
-        if table.suffix.lower() == ".xml":
-            units[role] = given or unit_of(headers[role]) or "seconds"
-        else:
-            units[role] = _unit(table, role, headers[role], cells, given, in_seconds)
+        listing.units[role] = unit = _unit(table, role, headers[role], cells, given, in_seconds)
         for row in rows:
             if is_bare_number(row.cells.get(role, "")):
-                row.cells[role] += f" {units[role]}"
-    return units
+                row.cells[role] += f" {unit}"
+    listing.rows, listing.marks = _join_starts_and_stops(rows)
 
 
 def _unit(
@@ -50,6 +45,8 @@ def _unit(
 ) -> str | None:
     """Return the unit of a column's bare numbers, if it has any, or refuse to guess it."""
     stated, column = unit_of(header), f"the column {header!r}"
+    if table.suffix.lower() == ".xml":
+        return given or stated or "seconds"
     if stated not in (None, CLOCK, given) and given and role == "event":
         raise InputError(f"{table}: {column} is in {stated}, not in {given}.")
     if texts and not (stated or given or re.search(r"\d", "".join(texts))):
@@ -78,7 +75,7 @@ def _unit(
     return (None if stated == CLOCK else stated) or given or "seconds"
 
 
-def join_starts_and_stops(rows: list[Row]) -> tuple[list[Row], str | None]:
+def _join_starts_and_stops(rows: list[Row]) -> tuple[list[Row], str | None]:
     """Make one row of each pair that a column marks as START and STOP, and name that column."""
     timed = [row for row in rows if "event" in row.cells and "start" not in row.cells]
     for header in dict.fromkeys(header for row in timed for header in row.unread):

@@ -14,17 +14,8 @@ from .._base.caller import spell
 from .._base.errors import InputError
 from ..video import VideoInfo
 from .cells import may_be_times, parse_event
-from .columns import (
-    CLOCK,
-    TIME_ROLES,
-    Columns,
-    candidates,
-    names_a_moment,
-    squeeze,
-    unit_of,
-    words_of,
-)
-from .rows import Row
+from .columns import CLOCK, TIME_ROLES, candidates, names_a_moment, squeeze, unit_of, words_of
+from .rows import Listing, Row
 from .times import TYPED_AS_HOURS
 from .windows import Footage
 
@@ -53,14 +44,11 @@ _TIME_CELL = re.compile(r'(\d+:)?\d+:\d\d([.,:;]\d+)?|.*"(start|frame|time)\w*":
 _TIME_OF_DAY = re.compile(r"(0?[5-9]|1\d|2[0-3]):\d\d(:\d\d)?")
 
 
-def describe_columns(
-    table: Path,
-    headers: dict[str, str],
-    units: dict[str, str | None],
-    marks: str | None,
-    rows: Sequence[Row],
-) -> str:
-    """Say which columns were read as what, and which were not read."""
+def describe_columns(listing: Listing) -> str | None:
+    """Say which of a table's columns were read as what, and which were not read."""
+    if not (table := listing.table):
+        return None
+    rows, headers, units, marks = listing.rows, listing.headers, listing.units, listing.marks
     parts = [
         f"{header!r} as the {_IN_WORDS.get(role, role)}"
         + (f" in {units[role]}" if units.get(role) else "")
@@ -76,22 +64,16 @@ def describe_columns(
     return text + (f" Not read: {', '.join(map(repr, unread))}." if unread else "")
 
 
-def refuse_misread_times(
-    table: Path,
-    headers: dict[str, str],
-    named: Columns,
-    rows: Sequence[Row],
-    footage: Mapping[Path, Footage],
-    is_aside: bool,
-) -> None:
+def refuse_misread_times(listing: Listing, footage: Mapping[Path, Footage]) -> None:
     """Refuse times that would go unread, that are the clips' lengths, or that span videos.
 
     Unread times get only a warning if the table `is_aside`, and so not what the user asked for.
     """
+    table, headers, rows = listing.table, listing.headers, listing.rows
     infos = {path: _as_played(one.info) for path, one in footage.items()}
     known = [(row, infos[row.path]) for row in rows if row.path and row.path in infos]
     event = squeeze(headers.get("event", ""))
-    is_vague = "event" not in named and event in ("seconds", "time", "timeseconds")
+    is_vague = "event" not in listing.named and event in ("seconds", "time", "timeseconds")
     if is_vague and known and all(_is_length(r.cells.get("event", ""), i) for r, i in known):
         raise InputError(
             f"{table}: the column {headers['event']!r} holds each clip's length. Use whole clips "
@@ -122,10 +104,10 @@ def refuse_misread_times(
         f"with {spell('columns', {'event': 'HEADER'})}, or as the start, end or duration, or leave "
         f"it out with {spell('ignore_columns', 'HEADER')}."
     )
-    if unread and not is_aside:
+    if unread and not listing.is_aside:
         raise InputError(message)
     if unread:
-        warnings.warn(message, stacklevel=3)
+        warnings.warn(message, stacklevel=4)
 
 
 def _as_played(info: VideoInfo) -> VideoInfo:

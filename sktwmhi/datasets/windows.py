@@ -10,13 +10,20 @@ from .._base.errors import InputError
 from ..video import Clip, frame_times, probe
 from ..video.clip import BY_END
 from ..video.container import open_video
+from ..video.identity import source_identity
 from ..video.window import within_source
 from .cells import parse_box, parse_event, parse_flag, parse_follow, parse_number, parse_seconds
 from .columns import TIME_ROLES
 from .rows import CONFIDENCE, PHASES, Row
 from .times import EXCEL_HOURS, TYPED_AS_HOURS
 
+Event = tuple[float, bool]  #: seconds or a frame's number, and whether it is the latter
 LAST_FRAME = math.inf, True  #: the event of clips that were cut at it
+
+
+def content_of(path: Path) -> str:
+    """Return what a video is known by, under any name."""
+    return source_identity(path.resolve())[:16]
 
 
 class Footage:
@@ -30,6 +37,7 @@ class Footage:
         self.whole = Clip(path, fps=fps if self.is_track else None)
         self.info = probe(self.whole)
         self.played_fps = self.info.fps / self.info.slowdown
+        self.written = path.stat().st_mtime
         self._zero = 0.0  # the real seconds from which a table counts
 
     @cached_property
@@ -50,6 +58,11 @@ class Footage:
         return stored
 
     @cached_property
+    def content(self) -> str:
+        """What it is known by, under any name."""
+        return content_of(self.path)
+
+    @cached_property
     def _frame_times(self) -> list[float]:
         """Each frame's real seconds. Phones vary their rate, so a division would miss."""
         return frame_times(self.whole).tolist()
@@ -60,7 +73,7 @@ class Footage:
             return 1.0
         return (fps or self.info.fps) / self.played_fps
 
-    def real_seconds(self, event: tuple[float, bool], fps: float | None) -> float:
+    def real_seconds(self, event: Event, fps: float | None) -> float:
         """Turn a frame number, or a time as a player shows it, into real seconds."""
         value, in_frames = event
         speed = self.info.fps / fps if fps else 1.0
@@ -79,18 +92,18 @@ class Footage:
 
     def check(self, clip: Clip) -> None:
         """Refuse a window or a crop that the footage lacks."""
-        duration = self.info.duration * self.info.fps / (clip.fps or self.info.fps)
+        speed = self.info.fps / (clip.fps or self.info.fps)
+        start, duration = self.info.start * speed, self.info.duration * speed
         event = duration if clip.event is None else clip.event
         left, top, width, height = clip.roi or (0, 0, 0, 0)
         fits = left + width <= self.info.width and top + height <= self.info.height
-        start = self.info.start * self.info.fps / (clip.fps or self.info.fps)
         fits = fits and not (self.is_track and (clip.roi or clip.follow))
         if not (fits and start + (clip.before or 0) < event and event + clip.after <= duration):
             probe(clip)  # the reader has the last word on a close case, and names the fault
 
 
 def _window(
-    footage: Footage, cells: dict[str, str], fps: float | None, event: tuple[float, bool] | None
+    footage: Footage, cells: dict[str, str], fps: float | None, event: Event | None
 ) -> tuple[float | None, float | None]:
     """Return a row's event, which is an interval's end, and its length, in real seconds."""
     times = {r: parse_event(cells[r], rate=footage.played_fps) for r in TIME_ROLES if r in cells}
@@ -128,7 +141,7 @@ def _as_found(clip: Clip, cells: dict[str, str], footage: Footage) -> Clip:
     return replace(clip, phases=(start, event, end), confidence=confidence)
 
 
-def make_clip(footage: Footage, row: Row, common: Clip, event: tuple[float, bool] | None) -> Clip:
+def make_clip(footage: Footage, row: Row, common: Clip, event: Event | None) -> Clip:
     """Return the clip that a row describes, with the settings that are `common` to all rows.
 
     `event` stands in for an empty event cell.
@@ -150,6 +163,4 @@ def make_clip(footage: Footage, row: Row, common: Clip, event: tuple[float, bool
     path, after = str(footage.path), common.after
     clip = Clip(path, seconds, before or length, after, roi, fps, mirror, row.found_by, follow)
     clip = replace(clip, slowdown=footage.slowdown(fps), height=row.height)
-    clip = within_source(_as_found(clip, row.finding, footage))
-    footage.check(clip)
-    return clip
+    return within_source(_as_found(clip, row.finding, footage))

@@ -9,7 +9,7 @@ import pandas as pd
 from joblib import effective_n_jobs
 
 from .._base.errors import InputError
-from .._base.files import OutputFolder
+from .._base.files import OutputFolder, unused
 from ..comparison import compare as comparing
 from ..comparison.methods import QUICK
 from ..datasets.answers import observers_of
@@ -24,7 +24,6 @@ class Compared(NamedTuple):
 
     table: pd.DataFrame
     page: Path
-    notes: list[str]
 
 
 def compare(
@@ -80,9 +79,8 @@ def compare(
     if body and data.body.note:
         table.attrs["notes"].append(f"motion: {data.body.note}")
     table.attrs["notes"] += [f"Skipped {problem}" for problem in data.skipped]
-    names = (f"comparison-{n}" if n > 1 else "comparison" for n in itertools.count(1))
-    name = next(name for name in names if not any(out.glob(f"{name}.*")))
+    name = unused("comparison", lambda name: any(out.glob(f"{name}.*")), "{}-{}")
     with folder.writing() as stage:
         write_table(table.reset_index(), stage / f"{name}.csv")
         (stage / f"{name}.html").write_text(comparison_page(table, title_of(clips)), "utf-8")
-    return Compared(table, out / f"{name}.html", data.notes)
+    return Compared(table, out / f"{name}.html")

@@ -1,7 +1,7 @@
 """From a model and a camera, a stream or a file to an answer for each repetition."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from numbers import Real
 from os import PathLike
@@ -40,11 +40,9 @@ def _add(feed: Feed, item: Any) -> list[Answer]:
     return feed.add_frame(float(time), frame)
 
 
-def _answers(feed: Feed, items: Iterable[Any], is_ours: bool) -> Iterator[Answer]:
+def _answers(feed: Feed, items: Any, is_ours: bool) -> Iterator[Answer]:
     was_in_view = True
-    with ExitStack() as stack:
-        if is_ours:  # a camera is let go of at once
-            stack.enter_context(closing(items))  # type: ignore[type-var]
+    with closing(items) if is_ours else nullcontext():  # a camera is let go of at once
         for item in items:
             stop_if_cancelled()
             yield from _add(feed, item)
@@ -72,8 +70,8 @@ def _watch(
         clip = source
     else:
         is_alike = window.from_files == isinstance(source, str | PathLike)
-        clip = Clip(source, roi=window.roi, fps=window.fps if is_alike else None)
-        clip = replace(clip, mirror=window.mirror)
+        usual = window.fps if is_alike else None
+        clip = Clip(source, roi=window.roi, fps=usual, mirror=window.mirror)
     clip = replace(clip, roi=roi or clip.roi, fps=fps or clip.fps, follow=follow or clip.follow)
     probe(clip)
     window.apply(replace(clip, event=0, before=1))  # which refuses a source of the wrong kind
@@ -149,10 +147,10 @@ def live(
     answers = _watch(judge, int(source) if is_camera else source, follow, roi, fps)
     for doubt in judge.doubts:
         caller().note(f"Warning: {doubt}")
-    count = 0
-    for count, answer in enumerate(answers, 1):  # noqa: B007
+    answer = None
+    for answer in answers:
         yield answer
     if is_camera:
         raise InputError(f"camera {source}: it gives no picture any more. Check its cable.")
-    if not count:
+    if answer is None:
         caller().note("No repetition was found.")

@@ -11,7 +11,7 @@ from .._base.caller import caller, spell
 from .._base.errors import BadClipsError, ClipError, InputError, summarise
 from .._base.parallel import try_clips
 from ..datasets.columns import Columns
-from ..datasets.loading import AnyPath, load_clips, select_clips
+from ..datasets.loading import AnyPath, Sources, load_clips, select_clips
 from ..features.summary import summary_needs, summary_of
 from ..observation import BodyUse, Needs, Observation, observe, try_observed, with_athletes
 from ..observation.masks import motion_of, needs_of
@@ -66,7 +66,7 @@ def title_of(source: AnyPath) -> str:
 
 
 def load_usable_clips(
-    path: AnyPath | Sequence[AnyPath],
+    path: Sources,
     work: Callable[[Clip], Any] | None = None,
     labelled: bool = False,
     window: Window | None = None,

@@ -14,8 +14,9 @@ from .._base.checks import check_number
 from .._base.errors import InputError
 from .._base.files import OutputFolder, write_text
 from ..forms.estimator import FormMap
+from ..output.forms import CORRECTIONS_FILE, MAP_FILE, PAGE_FILE
 from ..output.forms.advice import read_advice
-from ..output.forms.class_map import CORRECTIONS_FILE, MAP_FILE, PAGE_FILE, ClassMap
+from ..output.forms.class_map import ClassMap
 from ..output.forms.corrections import Corrections, clip_ids, read_corrections
 from ..output.forms.pages import map_page, previews_of
 from ..output.forms.teaching import forget_labels, labels_of
@@ -38,7 +39,6 @@ class Mapped(NamedTuple):
     page: Path
     map: Path
     project: Path  #: the folder for the app to open
-    notes: list[str]
 
 
 def map(
@@ -141,7 +141,7 @@ def map(
                 )
             class_map, previews, names, notes = make(earlier := _map_in(out))  # new edits now wait
         with folder.writing() as stage:
-            (stage / PAGE_FILE).write_text(map_page(class_map, previews), "utf-8")
+            (stage / PAGE_FILE).write_text(map_page(class_map, class_map.work, previews), "utf-8")
             class_map.save(stage / MAP_FILE, [preview["media"] for preview in previews])
         if is_taken_in(earlier):
             write_text(beside, class_map.latest_work(out).to_json())
@@ -153,7 +153,7 @@ def map(
     note_source(out, sources[with_labels], with_labels, loaded, named=False)
     loaded.notes.add(*notes)
     members = _members(class_map, names)
-    return Mapped(class_map, members, out / PAGE_FILE, out / MAP_FILE, home, loaded.notes)
+    return Mapped(class_map, members, out / PAGE_FILE, out / MAP_FILE, home)
 
 
 def _list_clips(out: Path, data: Bunch, anonymous: bool) -> list[str]:

@@ -12,7 +12,7 @@ from ..output.forms.class_map import ClassMap
 from ..output.forms.corrections import clip_ids
 from ..output.forms.pages import Attempt, place_page
 from ..video import Clip
-from .loading import AnyPath, ClipOptions, load_usable_clips
+from .loading import AnyPath, ClipOptions, Sources, load_usable_clips
 
 
 class Placed(NamedTuple):
@@ -24,7 +24,7 @@ class Placed(NamedTuple):
 
 def place(
     map: Path,
-    clip: AnyPath,
+    clip: Sources,
     out: Path | None = None,
     *,
     group: str | None = None,
@@ -41,7 +41,7 @@ def place(
     class_map = ClassMap.load(map).with_latest_advice(beside)
     against, window = class_map.label_named(group) if group else None, class_map.form_map.window_
 
-    def load(path: AnyPath, options: ClipOptions) -> tuple[Clip, str]:
+    def load(path: Sources, options: ClipOptions) -> tuple[Clip, str]:
         body = class_map.form_map.body_
         data = load_usable_clips(path, lambda clip: clip, window=window, body=body, **options)
         if len(data.clips) > 1:

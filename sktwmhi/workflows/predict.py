@@ -17,7 +17,7 @@ from ..observation.use import NOT_ASKED
 from ..output.model_file import first_step, load_model
 from ..validation.labels import combine
 from ..video import Clip, probe
-from .loading import AnyPath, ClipOptions, load_usable_clips
+from .loading import ClipOptions, Sources, load_usable_clips
 
 LONG = 4  # times the length of the model's clips
 TOGETHER = "Five or more clips of one recording were compared with that recording's own usual pose."
@@ -74,7 +74,7 @@ class Predicted(NamedTuple):
     """The predictions, and any reasons to doubt them."""
 
     predictions: list[Prediction | Estimate]
-    notes: list[str]
+    doubts: list[str]
 
 
 def answers_for(
@@ -111,7 +111,7 @@ def doubts_about(model: Any) -> list[str]:
 
 def predict(
     model: Path,
-    clip: Sequence[AnyPath],
+    clip: Sources,
     *,
     no_mirror: bool = False,
     **options: Unpack[ClipOptions],
@@ -154,6 +154,6 @@ def predict(
             events = [answer.event_seconds for answer in answers]
             answers = answers_for(estimator, clips, events, recordings=combine(*codes))
         data.notes.add(TOGETHER if codes else ALONE)
-    for doubt in doubts + doubts_about(estimator):
+    for doubt in (doubts := doubts + doubts_about(estimator)):
         data.notes.add(doubt if doubt == NOT_ASKED else f"Warning: {doubt}")
-    return Predicted(answers, data.notes)
+    return Predicted(answers, doubts)

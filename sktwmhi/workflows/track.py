@@ -1,6 +1,6 @@
 """From videos or joint files to tables of joints, and a table that labels those."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
+from .._base.caller import caller
 from .._base.checks import check_number
 from .._base.errors import BadClipsError, ClipError, InputError, summarise
 from .._base.files import OutputFolder, file_names
@@ -20,10 +21,9 @@ from ..datasets.names import clip_names
 from ..datasets.tables import write_table
 from ..observation import Needs, observe
 from ..tracks.track import Track
-from ..tracks.writing import track_table
 from ..video import Clip
 from ..video.joints import whole_track
-from .loading import ClipOptions, Notes
+from .loading import ClipOptions
 
 LABELS = "labels.csv"
 
@@ -33,7 +33,6 @@ class Tracked(NamedTuple):
 
     tables: list[Path]
     labels: Path | None
-    notes: list[str]
 
 
 def _written(clip: Clip) -> Clip:
@@ -52,7 +51,19 @@ def _track_of(clip: Clip, rate: float | None) -> Track:
     return replace(frames[0], **arrays)  # type: ignore[arg-type]
 
 
-def _labels(data: Bunch, files: list[str], ignored: Sequence[str]) -> pd.DataFrame:
+def _table(track: Track) -> pd.DataFrame:
+    """Return a row for each frame, which `read_track` reads back."""
+    columns: dict[str, np.ndarray | str] = {"time_seconds": track.start + track.times}
+    for joint, name in enumerate(track.names):
+        axes = dict(zip("xyz", track.joints[:, joint].T, strict=False))
+        axes["confidence"] = track.confidence[:, joint]
+        if track.world is not None:
+            axes |= zip(("world_x", "world_y", "world_z"), track.world[:, joint].T, strict=True)
+        columns |= {f"{name}_{axis}": values for axis, values in axes.items()}
+    return pd.DataFrame(columns | {"unit": track.unit, "up": track.up})
+
+
+def _labels(data: Bunch, files: list[str], ignored: Iterable[str]) -> pd.DataFrame:
     """Return the table of clips, with the tables of joints in place of their sources."""
     clips = data.clips
     table = pd.DataFrame(
@@ -86,8 +97,8 @@ def track(
         check_number(rate, "rate", above=0)
     settings: dict[str, Any] = {**options, "skip_bad": True, "keep_unlabelled": True}
     data = load_clips(source, **settings)
-    notes = Notes()
-    notes.add(*filter(None, [data.columns_note]))
+    if data.columns_note:
+        caller().note(data.columns_note)
     keys = [repr(_written(clip)) for clip in data.clips]
     clips = dict(zip(keys, map(_written, data.clips), strict=True))
     stems = [
@@ -109,7 +120,7 @@ def track(
     with folder.writing() as stage:
 
         def write(key: str) -> None:
-            write_table(track_table(_track_of(clips[key], rate)), stage / files[key])
+            write_table(_table(_track_of(clips[key], rate)), stage / files[key])
 
         results = try_clips(write, list(clips), options.get("n_jobs"), "Tracking")
         errors = data.errors + [error for error in results if isinstance(error, ClipError)]
@@ -117,15 +128,11 @@ def track(
         if not done:
             raise BadClipsError(errors)
         if has_labels:
-            table = _labels(
-                data, [files[key] for key in keys], [*options.get("ignore_columns", ())]
-            )
+            table = _labels(data, [files[key] for key in keys], options.get("ignore_columns", ()))
             write_table(table[[key in done for key in keys]], stage / LABELS)
     if errors:
         heading = f"Left out {len(errors)} that cannot be used:"
-        notes.add("\n  ".join([heading, *summarise(list(map(str, errors)))]))
+        caller().note("\n  ".join([heading, *summarise(list(map(str, errors)))]))
     if n_earlier:
-        notes.add(f"An earlier run had written {n_earlier} of these files, which are replaced.")
-    return Tracked(
-        [out / name for name in done.values()], out / LABELS if has_labels else None, notes
-    )
+        caller().note(f"An earlier run had written {n_earlier} of these files, which are replaced.")
+    return Tracked([out / name for name in done.values()], out / LABELS if has_labels else None)

@@ -15,8 +15,8 @@ from sktwmhi import load_clips
 from sktwmhi._base.parallel import progress
 from sktwmhi.app.session import WORK
 from sktwmhi.cli import main
+from sktwmhi.datasets.windows import content_of
 from sktwmhi.workflows.project.finding import find
-from sktwmhi.workflows.project.videos import content_of
 
 
 @pytest.fixture

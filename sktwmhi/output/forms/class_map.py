@@ -19,10 +19,10 @@ from ...forms.labels import LOOSE
 from ...video import Clip
 from ..edits import digest
 from ..model_file import load_model, save_model
+from . import CORRECTIONS_FILE, MAP_FILE
 from .corrections import Corrections, Group, Member, read_corrections
 from .teaching import key_labels, labels_of, lessons
 
-MAP_FILE, PAGE_FILE, CORRECTIONS_FILE = "map.sktwmhi", "map.html", "corrections.json"
 _PLAIN_NOTES = "names", "ids", "keys", "anonymous", "lineage"
 
 

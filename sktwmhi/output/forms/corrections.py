@@ -18,6 +18,7 @@ from typing import Any, Self
 import xxhash
 
 from ..._base.errors import InputError
+from ..._base.files import unused
 from ...datasets.cells import fold
 from ...video import Clip
 from ..edits import EditError, Records, typed
@@ -97,13 +98,10 @@ class Corrections:
             self._part_names()
 
     def _part_names(self) -> None:
-        taken = set()
+        taken: set[str] = set()
         for group in self.groups:
-            stem = group.name = group.name.strip() or _plain_name(group.key)
-            for number in itertools.count(2):
-                if fold(group.name) not in taken:
-                    break
-                group.name = f"{stem} ({number})"
+            wanted = group.name.strip() or _plain_name(group.key)
+            group.name = unused(wanted, lambda name: fold(name) in taken)
             taken.add(fold(group.name))
 
     def rekey(self, keys: Mapping[Any, str]) -> None:

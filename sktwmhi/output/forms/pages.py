@@ -41,10 +41,8 @@ def _finding(difference: Difference, key: str, other: str) -> dict[str, Any] | N
     if not difference.size:
         return None
     text = f"Largest difference from {other}: {difference}."
-    place = {
-        name: getattr(difference, name)
-        for name in ("phase", "across", "down", "other_phase", "figures")
-    }
+    names = "phase", "across", "down", "other_phase", "figures"
+    place = {name: getattr(difference, name) for name in names}
     return {"against": key, "text": text, "part": difference.part_index, **place}
 
 
@@ -62,15 +60,14 @@ def viewer_data(class_map: ClassMap, clips: list[Any]) -> dict[str, Any]:
 
 def previews_of(class_map: ClassMap, clips: Sequence[Clip]) -> list[dict[str, Any]]:
     """Return what the teacher's page shows of each clip of the map."""
-    form_map = class_map.form_map
+    form_map, points = class_map.form_map, _points(class_map)
 
     def details(index: int) -> dict[str, Any]:
-        label = form_map.labels_[index]
-        key = class_map.key_of(label)
+        label, key = form_map.labels_[index], points[index]["group"]
         mates = form_map.centrality_[form_map.labels_ == label]
         is_typical = index in form_map.typical_
         difference = None if is_typical else form_map.difference(clips[index], label, typical=True)
-        return {
+        return points[index] | {
             "id": class_map.ids[index],
             "mapped": key,
             "rank": -1 if difference is None else int(np.sum(mates > form_map.centrality_[index])),
@@ -82,13 +79,7 @@ def previews_of(class_map: ClassMap, clips: Sequence[Clip]) -> list[dict[str, An
     return map_clips(details, range(len(clips)), form_map.n_jobs, "Making previews")
 
 
-def map_page(class_map: ClassMap, previews: Sequence[dict[str, Any]]) -> str:
-    """Return the page of a map that has just been made."""
-    clips = [point | more for point, more in zip(_points(class_map), previews, strict=True)]
-    return shared_page(class_map, class_map.work, clips, False)
-
-
-def shared_page(class_map: ClassMap, work: Corrections, clips: list[Any], hiding: bool) -> str:
+def map_page(class_map: ClassMap, work: Corrections, clips: list[Any], hiding: bool = False) -> str:
     """Return a page to read, with the groups of `work`. `hiding` takes out names and footage."""
     groups, keys = work.groups, {group.key: group.key for group in work.groups}
     if hiding:  # a key may be a folder's name, and so may a name that nobody chose
@@ -101,20 +92,11 @@ def shared_page(class_map: ClassMap, work: Corrections, clips: list[Any], hiding
     shown = []
     for number, clip in enumerate(clips, 1):
         member, difference = work.clips[clip["id"]], clip["difference"]
-        clip = clip | {
-            "group": keys.get(member.group or ""),
-            "sure": member.sure,
-            "unlike": member.unlike,
-        }
+        group = keys.get(member.group or "")
+        clip = clip | {"group": group, "sure": member.sure, "unlike": member.unlike}
         if hiding:
             mapped, media = keys.get(clip["mapped"], ""), without_footage(clip["media"])
-            clip |= {
-                "id": "",
-                "name": f"Clip {number}",
-                "news": "",
-                "mapped": mapped,
-                "media": media,
-            }
+            clip.update(id="", name=f"Clip {number}", news="", mapped=mapped, media=media)
             clip["difference"] = difference and difference | {"against": mapped}
         shown.append(clip)
     data = viewer_data(class_map, shown)

@@ -17,7 +17,7 @@ from sklearn.base import is_regressor
 from ..._base.caller import Caller
 from ..._base.errors import InputError
 from ...body.frames import MAX_SIDE
-from ...output.forms.class_map import MAP_FILE
+from ...output.forms import MAP_FILE
 from ...video import Clip, write_video
 from ...video.live import FPS, keeping_up
 from ..project.folder import RESULTS, Project

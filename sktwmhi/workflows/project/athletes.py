@@ -14,7 +14,8 @@ from ...observation import observe
 from ...observation.masks import needs_of
 from ...output.edits import digest
 from ...video import Clip
-from .table import Repetition, Span, crop_cell, follow_cell
+from .table import Repetition, crop_cell, follow_cell
+from .videos import Video
 
 SAME_PLACE = 0.05  # of the picture's longer side, within which one athlete's paths mostly lie
 STEP = 0.2  # real seconds between the points of a path
@@ -39,11 +40,11 @@ def id_of(mark: Mark) -> str:
     return track_id(mark["follow"], mark["crop"])
 
 
-def _mark(clip: Clip, who: Any, points: np.ndarray, span: Span) -> Mark:
+def _mark(video: Video, who: Any, points: np.ndarray) -> Mark:
     """Return the mark of a path, (m, 3), that is timed in real seconds."""
     kept = points[np.unique(points[:, 0] // STEP, return_index=True)[1]].tolist()
-    listed = [[round(time * span.slowdown, 2), round(x), round(y)] for time, x, y in kept]
-    return Mark(follow=follow_cell(who), crop=crop_cell(clip.roi), points=listed)
+    listed = [[round(time * video.span.slowdown, 2), round(x), round(y)] for time, x, y in kept]
+    return Mark(follow=follow_cell(who), crop=crop_cell(video.clip.roi), points=listed)
 
 
 def _moving_place(clip: Clip) -> list[float]:
@@ -54,18 +55,17 @@ def _moving_place(clip: Clip) -> list[float]:
     return [event, *(corner + size / 2 + (clip.roi or (0, 0))[:2])]
 
 
-def tracked_marks(clip: Clip, found: Repetitions, span: Span) -> list[Mark]:
-    """Return the path of the hips of each athlete who was tracked in a whole video."""
-    return [_mark(clip, who, path, span) for who, path in found.paths.items()]
-
-
-def moving_marks(clip: Clip, found: Repetitions, span: Span, n_jobs: int | None) -> list[Mark]:
-    """Return the path of the motion, for a search without the body."""
+def marks_of(video: Video, found: Repetitions | ClipError, n_jobs: int | None) -> list[Mark]:
+    """Return the paths of the hips that a search followed or, without the body, of the motion."""
+    if isinstance(found, ClipError):
+        return []
+    if found.paths or not video.many:
+        return [_mark(video, who, path) for who, path in found.paths.items()]
     places = try_clips(_moving_place, found.clips, n_jobs, "Marking the athlete")
     if not (points := [place for place in places if not isinstance(place, ClipError)]):
         return []
-    held = [[0, *points[0][1:]], *points, [span.last / span.slowdown, *points[-1][1:]]]
-    return [_mark(clip, None, np.array(held), span)]
+    held = [[0, *points[0][1:]], *points, [video.span.last / video.span.slowdown, *points[-1][1:]]]
+    return [_mark(video, None, np.array(held))]
 
 
 def _places(mark: Mark, times: Any) -> Any:

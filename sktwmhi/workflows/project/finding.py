@@ -11,15 +11,7 @@ from ...events.search import Marked, find_events
 from ...observation import use
 from ...video import Clip
 from ...video.clip import BY_EXAMPLE
-from .athletes import (
-    Mark,
-    following,
-    id_of,
-    is_same_athlete,
-    moving_marks,
-    track_id,
-    tracked_marks,
-)
+from .athletes import Mark, following, id_of, is_same_athlete, marks_of, track_id
 from .folder import Project
 from .listing import add_video, take_own_table, write_project
 from .people import has_body_model
@@ -37,15 +29,16 @@ def find(project: Project, n_jobs: int | None = None) -> None:
         take_own_table(project)
     state = project.read()
     names = state.pending()
-    if state.without_model() and has_body_model():
-        names = list(dict.fromkeys(names + state.without_model()))
+    lacking = [name for name, choices in state.in_use().items() if choices.pixels == NO_MODEL]
+    if lacking and has_body_model():
+        names = list(dict.fromkeys(names + lacking))
     if not names:
         return
     # The others help to choose the same moment. No fact teaches until its athlete is known.
     asked = list(dict.fromkeys([*names, *_taught(state)]))
     marked = [Marked(video.clip, single=not video.many) for video in map(state.video, asked)]
     results = dict(zip(asked, find_events(marked, whole=state.whole, n_jobs=n_jobs), strict=True))
-    marks = {n: _marks(state.video(n), results[n], n_jobs) for n in names}
+    marks = {n: marks_of(state.video(n), results[n], n_jobs) for n in names}
     searches = state.searches()
     with project.changing() as now:
         latest, folders = now.searches(), now.folder_cells()
@@ -54,10 +47,10 @@ def find(project: Project, n_jobs: int | None = None) -> None:
             _take_folders(now, name, folders[name])
             n_facts = _n_facts(now, name)
             _take_search(now, name, results[name], marks[name], project.marks(video))
-            if (fault := now.choices[name].fault) or not results[name]:
-                caller().note(
-                    fault or f"{name}: found no repetition. Pick the athlete, or add some."
-                )
+            if fault := now.choices[name].fault:
+                caller().note(fault)
+            elif not results[name]:
+                caller().note(f"{name}: found no repetition. Pick the athlete, or add some.")
             if (n_aside := n_facts - _n_facts(now, name)) > 0:
                 caller().note(
                     f"{name}: {n_aside} of the repetitions that you worked on are another "
@@ -68,13 +61,6 @@ def find(project: Project, n_jobs: int | None = None) -> None:
         improve(project, n_jobs)
 
 
-def _searched(state: State) -> list[str]:
-    """Return the videos in use whose last search still holds."""
-    pending, choices = set(state.pending()), state.choices
-    usable = (n for n in state.footage if choices[n].tracks and not choices[n].left_out)
-    return [name for name in usable if name not in pending]
-
-
 def _n_facts(state: State, name: str) -> int:
     video, rows = state.video(name), state.rows_of(name).values()
     return sum(video.is_fact(row) and not video.is_aside(row) for row in rows)
@@ -82,10 +68,10 @@ def _n_facts(state: State, name: str) -> int:
 
 def _taught(state: State) -> dict[str, Marked]:
     """Return each searched video that has events, with what a person has said of them."""
-    lessons, taught = state.lessons(), {}
-    for name in _searched(state):
+    lessons, pending, taught = state.lessons(), set(state.pending()), {}
+    for name, choices in state.in_use().items():
         video, (marks, drops) = state.video(name), lessons.get(name, ([], []))
-        if video.many or not state.whole:
+        if choices.tracks and name not in pending and (video.many or not state.whole):
             is_single = not video.many and len(marks) < 2
             taught[name] = Marked(video.clip, tuple(marks), tuple(drops), single=is_single)
     return taught
@@ -129,21 +115,12 @@ def write_found(
         name = add_video(state, folder.path, clip)
         chosen = {"follow": follow_cell(clip.follow), "crop": crop_cell(clip.roi), "fps": clip.fps}
         state.choices[name] = state.choices[name].edited(chosen | {"many": True})
-        marks[name] = _marks(state.video(name), found, n_jobs)
+        marks[name] = marks_of(state.video(name), found, n_jobs)
         _take_search(state, name, found, marks[name])
     state.note_searched(marks)
     write_project(folder, state)
     for name, own in marks.items():
         Project(folder.path).add_marks(state.video(name), own)
-
-
-def _marks(video: Video, found: Found, n_jobs: int | None) -> list[Mark]:
-    """Return the paths of those whom a search followed."""
-    if isinstance(found, ClipError):
-        return []
-    if found.paths or not video.many:
-        return tracked_marks(video.clip, found, video.span)
-    return moving_marks(video.clip, found, video.span, n_jobs)
 
 
 def _rows(name: str, video: Video, clips: Iterable[Clip]) -> list[Repetition]:

@@ -18,25 +18,17 @@ from ..._base.files import remove_leftovers, write_text
 from ..._base.grids import decode
 from ...datasets.cells import parse_number
 from ...datasets.folders import find_clips, is_source, list_folder
-from ...datasets.rows import TableOptions, rows_of_table, table_in
+from ...datasets.rows import TableOptions, list_table, table_in
 from ...datasets.tables import write_table
+from ...datasets.windows import Footage, content_of
 from ...output.edits import Records, digest
-from ...output.forms.class_map import MAP_FILE
+from ...output.forms import MAP_FILE
 from ...video import Clip
 from .athletes import Mark, id_of, track_id, track_of
 from .rows import read_rows
 from .state import SETTINGS, VIDEOS, State, stamp_of
 from .table import TABLE
-from .videos import (
-    Choices,
-    MendableFootage,
-    Video,
-    content_of,
-    free_path,
-    is_inside,
-    receive,
-    renames,
-)
+from .videos import Choices, Video, free_path, is_inside, receive, renames
 
 SETTINGS_FILE, MARKS = "project.json", ".sktwmhi-marks"
 RESULTS, MAP, NEW, REMOVED = "results", "map", "new-clips", "removed-videos"
@@ -68,8 +60,9 @@ class Project:
     """A project's folder. Any number of threads and processes may use it at once."""
 
     def __init__(self, folder: Path, outer: "Project | None" = None) -> None:
-        self.folder, self.outer = folder, outer
-        self.table = folder / TABLE
+        self.folder, self.outer = folder.absolute(), outer
+        self.table = self.folder / TABLE
+        self.root: Path = outer.root if outer else self.folder  #: nothing may lie outside of it
         self._mutex = threading.RLock()
         self._known = _UNREAD  # the last state, and its files' stamps
 
@@ -82,11 +75,6 @@ class Project:
     def map_folder(self) -> Path:
         """Where its map lies. ``sktwmhi map`` writes one beside the table."""
         return self.folder if (self.folder / MAP_FILE).exists() else self.folder / MAP
-
-    @property
-    def root(self) -> Path:
-        """The folder that nothing may lie outside of."""
-        return self.outer.root if self.outer else self.folder
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -108,11 +96,8 @@ class Project:
         paths = [path for path in paths if not Clip(path).is_track] or paths
         return {path.relative_to(self.folder).as_posix(): path for path in paths}
 
-    def _stamps(self) -> tuple[str, str]:
-        return stamp_of(self.table, self.folder / SETTINGS_FILE), stamp_of(*self.paths().values())
-
     def receive(
-        self, name: str, chunks: Iterable[bytes], size: int | None = None, fps: float | None = None
+        self, name: str, chunks: Iterable[bytes], size: int = 0, fps: float | None = None
     ) -> str:
         """Take in a video as it arrives, and return its name. A joint file may need its `fps`."""
         folder = self.folder if self.outer else self.folder / VIDEOS
@@ -147,13 +132,13 @@ class Project:
             remove_leftovers(Path(folder))
             inner[:] = [name for name in inner if not name.startswith(".")]
 
-    def own_file(self, name: str) -> Path | None:
+    def own_file(self, name: str | Path) -> Path | None:
         """Return a file of the project, if it is there."""
         if not is_inside(path := self.folder / name, self.root):
             raise InputError(f"{path}: it is a link that leaves the project.")
         return path if path.is_file() else None
 
-    def derived(self, name: str, kind: type) -> Any:
+    def derived(self, name: str | Path, kind: type) -> Any:
         """Return the list or dict in a JSON file that can be made again: empty, if it's damaged."""
         path = self.own_file(name)
         try:
@@ -168,9 +153,13 @@ class Project:
     def current(self) -> tuple[tuple[str, str], State]:
         """Return the same, after the stamps of the files that it was read from."""
         with self._mutex:
-            if (stamps := self._stamps()) != self._known[0]:
+            stamps = self._stamp(), stamp_of(*self.paths().values())
+            if stamps != self._known[0]:
                 self._known = stamps, self._read()
             return self._known
+
+    def _stamp(self) -> str:
+        return stamp_of(self.table, self.folder / SETTINGS_FILE)
 
     def _read(self) -> State:
         state = State()
@@ -210,21 +199,21 @@ class Project:
                     raise ClipError(f"{shown}: a table cannot hold this name. Rename the file.")
                 if name not in state.choices and Clip(path).is_track and path.resolve() in rates():
                     state.choices[name] = rates()[path.resolve()]
-                state.footage[name] = MendableFootage(path, state.choices.get(name, Choices()).fps)
+                state.footage[name] = Footage(path, state.choices.get(name, Choices()).fps)
             except ClipError as error:
                 state.problems[ascii(name)] = str(error).encode(errors="replace").decode()
         for name, choices in state.choices.items():
             if name not in paths and choices.content:
                 with suppress(ClipError, OSError, ValueError):
                     if content_of(path := (self.folder / name).resolve()) == choices.content:
-                        state.footage[name] = MendableFootage(path, choices.fps)
+                        state.footage[name] = Footage(path, choices.fps)
 
     def _own_rates(self) -> dict[Path, Choices]:
         """Return the rates in a person's own table, without which a joint file may not open."""
         rates, options = {}, TableOptions()
         with suppress(InputError):  # the first search names the table's fault
             table = None if self.table.exists() else table_in(self.folder, options)
-            for row in rows_of_table(table, options)[0] if table else ():
+            for row in list_table(table, options).rows if table else ():
                 if row.path and "fps" in row.cells:
                     fps = parse_number(row.cells["fps"], "fps")
                     rates[row.path.resolve()] = Choices(tracks={}).edited({"fps": fps})
@@ -301,7 +290,7 @@ class Project:
             text, state.is_behind = settings_text(state), False
             if not (path := self.own_file(SETTINGS_FILE)) or path.read_text("utf-8") != text:
                 write_text(self.folder / SETTINGS_FILE, text)
-            self._known = (stamp_of(self.table, self.folder / SETTINGS_FILE), videos), state
+            self._known = (self._stamp(), videos), state
 
     def settle(self) -> State:
         """Have the files say which videos are there now, for a command to read them."""

@@ -14,11 +14,12 @@ from ..._base.files import OutputFolder
 from ...datasets.loading import load_clips
 from ...datasets.rows import FULL_PATH, TableOptions, table_in
 from ...datasets.tables import write_table
+from ...datasets.windows import Footage
 from ...video.clip import Clip
 from .folder import SETTINGS_FILE, Project, settings_text
 from .state import State
-from .table import TABLE, Repetition, new_id
-from .videos import Choices, MendableFootage
+from .table import TABLE, Repetition, crop_cell, follow_cell, new_id
+from .videos import Choices
 
 
 def project_folder(out: Path, kind: str) -> OutputFolder:
@@ -34,7 +35,7 @@ def add_video(state: State, out: Path, clip: Clip) -> str:
     except ValueError:  # another drive, on Windows
         name = path.resolve().as_posix()
     if name not in state.footage:
-        state.footage[name] = footage = MendableFootage(path.resolve(), clip.fps)
+        state.footage[name] = footage = Footage(path.resolve(), clip.fps)
         state.choices[name] = Choices(content=footage.content, tracks={})
     return name
 
@@ -64,11 +65,10 @@ def take_clips(state: State, data: Bunch, names: Mapping[Path, str]) -> None:
     ):
         if not (name := names.get(clip.path.resolve())):
             continue
-        row = Repetition.of(clip, name, state.video(name).span)
         chosen = {"fps": clip.fps, "mirror": clip.mirror, "athlete": athlete or ""}
         chosen |= {"height": f"{clip.height} m"} if clip.height else {}
         if clip.event is None:
-            chosen |= {"many": False, "follow": row.follow, "crop": row.crop}
+            chosen.update(many=False, follow=follow_cell(clip.follow), crop=crop_cell(clip.roi))
         state.choices[name] = state.choices[name].edited(chosen)
         span = state.video(name).span
         row = replace(
@@ -76,9 +76,7 @@ def take_clips(state: State, data: Bunch, names: Mapping[Path, str]) -> None:
             label=f"{label:g}".replace("nan", "") if isinstance(label, float) else label or "",
             cells=state.choices[name].cells | ({"recording": recording} if recording else {}),
         )
-        state.rows[id_] = row.with_length(
-            clip.before and clip.before * span.slowdown, span, state.windows
-        )
+        state.rows[id_] = row.with_length(clip.before, span, state.windows)
         timed += [name] * (clip.event is not None)
     state.note_searched(timed)
 

@@ -1,6 +1,5 @@
 """From the clips that `datasets` reads in a project's table to the rows that the pages edit."""
 
-import itertools
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,14 +10,13 @@ import pandas as pd
 from cachetools import LRUCache, cached
 
 from ..._base.errors import InputError
+from ..._base.files import unused
 from ...datasets.cells import parse_height, parse_number
 from ...datasets.columns import TIME_ROLES, unit_of
-from ...datasets.loading import refuse_gaps
 from ...datasets.rows import (
     CONFIDENCE,
     DROPPED,
     FULL_PATH,
-    KIND,
     PHASES,
     PROPOSED,
     REVIEW,
@@ -26,46 +24,41 @@ from ...datasets.rows import (
     TRACK,
     Row,
     TableOptions,
-    rows_of_table,
+    list_table,
+    own_headers,
+    refuse_gaps,
 )
 from ...datasets.tables import read_table
-from ...datasets.times import join_starts_and_stops, state_units
+from ...datasets.times import read_times
 from ...datasets.unread import refuse_misread_times
-from ...datasets.windows import Footage, make_clip
+from ...datasets.windows import Footage, content_of, make_clip
 from ...video.clip import BY_END, Clip
 from .state import UNNAMED, State
 from .table import ALWAYS, ASIDE, BEFORE, EVENT, FILE, LABEL, OPTIONAL, Repetition, new_id
-from .videos import GONE, Choices, MendableFootage, content_of
+from .videos import GONE, Choices
 
 _INTERVAL = "start", "end", "duration"  # they are written as an event and the time before it
 _FIELDS = {*ALWAYS, *OPTIONAL}  # of a `Repetition`, besides its `cells`
 
 
-def _key(footage: MendableFootage, row: Row) -> tuple[object, ...]:
+def _key(footage: Footage, row: Row) -> tuple[object, ...]:
     facts = footage.path, footage.content, row.found_by, row.from_first_frame
     return *facts, *row.cells.items(), *row.finding.items()
 
 
 @cached(LRUCache(20_000), key=_key, lock=threading.Lock())  # a spreadsheet changes few rows
-def _clip_of(footage: MendableFootage, row: Row) -> Clip:
+def _clip_of(footage: Footage, row: Row) -> Clip:
     return make_clip(footage, row, Clip(footage.path), None)
 
 
 def _names(columns: Sequence[str], headers: dict[str, str]) -> list[str]:
     """Return a distinct name for each column: ours, or the header of one of the person's own."""
-    ours = {
-        h: h.casefold()
-        for h in columns
-        if h.casefold() in (*ALWAYS[3:], FULL_PATH, TRACK, PROPOSED)
-    }
-    if KIND not in ours.values():  # these mean what we mean only beside it
-        ours = {h: name for h, name in ours.items() if name not in (CONFIDENCE, REVIEW, PHASES)}
+    ours = {h: h.casefold() for h in columns if h.casefold() in own_headers(columns)}
     ours |= {h: {"event": EVENT, "before": BEFORE}.get(r, r) for r, h in headers.items()}
     names: list[str] = []
     for number, header in enumerate(columns, 1):
         stem, taken = header or f"column {number}", {*names, *ours.values(), *_FIELDS}
-        numbered = itertools.chain([stem], (f"{stem} ({n})" for n in itertools.count(2)))
-        names.append(ours.pop(header, "") or next(n for n in numbered if n not in taken))
+        names.append(ours.pop(header, "") or unused(stem, taken.__contains__))
     return names
 
 
@@ -94,17 +87,16 @@ def read_rows(state: State, table: Path, new: set[str], moves: dict[str, str]) -
         return aside
     if moves := {k: v for k, v in (_added_since(state, frame) | moves).items() if k != v}:
         frame, state.is_behind = frame.map(lambda cell: moves.get(cell, cell)), True
-    rows, headers = rows_of_table(table, TableOptions(root=table.parent), frame)
-    state_units(table, headers, rows, None)
+    listing = list_table(table, TableOptions(root=table.parent), frame)
+    headers, listed = listing.headers, {row.place for row in listing.rows}
+    read_times(listing)
     names = _names(columns := list(frame.columns), headers)
     state.headers = {
         names[columns.index(header)]: header
         for role, header in headers.items()
         if role not in TIME_ROLES or (role == "event" and unit_of(header) == "seconds")
     }
-    whole_rows, marks = join_starts_and_stops(rows)
-    stops = {row.place for row in rows} - {row.place for row in whole_rows}
-    read = {row.place: row for row in whole_rows}
+    read = {row.place: row for row in listing.rows}
     by_path = {footage.path: name for name, footage in state.footage.items()}
     for row in read.values():
         if row.path not in by_path:
@@ -116,22 +108,22 @@ def read_rows(state: State, table: Path, new: set[str], moves: dict[str, str]) -
         refuse_gaps(usable, role)
     is_timed = any(row.cells.keys() & TIME_ROLES for row in usable)
     if not is_timed and any(row.found_by for row in usable):  # the events' header was changed
-        footage: dict[Path, Footage] = {one.path: one for one in state.footage.values()}
-        refuse_misread_times(table, headers, {}, usable, footage, False)
+        footage = {one.path: one for one in state.footage.values()}
+        refuse_misread_times(replace(listing, rows=usable), footage)
     if usable:
         state.whole = not is_timed or any(row.found_by == BY_END for row in usable)
 
     kept = [
         (index, name)
         for index, (header, name) in enumerate(zip(columns, names, strict=True))
-        if header != marks
+        if header != listing.marks
         and header not in map(headers.get, _INTERVAL)
         and (header or any(frame.iloc[:, index]))
     ]
     for number, *texts in frame.itertuples():
         line, place = {name: texts[index] for index, name in kept}, f"{table.name}, row {number}"
         if place not in read:  # a note beside the table, or half of an interval
-            state.others += [line] * (place not in stops)
+            state.others += [line] * (place not in listed)
             continue
         if not (row := read[place]).fault:
             try:
@@ -198,4 +190,4 @@ def _repetition(
     )
     if row.dropped and (row.found_by == BY_END) != state.whole:
         return one
-    return one.with_length(clip.before and clip.before * span.slowdown, span, state.windows)
+    return one.with_length(clip.before, span, state.windows)

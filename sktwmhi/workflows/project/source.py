@@ -14,7 +14,7 @@ from ...datasets.loading import AnyPath
 from ...datasets.rows import DROPPED, PROPOSED, ROW_ID, TRACK
 from ...datasets.tables import read_table
 from ...output.edits import digest
-from .state import stamp_of
+from .state import stamp_of, without_empty
 from .table import LABEL, OPTIONAL, TABLE
 from .videos import Choices
 
@@ -37,8 +37,8 @@ def _digest(path: Path, stamp: str, with_labels: bool) -> str:
         table = table[~table[DROPPED].map(fold).isin(YES)]
     if with_labels and LABEL in table:
         table = table[table[LABEL] != ""]
-    unused = [h for h in (*OPTIONAL, *Choices().cells) if h in table and not any(table[h])]
-    unused += [ROW_ID, TRACK, PROPOSED, *[LABEL] * (not with_labels)]
+    table = without_empty(table, (*OPTIONAL, *Choices().cells))
+    unused = [ROW_ID, TRACK, PROPOSED, *[LABEL] * (not with_labels)]
     return digest(table.drop(columns=unused, errors="ignore").reset_index(drop=True).to_csv())
 
 

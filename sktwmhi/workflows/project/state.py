@@ -11,9 +11,11 @@ from typing import Any, Self
 import pandas as pd
 
 from ...datasets.cells import name_key
+from ...datasets.rows import KIND, PHASES
+from ...datasets.windows import Footage
 from ...output.edits import EditError, Records, check_cell, digest, typed
-from .table import EVENT, FILE, Repetition, Windows, table_of
-from .videos import NO_MODEL, Choices, MendableFootage, Video, gone_name
+from .table import ALWAYS, BEFORE, EVENT, FILE, OPTIONAL, Repetition, Windows
+from .videos import Choices, Video, gone_name
 
 VIDEOS = "videos"  # the folder of those that were added
 UNNAMED = "Unnamed"  # the athlete of the other rows, since a table names all or none
@@ -24,6 +26,11 @@ def stamp_of(*paths: Path) -> str:
     """Return a text that changes when any of the files is written, comes or goes."""
     stats = [(path, path.stat()) for path in paths if path.exists()]
     return digest([(str(path), s.st_ino, s.st_size, s.st_mtime_ns) for path, s in stats])
+
+
+def without_empty(table: pd.DataFrame, headers: Iterable[str]) -> pd.DataFrame:
+    """Return a table without those of some columns in which no cell is filled."""
+    return table.drop(columns=[h for h in headers if h in table and not table[h].to_numpy().any()])
 
 
 def covered(
@@ -50,7 +57,7 @@ class State:
     suggest: bool = True
     made: dict[str, Any] = field(default_factory=dict)  #: how each result was last made
     choices: dict[str, Choices] = field(default_factory=dict)  #: of absent videos too
-    footage: dict[str, MendableFootage] = field(default_factory=dict)
+    footage: dict[str, Footage] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)  #: why a video can't be used
     rows: dict[str, Repetition] = field(default_factory=dict)
     others: list[dict[str, str]] = field(default_factory=list)  #: rows that are only kept
@@ -72,6 +79,11 @@ class State:
         videos = self.videos()
         rows = ((id_, row) for id_, row in self.rows.items() if not row.dropped)
         return {id_: row for id_, row in rows if not videos[row.video].is_aside(row)}
+
+    @property
+    def kept_labels(self) -> list[str]:
+        """The label of each repetition that a report would use."""
+        return [row.label for row in self.kept.values() if row.label]
 
     def originals(self) -> dict[str, str]:
         """Return the name of a video for each content. Of copies, it is the first one in use."""
@@ -119,17 +131,14 @@ class State:
             self.choices[name] = replace(self.choices[name], searched=searches[name])
         self.list_labels()
 
-    def _in_use(self) -> dict[str, Choices]:
+    def in_use(self) -> dict[str, Choices]:
+        """Return the choices for each video that can be read and is not left out."""
         return {n: one for n in self.footage if not (one := self.choices[n]).left_out}
 
     def pending(self) -> list[str]:
         """Return the videos whose repetitions are still to be found, or to be found again."""
         searches = self.searches()
-        return [name for name, one in self._in_use().items() if one.searched != searches[name]]
-
-    def without_model(self) -> list[str]:
-        """Return the videos that were searched while the body model could not be had."""
-        return [name for name, one in self._in_use().items() if one.pixels == NO_MODEL]
+        return [name for name, one in self.in_use().items() if one.searched != searches[name]]
 
     def lessons(self) -> dict[str, tuple[list[float], list[float]]]:
         """Return the real seconds of each video's marked events, and of its dropped ones."""
@@ -157,11 +166,13 @@ class State:
         """Return the table. Whole clips get no times, unless `timed`: it times all rows or none."""
         timed = timed or not self.whole or any(line.get(EVENT) for line in self.others)
         timed = timed or not all(r.is_all_of(self.video(r.video).span) for r in self.rows.values())
-        table = table_of(self.lines(), timed)
+        table = pd.DataFrame(self.lines() or dict.fromkeys(ALWAYS, ()), dtype=object).fillna("")
+        if self.rows and not timed:
+            table = table.assign(**{KIND: ""}).drop(columns=[EVENT, BEFORE, PHASES])
+        table = without_empty(table, OPTIONAL)
         if self.others:
             table = pd.concat([table, pd.DataFrame(self.others)]).fillna("")
-        empty = [h for h in Choices().cells if h in table and not table[h].to_numpy().any()]
-        return table.drop(columns=empty).replace({"athlete": {"": UNNAMED}})
+        return without_empty(table, Choices().cells).replace({"athlete": {"": UNNAMED}})
 
     def records(self) -> Records:
         """Return what the pages show and edit."""
@@ -194,8 +205,10 @@ class State:
                 self._edit_settings(fields)
             elif kind == "video" and key in self.footage:
                 self._edit_video(key, fields)
-                for name in self._namesakes(key) if "height" in fields else ():
-                    self._edit_video(name, {"height": fields["height"]})
+                if "height" in fields and (athlete := name_key(self.choices[key].athlete)):
+                    for name in self.footage:
+                        if name_key(self.choices[name].athlete) == athlete:
+                            self._edit_video(name, {"height": fields["height"]})
             elif kind == "video":
                 raise EditError(f"{key!a} is no longer in the project, so its change is left out.")
             elif kind == "event":
@@ -213,11 +226,6 @@ class State:
         del self.footage[name], self.choices[name]
         if any(map(video.is_fact, rows.values())):
             self.choices[gone] = replace(video.choices, searched="")
-
-    def _namesakes(self, name: str) -> list[str]:
-        """Return the videos of a video's athlete, if they are named."""
-        athletes = {other: name_key(self.video(other).choices.athlete) for other in self.footage}
-        return [other for other, key in athletes.items() if key and key == athletes[name]]
 
     def _edit_settings(self, fields: Mapping[str, Any]) -> None:
         changes = typed(fields, SETTINGS)
@@ -257,11 +265,8 @@ class State:
     def _give_way(self, id_: str, video: Video) -> None:
         """Remove the proposal that a search has made in a fact's place."""
         fact = self.rows[id_]
-        rows = sorted(self.rows_of(fact.video).items(), key=lambda pair: pair[1].event)
-        rows = [
-            (k, row)
-            for k, row in rows
-            if row.track == fact.track and k != id_ and not video.is_fact(row)
-        ]
-        for index in covered({id_: fact}, [row for _, row in rows], video):
-            del self.rows[rows[index][0]]
+        rows = self.rows_of(fact.video)
+        own = [k for k, row in rows.items() if row.track == fact.track and not video.is_fact(row)]
+        own = sorted((k for k in own if k != id_), key=lambda k: rows[k].event)
+        for index in covered({id_: fact}, [rows[k] for k in own], video):
+            del self.rows[own[index]]

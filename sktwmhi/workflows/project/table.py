@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-import pandas as pd
-
 from ..._base.errors import InputError
 from ...datasets.cells import parse_box, parse_follow
 from ...datasets.rows import (
@@ -160,20 +158,17 @@ class Repetition:
         length = self.before or (windows.before and windows.before * span.slowdown)
         return length and min(length, self.event - span.first)
 
-    def line(self, *facts: Any) -> dict[str, str]:
-        """Return its cells, given its id, its video's span, the windows and whether it is aside."""
-        if facts not in self._made:
-            self._made[facts] = self._line(*facts)
-        return self._made[facts]
-
-    def _line(self, id_: str, span: Span, windows: Windows, aside: bool) -> dict[str, str]:
+    def line(self, id_: str, span: Span, windows: Windows, aside: bool) -> dict[str, str]:
+        """Return its cells in the table."""
+        if made := self._made.get(key := (id_, span, windows, aside)):
+            return made
         length = self._length(span, windows)
         is_doubtful = self.confidence is not None and self.confidence < DOUBTFUL
         found_by = BY_MOTION if self.found_by == BY_END else self.found_by
         # Where no event was looked for, a model of the lead-up must not take the end for one.
         has_event = not (windows.whole and length and self.event >= self.end)
         phases = (self.start, self.event, self.end) * has_event
-        return {
+        self._made[key] = made = {
             FILE: self.video,
             EVENT: f"{self.end if windows.whole else self.event:.4f}",
             LABEL: self.label,
@@ -191,22 +186,12 @@ class Repetition:
             TRACK: self.track,
             PROPOSED: f"{self.proposed:.4f}" * self.is_moved,
         }
+        return made
 
-    def with_length(self, length: float | None, span: Span, windows: Windows) -> Self:
-        """Return the repetition with the length that a table gives its window, if any."""
+    def with_length(self, before: float | None, span: Span, windows: Windows) -> Self:
+        """Return the repetition with the real seconds that a table gives its window, if any."""
+        length = before and before * span.slowdown
         if length and windows.whole:
             return replace(self, start=min(max(0, self.end - length), self.event))
         is_usual = not length or abs(length - (self._length(span, windows) or 0)) < EXACT
         return self if is_usual else replace(self, before=length)
-
-
-def table_of(lines: Sequence[Mapping[str, str]], timed: bool) -> pd.DataFrame:
-    """Return the table of some repetitions' lines, with their times only if it is `timed`."""
-    if not lines:
-        return pd.DataFrame(columns=list(ALWAYS))
-    table = pd.DataFrame(lines, dtype=object).fillna("")
-    unused = {header for header in OPTIONAL if not table[header].to_numpy().any()}
-    if not timed:
-        table[KIND] = ""
-        unused |= {EVENT, BEFORE, PHASES}
-    return table.drop(columns=list(unused))

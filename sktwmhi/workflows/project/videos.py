@@ -1,7 +1,5 @@
 """A project's videos: which there are, what was chosen for each, and taking in a new one."""
 
-import itertools
-import math
 import os
 import re
 import shutil
@@ -13,15 +11,14 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..._base.errors import ClipError, InputError
-from ..._base.files import atomic_path, file_names
+from ..._base.files import atomic_path, no_device, unused
 from ...datasets.cells import parse_box, parse_follow, parse_height, tidy
 from ...datasets.folders import is_source
 from ...datasets.rows import FULL_PATH
-from ...datasets.windows import Footage
+from ...datasets.windows import Footage, content_of
 from ...output.edits import EditError, digest, typed
 from ...tracks.reading import JOINT_SUFFIXES
 from ...video import VIDEO_SUFFIXES, Clip, probe
-from ...video.identity import source_identity
 from .table import Repetition, Span
 
 MAX_UPLOAD = 20 * 10**9  # bytes
@@ -71,7 +68,7 @@ class Choices:
     def edited(self, fields: Mapping[str, Any]) -> Self:
         """Return the choices with some of them changed."""
         new = replace(self, **typed(fields, _CHOICES))
-        if new.fps is not None and not (math.isfinite(new.fps) and 1 <= new.fps <= 10_000):
+        if new.fps is not None and not 1 <= new.fps <= 10_000:
             raise EditError(f"The frame rate must be from 1 to 10,000, got {new.fps:g}.")
         try:
             new.clip(Path("The video"))
@@ -90,18 +87,8 @@ class Choices:
     @property
     def cells(self) -> dict[str, str]:
         """What each of its rows says besides."""
-        fps = f"{self.fps:g}" if self.fps else ""
-        return {
-            "athlete": self.athlete,
-            "height": self.height,
-            "mirror": "yes" * self.mirror,
-            "fps": fps,
-        }
-
-
-def content_of(path: Path) -> str:
-    """Return what a video is known by, under any name."""
-    return source_identity(path.resolve())[:16]
+        mirror, fps = "yes" * self.mirror, f"{self.fps:g}" if self.fps else ""
+        return {"athlete": self.athlete, "height": self.height, "mirror": mirror, "fps": fps}
 
 
 def gone_name(name: str, choices: Choices) -> str:
@@ -123,28 +110,11 @@ def renames(saved: Mapping[str, Choices], contents: Mapping[str, str]) -> dict[s
     return moves
 
 
-class MendableFootage(Footage):
-    """Footage whose rows are shown even if a window or a crop doesn't fit, to be mended."""
-
-    def check(self, clip: Clip) -> None:
-        """Refuse nothing."""
-
-    @cached_property
-    def content(self) -> str:
-        """What a person's work on it is tied to."""
-        return content_of(self.path)
-
-    @cached_property
-    def added(self) -> float:
-        """When the file was written."""
-        return self.path.stat().st_mtime
-
-
 @dataclass(frozen=True)
 class Video:
     """A video that can be read."""
 
-    footage: MendableFootage
+    footage: Footage
     choices: Choices
 
     @property
@@ -195,7 +165,7 @@ class Video:
             "tracks": sorted({*(self.choices.tracks or {}).values()}),
             "stamp": digest(self.footage.content, self.choices.searched, self.choices.tracks),
             "is_track": Clip(self.footage.path).is_track,
-            "added": self.footage.added,
+            "added": self.footage.written,
             "size": (info.width, info.height),
             "slowdown": slowdown,
             "clock": {"first": first, "last": last, "count": count, "rate": max(1, round(rate))},
@@ -212,21 +182,19 @@ def _safe_part(part: str) -> str:
     stem, suffix = os.path.splitext(tidy(part))  # noqa: PTH122 (it is no path yet)
     stem = "".join(c if c.isprintable() and c not in '<>:"|?*' else "_" for c in stem)
     stem = stem.lstrip(".~$ ").encode()[:120].decode(errors="ignore").rstrip(". ") or "video"
-    is_device = file_names([stem])[0] == f"{stem}_"
-    return stem + "_" * is_device + re.sub(r"[^\w.]", "_", suffix[:12]).rstrip(".")
+    return no_device(stem) + re.sub(r"[^\w.]", "_", suffix[:12]).rstrip(".")
 
 
 def free_path(wanted: Path) -> Path:
     """Return the path, with a number if it is taken."""
-    numbered = (wanted.with_stem(f"{wanted.stem} ({number})") for number in itertools.count(2))
-    return next(itertools.filterfalse(os.path.lexists, itertools.chain([wanted], numbered)))
+    return wanted.with_stem(unused(wanted.stem, lambda s: os.path.lexists(wanted.with_stem(s))))
 
 
 def receive(
     folder: Path,
     name: str,
     chunks: Iterable[bytes],
-    size: int | None,
+    size: int,
     lock: AbstractContextManager[Any],
     known: Mapping[str, str],
     fps: float | None,
@@ -246,9 +214,9 @@ def receive(
         raise no_source
     if not is_inside(wanted, folder.parent):
         raise InputError(f"{wanted.name}: its folder is a link that leaves the project.")
-    if (size or 0) > MAX_UPLOAD:
+    if size > MAX_UPLOAD:
         raise too_large
-    if (size or 0) + SPARE > shutil.disk_usage(folder.parent).free:
+    if size + SPARE > shutil.disk_usage(folder.parent).free:
         raise InputError(f"{wanted.name}: the disk has no room for it. Free some space.")
     with ExitStack() as held, atomic_path(target := free_path(wanted)) as scratch:
         with scratch.open("wb") as file:

@@ -12,8 +12,9 @@ from ..._base.errors import InputError
 from ..._base.files import write_text
 from ...observation.use import NO_MODEL, NOT_ASKED
 from ...output.edits import EditError, Records
-from ...output.forms.class_map import CORRECTIONS_FILE, MAP_FILE, PAGE_FILE, ClassMap
-from ...output.forms.pages import shared_page, viewer_data
+from ...output.forms import CORRECTIONS_FILE, MAP_FILE, PAGE_FILE
+from ...output.forms.class_map import ClassMap
+from ...output.forms.pages import map_page, viewer_data
 from ...output.page import data_of
 from .. import map
 from ..project.folder import Project
@@ -21,7 +22,7 @@ from ..project.state import stamp_of
 
 
 def _own(project: Project, name: str) -> Path | None:
-    return project.own_file((project.map_folder / name).relative_to(project.folder).as_posix())
+    return project.own_file(project.map_folder / name)
 
 
 def make_map(
@@ -104,7 +105,7 @@ class ProjectMap:
     def shared(self, anonymous: bool) -> str:
         """Return a page of the groups as they are now."""
         work = self.saved.latest_work(self.folder)
-        return shared_page(self.saved, work, self.data()["clips"], anonymous)
+        return map_page(self.saved, work, self.data()["clips"], anonymous)
 
 
 @contextmanager

@@ -15,8 +15,7 @@ FEWEST = 4  # labelled repetitions, of at least two labels
 
 def suggestions(project: Project) -> Iterator[tuple[str, str]]:
     """Yield the id of each row without a label, and its likeliest label."""
-    rows = (state := project.read()).kept
-    labels = [row.label for row in rows.values() if row.label]
+    rows, labels = (state := project.read()).kept, state.kept_labels
     can_learn = FEWEST <= len(labels) < len(rows) and len(set(labels)) > 1
     if not (state.suggest and can_learn) or is_measured(labels):
         return

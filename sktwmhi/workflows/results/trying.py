@@ -1,7 +1,7 @@
 """New clips, tried on a project's model and on its map."""
 
+import copy
 import json
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -10,11 +10,11 @@ from typing import Any
 
 import pandas as pd
 
-from ..._base.caller import Caller, caller
+from ..._base.caller import caller
 from ..._base.errors import ClipError, InputError
 from ..._base.files import write_text
 from ..._base.parallel import progress
-from ...datasets.tables import write_table
+from ...observation.use import NOT_ASKED
 from ...output.edits import digest
 from ...output.model_file import first_step, load_model
 from ...video import Window
@@ -31,15 +31,6 @@ ANSWERS = "answers.json"
 Answer = dict[str, Any]
 
 
-class _Quiet(Caller):
-    """The present caller, who is spared the notes. Those that matter are part of an answer."""
-
-    def __init__(self) -> None:
-        super().__init__(caller().names)
-        vars(self).update(cancelled=caller().cancelled, track=caller().track, note=lambda _: None)
-        self.is_technical = caller().is_technical
-
-
 def models_of(project: Project) -> list[str]:
     """Return the files of the report's models: one, or one for each athlete."""
     names = sorted(path.name for path in (project.folder / RESULTS).glob("*.sktwmhi"))
@@ -50,14 +41,8 @@ def _question(project: Project, state: State, id_: str, model: str | None) -> st
     """Return a digest of all that decides a row's answers."""
     saved, row = ProjectMap.of(project), state.rows[id_]
     stamp = stamp_of(project.folder / RESULTS / model) if model else None
-    unlabelled = (
-        row.start,
-        row.event,
-        row.end,
-        row.follow,
-        row.crop,
-        state.footage[row.video].content,
-    )
+    content = state.footage[row.video].content
+    unlabelled = row.start, row.event, row.end, row.follow, row.crop, content
     return digest(unlabelled, row.cells, state.whole, stamp, saved and saved.version())
 
 
@@ -72,35 +57,32 @@ def answers_of(project: Project, state: State) -> dict[str, Answer]:
     }
 
 
-def _label(model: Path, table: Path) -> Answer:
-    predicted = predict(model, [table])
-    (one,) = predicted.predictions
-    doubts = [
-        note.removeprefix("Warning: ") for note in predicted.notes if note.startswith("Warning: ")
-    ]
+def _label(model: Path, table: pd.DataFrame) -> Answer:
+    (one,), doubts = predict(model, table)
     text, detail = one.in_words()
     return {
         "text": text[:1].upper() + text[1:] if one.unlike else text,
         "detail": detail,
         "shares": None if one.unlike else getattr(one, "probabilities", None),
-        "doubts": doubts,
+        "doubts": [doubt for doubt in doubts if doubt != NOT_ASKED],
     }
 
 
-def _group(saved: ProjectMap, out: Path, id_: str, table: Path) -> Answer:
+def _group(saved: ProjectMap, out: Path, id_: str, table: pd.DataFrame) -> Answer:
     attempt = place(saved.folder, table, page := out / f"attempt-{id_}.html").attempt
     difference = attempt.difference and attempt.difference["text"]
     more = {"difference": difference, "page": f"{NEW}/{page.name}", "doubts": saved.saved.cautions}
     return attempt._asdict() | more
 
 
-def _answer(ask: Callable[[Path], Answer], rows: pd.DataFrame) -> Answer:
+def _answer(ask: Callable[..., Answer], *arguments: Any) -> Answer:
+    quiet = copy.copy(caller())
+    vars(quiet)["note"] = lambda _: None  # those that matter are part of an answer
     try:
-        with tempfile.TemporaryDirectory() as folder, _Quiet().serving():
-            write_table(rows, table := Path(folder, "attempt.csv"))
-            return ask(table)
+        with quiet.serving():
+            return ask(*arguments)
     except ClipError as error:
-        return {"fault": str(error).partition("row 2: ")[2] or str(error)}
+        return {"fault": str(error).partition("row 0: ")[2] or str(error)}
 
 
 def _is_whole(window: Window) -> bool:
@@ -140,7 +122,7 @@ def try_new_clips(project: Project, model: str | None = None, n_jobs: int | None
     if not (models or saved):
         raise InputError("Make a report or find the groups first.")
     model = model if model in models else next(iter(models), None)
-    judges: dict[str, tuple[Window, Callable[[str, Path], Answer]]] = {}
+    judges: dict[str, tuple[Window, Callable[..., Answer]]] = {}
     if model:
         file = project.folder / RESULTS / model
         judges["label"] = first_step(load_model(file)).window_, lambda _, table: _label(file, table)
@@ -154,7 +136,7 @@ def try_new_clips(project: Project, model: str | None = None, n_jobs: int | None
         if answers.get(id_, {}).get("question") == question:
             continue
         answers[id_] = {"question": question, "model": model} | {
-            kind: _answer(partial(ask, id_), _table_for(window, state, id_))
+            kind: _answer(ask, id_, _table_for(window, state, id_))
             for kind, (window, ask) in judges.items()
         }
         write_text(new.folder / ANSWERS, json.dumps(answers, indent=1))

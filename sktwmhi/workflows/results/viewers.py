@@ -17,11 +17,11 @@ from ...datasets.tables import write_table
 from ...output.edits import check_cell, digest
 from ...output.tell.viewers import beside_model
 from ...video.clip import DEFAULT_BEFORE, DOUBTFUL
-from ..project.folder import RESULTS, Project
-from ..project.source import SOURCE
+from ..project.folder import Project
 from ..project.table import EVENT, EXACT, FILE, SAME_TIME, Repetition
 from ..project.videos import Video
 from .occlusion import HOLD, Format, cut
+from .report import findings_of, names_in_report
 
 LONGEST_LEAD = 2.0  # seconds before the event at which a clip starts, unless the window is longer
 LEAST_SHOWN = 0.2  # seconds of motion before the earliest stop
@@ -68,19 +68,14 @@ def answers_in(project: Project) -> pd.DataFrame:
     return answers.assign(**{header: "" for header in headers if header not in answers})
 
 
-def _findings(project: Project) -> list[dict[str, Any]]:
-    results = project.derived(f"{RESULTS}/results.json", dict)
-    return list(results.get("athletes", [results]))
-
-
 def attempts_of(project: Project) -> dict[str, list[Attempt]]:
     """Return each athlete's repetitions that a viewer can be shown, in an order that lasts.
 
     A doubtful event may lie after the outcome, and a copy would show a kept-back clip in training.
     """
     state, attempts = project.read(), defaultdict[str, list[Attempt]](list)
-    names = project.derived(f"{RESULTS}/{SOURCE}", dict).get("rows", {})
-    copies = {name for found in _findings(project) for name in found.get("copies", ())}
+    names = names_in_report(project)
+    copies = {name for found in findings_of(project) for name in found.get("copies", ())}
     for id_, row in sorted(state.kept.items(), key=lambda pair: digest(pair[0])):
         is_sure = state.whole or row.confidence is None or row.confidence >= DOUBTFUL
         if row.label and is_sure and names.get(id_) not in copies:
@@ -98,10 +93,10 @@ def _by_label(attempts: list[Attempt]) -> dict[str, list[Attempt]]:
 
 def overview(project: Project) -> dict[str, Any]:
     """Return the `athletes` whose clips will do, the `viewers`, and their `scores` by athlete."""
-    attempts, answers, findings = attempts_of(project), answers_in(project), _findings(project)
+    attempts, answers, findings = attempts_of(project), answers_in(project), findings_of(project)
     classes = {name: _by_label(own) for name, own in attempts.items()}
     labels = [one.row.label for own in attempts.values() for one in own]
-    is_number = bool(labels) and is_measured(labels)
+    is_number = is_measured(labels)
     scores = [(found, beside_model(answers, found, not findings[1:])) for found in findings]
     return {
         "athletes": [name for name, own in classes.items() if len(own) > 1 and not is_number],
@@ -195,7 +190,6 @@ class Round:
         return cut(one.video.footage.whole, one.row.crop, *times, self.shared)
 
     def _save(self, answers: pd.DataFrame) -> None:
-        (self.project.folder / ANSWERS).parent.mkdir(exist_ok=True)
         write_table(answers.astype(object).fillna(""), self.project.folder / ANSWERS)
 
     def answer(self, number: int, guess: str) -> dict[str, Any]:
@@ -276,7 +270,7 @@ def start_round(
         raise InputError(f"{viewer} has trained on every clip of an outcome. Film some more.")
     cue = [
         text
-        for found in _findings(project)
+        for found in findings_of(project)
         if found.get("found") and name_key(found["athlete"] or athlete) == name_key(athlete)
         for text in filter(None, (found["description"], found.get("rule_of_thumb")))
     ]
