@@ -43,7 +43,7 @@ def file_names(texts: Sequence[object]) -> list[str]:
     for text in texts:
         words = re.findall(r"\w+", unicodedata.normalize("NFKC", str(text)))
         stem = "-".join(words).encode()[:60].decode(errors="ignore") or "unnamed"
-        name = unused(no_device(stem), lambda name: name.casefold() in names, "{}-{}")
+        name = no_device(unused(stem, lambda name: no_device(name).casefold() in names, "{}-{}"))
         names[name.casefold()] = name
     return list(names.values())
 

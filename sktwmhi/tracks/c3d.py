@@ -1,7 +1,6 @@
 """Reading the markers of a C3D file."""
 
 import warnings
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import c3d
 import numpy as np
 
 from .._base.errors import InputError
+from .._base.files import unused
 from .header import length_unit
 from .people import main_person
 from .recorded import Recorded, check_points
@@ -37,12 +37,10 @@ def _markers(reader: Any) -> Recorded:
     labels = [label for n in ("", 2, 3, 4) for label in _texts(reader, f"LABELS{n}")]
     others = {name for kind in _NO_PLACES for name in _texts(reader, kind)}
     people: dict[str, dict[str, int]] = {}
-    seen: Counter[str] = Counter()
     for index, label in enumerate(labels[:count]):
-        seen[label] += 1
         if label and label not in others and not label.startswith("*"):  # which is unlabelled
-            name = label if seen[label] == 1 else f"{label} ({seen[label]})"
-            people.setdefault(label.rpartition(":")[0], {})[name] = index
+            own = people.setdefault(label.rpartition(":")[0], {})
+            own[unused(label, own.__contains__)] = index
     if not people:
         raise InputError("none of its markers has a label. Label them, and export it again.")
     # Subjects with a handful of markers are equipment, such as a bat, and stay with the athlete.

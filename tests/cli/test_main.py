@@ -19,6 +19,12 @@ def test_help_imports_nothing_heavy():
     assert not {"numpy", "torch", "matplotlib", "skimage", "cv2", "av"} & imported
 
 
+def test_split_imports_neither_maps_nor_pages():
+    script = "import sys, sktwmhi.cli, sktwmhi.workflows.split; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"sktwmhi.forms", "sktwmhi.tell", "torch", "matplotlib", "jinja2"} & set(imported)
+
+
 @pytest.mark.parametrize("words", ["", "analyse", "analyze", "analyze x --seed -1", "predict x"])
 def test_a_mistyped_command_gets_one_line(words, capsys):
     with pytest.raises(SystemExit, match="2"):

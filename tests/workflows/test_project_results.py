@@ -113,6 +113,16 @@ def test_the_end_of_a_trimmed_clip_is_not_taken_for_its_event(project, judged):
     assert judged["label"].event == pytest.approx(1.2, abs=0.05)
 
 
+def test_an_attempt_that_cannot_be_judged_gets_its_fault_and_no_notes(project, capsys):
+    stroke(project.folder / "new-clips/new.mp4", 0.66)
+    assert answer(project)["label"]["text"] == "short"
+    assert "as the file" not in capsys.readouterr().err
+    project.new.edit({f"event:{id_}": {"crop": "0,0,900,900"} for id_ in project.new.read().rows})
+    found = answer(project)
+    for kind in ("label", "group"):
+        assert found[kind]["fault"].startswith(str(project.folder / "new-clips/new.mp4"))
+
+
 def test_a_corrected_label_is_no_evidence_of_the_order_of_filming(project):
     id_ = list(project.read().rows)[2]
     project.edit({f"event:{id_}": {"label": "short"}})
