@@ -70,12 +70,6 @@ class _LeaveOutRidge:
         weight = 0.2 if self.labels.max() + 1 == self.n_groups else 1.5
         return float(own.mean() + weight * np.log1p(members.sum(axis=0)).mean())
 
-    def name(self, clusters: np.ndarray) -> np.ndarray:
-        """Give each cluster the label whose clips the others would put there."""
-        scores = self.closeness @ self._influence(clusters) @ _members(clusters, self.n_groups)
-        fit = scores.T @ _members(self.labels, self.n_groups)
-        return linear_sum_assignment(-fit)[1][clusters]
-
     def refine(self, groups: np.ndarray, cost: np.ndarray | float = 0) -> np.ndarray:
         """Return the groups after moving each unlabelled clip to where the others put it."""
         influence, shares = self._influence(groups), _members(groups, self.n_groups)
@@ -97,17 +91,11 @@ class _LeaveOutRidge:
         return refined
 
 
-def _spread_labels(
-    points: np.ndarray, labels: np.ndarray, n_groups: int, clusters: np.ndarray
-) -> np.ndarray:
-    """Give each clip the label that reaches it most; the least reached clusters are new groups."""
+def _spread_labels(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Give each clip without a label the one that reaches it most."""
+    n_groups = labels.max() + 1
     graph = graph_of(ranks_of(normalize(points)), min(6, REACH * len(points) / n_groups))
-    sources, n_known = _members(labels, n_groups), labels.max() + 1
-    if n_known < n_groups:
-        free = normalize(_members(np.where(labels < 0, clusters, -1), n_groups), "l1", axis=0)
-        reached = np.where(free.any(axis=0), spread(graph, sources, 0.02).sum(1) @ free, np.inf)
-        sources[:, n_known:] = free[:, np.argsort(reached)[: n_groups - n_known]]
-    reach = spread(graph, normalize(sources, "l1", axis=0), 0.02)
+    reach = spread(graph, normalize(_members(labels, n_groups), "l1", axis=0), 0.02)
     return np.where(labels < 0, reach.argmax(axis=1), labels)
 
 
@@ -124,25 +112,19 @@ def _extrapolate(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.where(is_sure, labels, rule.predict(unit).argmax(axis=1))
 
 
-def _learn_from_labels(
-    points: np.ndarray, labels: np.ndarray, ridge: _LeaveOutRidge, clusters: np.ndarray, seed: int
-) -> np.ndarray:
-    """Refine several first guesses, and return the one that is predicted best."""
-    n_groups, sure = ridge.n_groups, np.flatnonzero(labels >= 0)
-    # The labels may be corrections of the unaided groups, or examples of quite other ones.
-    results = [_correct(points, labels, ridge.name(clusters), ridge, seed)]
-    if labels.max() + 1 == n_groups:
-        results.append(ridge.refine(_extrapolate(points, labels)))
+def _learn_from_labels(points: np.ndarray, ridge: _LeaveOutRidge, seed: int) -> np.ndarray:
+    """Refine several guesses, and return the one that is predicted best."""
+    labels, n_groups, sure = ridge.labels, ridge.n_groups, np.flatnonzero(ridge.labels >= 0)
+    guesses = [ridge.refine(_extrapolate(points, labels))] if labels.max() + 1 == n_groups else []
     space = points
     for _ in range(3):
         graph = graph_of(ranks_of(normalize(space)), REACH * len(points) / n_groups)
         graph[np.ix_(sure, sure)] = _LABEL_WEIGHT * (labels[sure, None] == labels[sure]) + 1e-9
         clusters = spectral_groups(graph, n_groups, seed, n_init=3)
-        results.append(ridge.refine(_name_clusters(clusters, labels, n_groups)))
-        results.append(ridge.refine(_spread_labels(space, labels, n_groups, clusters)))
-        results = [max(results, key=ridge.agreement)]
-        space = points @ within_group_whitening(points, results[0])
-    return results[0]
+        guesses.append(ridge.refine(_name_clusters(clusters, labels, n_groups)))
+        guesses = [max(guesses, key=ridge.agreement)]
+        space = points @ within_group_whitening(points, guesses[0])
+    return guesses[0]
 
 
 def _follow(points: np.ndarray, labels: np.ndarray, previous: np.ndarray, k: int) -> np.ndarray:
@@ -159,11 +141,11 @@ def _follow(points: np.ndarray, labels: np.ndarray, previous: np.ndarray, k: int
 
 
 def _correct(
-    points: np.ndarray, labels: np.ndarray, previous: np.ndarray, ridge: _LeaveOutRidge, seed: int
+    points: np.ndarray, ridge: _LeaveOutRidge, previous: np.ndarray, seed: int
 ) -> np.ndarray:
     """Return the earlier groups after the corrections, with newcomers and any further groups."""
-    followed = _follow(points, labels, previous, ridge.n_groups)
-    groups = _spread_labels(points, followed, followed.max() + 1, followed)
+    labels = ridge.labels
+    groups = _spread_labels(points, _follow(points, labels, previous, ridge.n_groups))
     for new in range(max(labels.max(), previous.max()) + 1, ridge.n_groups):
         largest = np.bincount(groups[labels < 0], minlength=1).argmax()
         if len(free := np.flatnonzero((groups == largest) & (labels < 0))) > 1:
@@ -187,9 +169,7 @@ def find_groups(
         return labels.clip(0)
     ridge = _LeaveOutRidge(points, labels, n_groups)
     if (previous >= 0).any():
-        return _correct(points, labels, previous, ridge, seed)
-    clusters = cluster(points, n_groups, seed)
-    if (labels < 0).all():
-        return ridge.refine(clusters)
-    unaided = _LeaveOutRidge(points, np.full(len(points), -1), n_groups).refine(clusters)
-    return _learn_from_labels(points, labels, ridge, unaided, seed)
+        return _correct(points, ridge, previous, seed)
+    if (labels >= 0).any():
+        return _learn_from_labels(points, ridge, seed)
+    return ridge.refine(cluster(points, n_groups, seed))
