@@ -29,8 +29,7 @@ def find(project: Project, n_jobs: int | None = None) -> None:
         take_own_table(project)
     state = project.read()
     names = state.pending()
-    lacking = [name for name, choices in state.in_use().items() if choices.pixels == NO_MODEL]
-    if lacking and has_body_model():
+    if (lacking := state.without_model()) and has_body_model():
         names = list(dict.fromkeys(names + lacking))
     if not names:
         return

@@ -15,7 +15,7 @@ from ...datasets.rows import KIND, PHASES
 from ...datasets.windows import Footage
 from ...output.edits import EditError, Records, check_cell, digest, typed
 from .table import ALWAYS, BEFORE, EVENT, FILE, OPTIONAL, Repetition, Windows
-from .videos import Choices, Video, gone_name
+from .videos import NO_MODEL, Choices, Video, gone_name
 
 VIDEOS = "videos"  # the folder of those that were added
 UNNAMED = "Unnamed"  # the athlete of the other rows, since a table names all or none
@@ -139,6 +139,10 @@ class State:
         """Return the videos whose repetitions are still to be found, or to be found again."""
         searches = self.searches()
         return [name for name, one in self.in_use().items() if one.searched != searches[name]]
+
+    def without_model(self) -> list[str]:
+        """Return the videos that were searched while the body model could not be had."""
+        return [name for name, one in self.in_use().items() if one.pixels == NO_MODEL]
 
     def lessons(self) -> dict[str, tuple[list[float], list[float]]]:
         """Return the real seconds of each video's marked events, and of its dropped ones."""
