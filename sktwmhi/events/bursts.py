@@ -4,105 +4,76 @@ import itertools
 import math
 
 import numpy as np
-from scipy import ndimage, signal
+from scipy import signal
 
-from .series import Series, typical
+from .series import RATE, Series, smooth, typical
 
 MIN_AMOUNT = 2e-4  # share of the picture; less is noise
 MOVING = 0.06  # share of a typical repetition's peak above which the athlete moves
 WEAKEST = 0.15  # share of it that a repetition must reach
-MIN_PAUSE = 0.3  # seconds
-MAX_HOLD = 2.5
-MIN_LENGTH = 0.15
-MAX_LENGTH = 7.0
+MIN_PAUSE, MAX_HOLD = 0.3, 2.5  # seconds between two repetitions, and of a stop within one
+MIN_LENGTH, MAX_LENGTH = 0.15, 7.0  # seconds of one
 RIVAL = 0.7  # share of a burst's top speed at which another peak is as good an event
 
-Span = tuple[float, float]
+Span = tuple[int, int]  # of samples
 
 
-def _cut_at_lulls(span: Span, excess: np.ndarray, rate: float) -> list[Span]:
+def _cut_at_lulls(start: int, end: int, excess: np.ndarray) -> list[Span]:
     """Cut motion that goes on too long to be one repetition wherever it dips."""
-    if span[1] - span[0] <= MAX_LENGTH:
-        return [span]
-    part = excess[round(span[0] * rate) : round(span[1] * rate)]
-    lulls, _ = signal.find_peaks(
-        -part, prominence=0.4 * np.percentile(part, 90), distance=max(1, 0.4 * rate)
-    )
-    return list(itertools.pairwise([span[0], *(span[0] + lulls / rate), span[1]]))
+    if len(part := excess[start:end]) <= MAX_LENGTH * RATE:
+        return [(start, end)]
+    lulls, _ = signal.find_peaks(-part, prominence=0.4 * np.percentile(part, 90), distance=RATE / 2)
+    return list(itertools.pairwise([start, *(start + lulls), end]))
 
 
-def _is_out_and_back(out: Span, back: Span, pictures: Series) -> bool:
-    """Return whether one motion leaves a posture and the next one returns to it."""
-
-    def distance(*times: float) -> float:
-        return float(np.diff(pictures.points[pictures.at(times)], axis=0).std())
-
-    away = min(distance(*out), distance(*back))
-    furthest = max(distance(out[0], time) for time in np.linspace(*out, 8))
-    return away > 0.4 * furthest and distance(out[0], back[1]) < 0.7 * away
+def _is_hold(out: Span, back: Span, pictures: np.ndarray) -> bool:
+    """Return whether one motion leaves a posture, and the next one soon returns to it."""
+    if back[0] - out[1] > MAX_HOLD * RATE:
+        return False
+    away = np.std(pictures[out[0] : back[1] + 1] - pictures[out[0]], axis=(1, 2))
+    return bool(away[out[1] - out[0]] > max(0.4 * away.max(), away[-1] / 0.7))
 
 
-def _join_holds(spans: list[Span], pictures: Series) -> list[Span]:
+def _join_holds(spans: list[Span], pictures: np.ndarray) -> list[Span]:
     """Join the halves of a repetition that stops in the middle, as at the top of a lift.
 
     The rest between two such repetitions also lies between a motion and its undoing. So of
     neighbouring stops only one can be a hold, and the shorter ones are preferred.
     """
-    best: list[float] = [0.0, 0.0]  # the best score over the first k spans
+    best = [(0.0, []), (0.0, spans[:1])]  # the score and the repetitions of all spans so far
     for out, back in itertools.pairwise(spans):
-        stop = back[0] - out[1]
-        fits = stop < MAX_HOLD and back[1] - out[0] < MAX_LENGTH + MAX_HOLD
-        is_hold = fits and _is_out_and_back(out, back, pictures)
-        best.append(max(best[-1], best[-2] + (MAX_HOLD - stop if is_hold else -math.inf)))
-    joined, count = [], len(spans)
-    while count:
-        taken = 2 if best[count] > best[count - 1] else 1
-        joined.append((spans[count - taken][0], spans[count - 1][1]))
-        count -= taken
-    return joined[::-1]
+        gain = MAX_HOLD * RATE - back[0] + out[1] if _is_hold(out, back, pictures) else -math.inf
+        joined = best[0][0] + gain, [*best[0][1], (out[0], back[1])]
+        best = [best[1], max(joined, (best[1][0], [*best[1][1], back]))]
+    return best[1][1]
 
 
-def find_bursts(amount: np.ndarray, rate: float, pictures: Series) -> np.ndarray:
-    """Return the start and end of each repetition in seconds, as shape (n, 2)."""
-    amount = ndimage.gaussian_filter1d(amount, 0.04 * rate)
-    floor = float(np.percentile(amount, 10))
+def _bursts(series: Series) -> list[Span]:
+    floor = np.percentile(amount := smooth(series.amount, 0.04), 10)
     excess = np.maximum(amount - floor, 0)
-    peaks = signal.find_peaks(np.pad(excess, 1), distance=max(1, 2 * rate))[0] - 1
-    usual = typical(excess[peaks], 0.5)
+    usual = typical(excess[signal.find_peaks(np.pad(excess, 1), distance=2 * RATE)[0] - 1], 0.5)
     # What moves all the time, such as leaves, also varies by a part of its amount.
-    moving = max(MOVING * usual, min(floor / 2, usual / 2), MIN_AMOUNT / 2)
-    edges = np.flatnonzero(np.diff(np.pad(excess > moving, 1))).reshape(-1, 2)
-    spans: list[Span] = []
-    for start, end in (edges / rate).tolist():
-        if spans and start - spans[-1][1] < MIN_PAUSE:
-            start = spans.pop()[0]
-        spans.append((start, end))
-    spans = [piece for span in spans for piece in _cut_at_lulls(span, excess, rate)]
-
-    def is_repetition(span: Span) -> bool:
-        peak = excess[round(span[0] * rate) : round(span[1] * rate)].max()
-        camera_is_handled = peak > max(0.25, 6 * usual)
-        is_strong = peak > max(WEAKEST * usual, floor, MIN_AMOUNT)
-        return span[1] - span[0] >= MIN_LENGTH and is_strong and not camera_is_handled
-
-    kept = list(filter(is_repetition, _join_holds(spans, pictures)))
-    return np.minimum(np.reshape(kept, (-1, 2)), (len(amount) - 1) / rate)
+    moving = np.flatnonzero(excess > max(MOVING * usual, min(floor, usual) / 2, MIN_AMOUNT / 2))
+    runs = np.split(moving, np.flatnonzero(np.diff(moving) > MIN_PAUSE * RATE) + 1)
+    spans = [span for run in runs if len(run) for span in _cut_at_lulls(run[0], run[-1], excess)]
+    # Far more motion than usual is a camera being handled.
+    least, most = max(WEAKEST * usual, floor, MIN_AMOUNT), max(0.25, 6 * usual)
+    spans = [(a, b) for a, b in _join_holds(spans, series.points) if b - a >= MIN_LENGTH * RATE]
+    return [(a, b) for a, b in spans if least < excess[a:b].max() < most]
 
 
-def timed(bursts: np.ndarray, speed: np.ndarray, rate: float) -> np.ndarray:
-    """Return the rows of a `guess`. Of equally fast moments, all bursts take the same one."""
-    smooth = ndimage.gaussian_filter1d(speed, 0.02 * rate)
-    smooth, rivals, tops = np.maximum(smooth - np.percentile(smooth, 10), 1e-6), [], []
-    for start, end in np.rint(bursts * rate).astype(int):
-        part = np.pad(smooth[start : end + 1], 1)
-        options = {"distance": max(1, 0.2 * rate), "width": 0, "rel_height": 0.2}
-        shape = signal.find_peaks(part, height=RIVAL * part.max(), **options)[1]
+def find_bursts(series: Series, single: bool) -> np.ndarray:
+    """Return the rows of a `guess` in samples. Of equally fast moments, all take the same one."""
+    spans = np.reshape(_bursts(series) or [(0, len(series.seen) - 1)] * single, (-1, 2)).astype(int)
+    speed, rivals = np.maximum(series.speed - np.percentile(series.speed, 10), 1e-6), []
+    tops = np.array([speed[start : end + 1].max() for start, end in spans])
+    for (start, end), top in zip(spans, tops, strict=True):
+        options = {"height": RIVAL * top, "distance": 0.2 * RATE, "width": 0, "rel_height": 0.2}
+        shape = signal.find_peaks(np.pad(speed[start : end + 1], 1), **options)[1]
         # The middle of a peak's top is steadier than its highest sample.
-        middles = (start - 1 + (shape["left_ips"] + shape["right_ips"]) / 2).clip(start, end)
-        rivals.append(middles[np.argsort(-shape["peak_heights"])] / rate)
-        tops.append(part.max())
-    phases = [(own - a) / (b - a + 1e-9) for own, (a, b) in zip(rivals, bursts, strict=True)]
-    usual = np.quantile([own[0] for own in phases] or 0, 0.5, method="lower")
-    times = [own[abs(phase - usual).argmin()] for own, phase in zip(rivals, phases, strict=True)]
-    strengths = 0.75 + 0.25 * np.minimum(np.divide(tops, typical(np.array(tops), 1)), 1)
-    return np.c_[bursts[:, 0], times, bursts[:, 1], strengths]
+        middles = (shape["left_ips"] + shape["right_ips"]) / 2 - 1
+        rivals.append(middles[np.argsort(-shape["peak_heights"])].clip(0) / (end - start))
+    usual = np.quantile([phases[0] for phases in rivals] or 0, 0.5, method="lower")
+    phases = [own[abs(own - usual).argmin()] for own in rivals]
+    strengths = 0.75 + 0.25 * np.minimum(tops / typical(tops, 1), 1)
+    return np.c_[spans[:, 0], spans[:, 0] + phases * np.diff(spans)[:, 0], spans[:, 1], strengths]

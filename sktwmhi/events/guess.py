@@ -1,10 +1,11 @@
-"""A first guess at the repetitions in a track: the cycles of an exercise, or else strokes."""
+"""A first guess at the repetitions: the cycles of an exercise, strokes, or bursts of pixels."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import signal
 
+from .bursts import find_bursts
 from .series import RATE, Series, smooth, typical, usual
 
 JITTER = 0.1  # seconds over which the tracker's error is averaged
@@ -105,12 +106,9 @@ def _exercises(recordings: Sequence[Series]) -> list[np.ndarray]:
     return [_cycles(depth, way) for depth in depths]
 
 
-def guess(recordings: Sequence[Series], singles: Sequence[bool]) -> tuple[list[np.ndarray], str]:
-    """Return each recording's repetitions, and the kind of part that strikes, or "" for cycles.
-
-    Rows have the start, the fastest moment and the end in seconds, and a strength of about 1. The
-    recordings decide on the kind together. A single attempt gives at least one row.
-    """
+def _of_tracks(
+    recordings: Sequence[Series], singles: Sequence[bool]
+) -> tuple[list[np.ndarray], str]:
     efforts = [_efforts(one) for one in recordings]
     # A high norm, so that the strokes decide and not the walking between them.
     norms = {k: np.median([np.mean(one[k][0] ** 4) ** 0.25 for one in efforts]) for k in efforts[0]}
@@ -126,5 +124,18 @@ def guess(recordings: Sequence[Series], singles: Sequence[bool]) -> tuple[list[n
     if effort < GENTLE or regularity >= min(EXERCISE * speed, REGULAR):
         triples, kind = zip(_exercises(recordings), found, singles, strict=True), ""
         found = [stroke if single and not len(own) else own for own, stroke, single in triples]
+    return found, kind
+
+
+def guess(recordings: Sequence[Series], singles: Sequence[bool]) -> tuple[list[np.ndarray], str]:
+    """Return each recording's repetitions, and the part that strikes, "" for cycles, or "pixels".
+
+    Rows have the start, the fastest moment and the end in seconds, and a strength of about 1. The
+    recordings decide on the kind together. A single attempt gives at least one row.
+    """
+    if recordings[0].parts:
+        found, kind = _of_tracks(recordings, singles)
+    else:
+        found, kind = [*map(find_bursts, recordings, singles)], "pixels"
     pairs = zip(recordings, found, strict=True)
     return [np.c_[one.first + rows[:, :3] / RATE, rows[:, 3]] for one, rows in pairs], kind

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg, signal
 from sklearn.metrics.pairwise import rbf_kernel
 
-from .series import RATE, Series, smooth, typical, usual
+from .series import RATE, Series, smooth, typical
 
 REACH, N_LAGS = 1.2, 11  # seconds on either side of a moment that describe it, and samples in them
 N_CENTRES = 200  # moments with which each other one is compared
@@ -28,10 +28,7 @@ DROPPED = 3  # the weight of a counter-example, where an example has 1
 ROUNDS, FOLDS = 2, 5
 GUESSED = 0.3  # the share of the score that a guess keeps beside one example, or many guesses
 LEAST = 0.28  # the score that an event must reach, where an example has 1
-GAP, LONGEST_GAP = (
-    0.9,
-    1.6,
-)  # share of the usual interval, and seconds, within which events are rare
+GAP, LONGEST_GAP = 0.9, 1.6  # events are rare within this share of their interval, and seconds
 FASTEST = 0.35  # seconds; the shortest interval that the samples can show
 _APART = 1e6  # seconds between the recordings on their joint clock
 
@@ -47,24 +44,19 @@ class Lesson:
     single: bool = False  #: whether it holds exactly one event
 
 
-def _channels(series: Series) -> list[np.ndarray]:
-    """Return the parts' places from their usual ones, their velocities, and the size of each."""
-    points = series.points
-    away, velocity = smooth(points - usual(points), 0.06), series.velocity(points, 0.06)
-    sizes = [smooth(np.linalg.norm(one, axis=-1), 0.12) for one in (away, velocity)]
-    return [away.reshape(len(away), -1), velocity.reshape(len(away), -1), *sizes]
-
-
 def _blocks(count: int) -> list[np.ndarray]:
     return np.array_split(np.arange(count), count // 250 + 1)
 
 
 def _features(lessons: Sequence[Lesson], seeds: np.ndarray) -> np.ndarray:
     """Return a row for each sample. Their products approximate a Gaussian kernel (Nyström)."""
-    kinds = map(np.concatenate, zip(*(_channels(one.series) for one in lessons), strict=True))
-    # Sizes count twice, since they are alike in a forehand and a backhand.
-    scaled = zip(kinds, (1, 1, 2, 2), strict=True)
-    channels = np.hstack([one * np.sqrt(w / 6 / (one.var(0).sum() + 1e-12)) for one, w in scaled])
+    velocity = np.concatenate([x.series.velocity(x.series.points, 0.09) for x in lessons])
+    speed = smooth(np.linalg.norm(velocity, axis=-1), 0.1)
+    # The parts' speeds count twice, since they are alike in a forehand and a backhand.
+    kinds = (velocity.reshape(len(speed), -1), 1 / 3), (speed, 2 / 3)
+    channels = np.hstack(
+        [one * np.sqrt(share / (one.var(0).sum() + 1e-12)) for one, share in kinds]
+    )
     counts = np.diff(np.flatnonzero(np.r_[True, *(np.r_[x.series.cuts, True] for x in lessons)]))
     stops = np.repeat(np.cumsum(counts), counts)[:, None]  # of each sample's shot
     starts = stops - np.repeat(counts, counts)[:, None]
@@ -77,9 +69,9 @@ def _features(lessons: Sequence[Lesson], seeds: np.ndarray) -> np.ndarray:
     rng, rows = np.random.default_rng(0), np.arange(len(channels))
     chosen = np.r_[rng.permutation(rows)[:N_CENTRES], rng.permutation(seeds)[: N_CENTRES // 4]]
     centres, gamma = windows(chosen), GAMMA / N_LAGS
-    variance, axes = np.linalg.eigh(rbf_kernel(centres.astype(float), gamma=gamma))
-    whiten = (axes[:, variance > 1e-4] / np.sqrt(variance[variance > 1e-4])).astype(np.float32)
-    features = np.empty((len(rows), whiten.shape[1]), np.float32)
+    kernel = rbf_kernel(centres.astype(float), gamma=gamma) + 1e-4 * np.eye(len(centres))
+    whiten = linalg.inv(linalg.cholesky(kernel)).astype(np.float32)
+    features = np.empty((len(rows), len(centres)), np.float32)
     for block in _blocks(len(rows)):
         features[block] = rbf_kernel(windows(block), centres, gamma) @ whiten
     features -= features.mean(axis=0)

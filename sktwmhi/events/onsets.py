@@ -1,6 +1,7 @@
 """The sharp sounds in a recording: when each begins, and how loud it is in three bands."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 from scipy import signal
@@ -9,64 +10,32 @@ from ..video.frames import SOUND_RATE
 
 BANDS = ((120, 800), (800, 2500), (2500, 7000))  # Hz: a kick, a racket, a club
 MIN_RISE = 8.0  # dB from the time before a sound to its first moments
-_HOP = SOUND_RATE // 1000  # so that the lengths below are milliseconds
-_ATTACK = 12
-_QUIET = 40
-_MIN_SPACING = 20
-_MARGIN = 200
-_BLOCK = 10_000
-_SILENCE = 1e-8
+ATTACK, QUIET, MIN_SPACING = 12, 40, 20  # milliseconds: those moments, that time, between sounds
+_HOP = SOUND_RATE // 1000
+_FILTERS = [signal.butter(2, band, "bandpass", fs=SOUND_RATE, output="sos") for band in BANDS]
 
 
-def _blocks(pieces: Iterable[tuple[float, np.ndarray]]) -> Iterator[tuple[float, np.ndarray]]:
-    """Gather pieces of sound into blocks, each with a margin of its neighbours at either end."""
-    margin = np.zeros(_MARGIN * _HOP, np.float32)
-    held: list[np.ndarray] = []
-    start, count = 0.0, 0
-    for time, samples in pieces:
-        if held and abs(start + count / SOUND_RATE - time) > 1 / SOUND_RATE:
-            yield start, np.concatenate([*held, margin])
-            held = []
-        if not held:  # as loud as the sound itself, or its beginning would be an onset
-            held = [np.resize(samples, len(margin))]
-            start, count = time - len(margin) / SOUND_RATE, len(margin)
-        held.append(samples)
-        count += len(samples)
-        if count >= _BLOCK * _HOP:
-            block = np.concatenate(held)
-            yield start, block
-            held = [block[-2 * len(margin) :]]
-            start, count = start + (count - len(held[0])) / SOUND_RATE, len(held[0])
-    if held:
-        yield start, np.concatenate([*held, margin])
-
-
-def _block_onsets(block: np.ndarray, filters: list[np.ndarray]) -> Iterator[list[float]]:
-    block = np.nan_to_num(block[: len(block) // _HOP * _HOP])
-    power = np.array(
-        [(signal.sosfilt(sos, block) ** 2).reshape(-1, _HOP).mean(1) for sos in filters]
-    )
-    total = np.cumsum(power + _SILENCE, axis=1)
-    at = np.arange(_MARGIN // 2, power.shape[1] - _MARGIN // 2)
-    attack = (total[:, at + _ATTACK] - total[:, at]) / _ATTACK
-    quiet = (total[:, at] - total[:, at - _QUIET]) / _QUIET
+def _onsets(times: np.ndarray, sound: np.ndarray) -> Iterator[list[float]]:
+    """Yield the onsets of a block of sound, except within `QUIET` of its ends."""
+    sound = np.nan_to_num(sound[: len(sound) // _HOP * _HOP]).reshape(-1, _HOP)
+    bands = (signal.sosfilt(sos, sound.ravel()).reshape(sound.shape) for sos in _FILTERS)
+    power = np.array([np.mean(band**2, axis=1) for band in bands]) + 1e-8
+    total, at = np.cumsum(power, axis=1), np.arange(QUIET, len(sound) - QUIET)
+    attack, last, quiet = ((total[:, at + n] - total[:, at]) / n for n in (ATTACK, -ATTACK, -QUIET))
     # The last few moments count too, or a sound just after another would be missed.
-    quiet = np.minimum(quiet, 3 * (total[:, at] - total[:, at - _ATTACK]) / _ATTACK)
-    rise = 10 * np.log10(attack / quiet)
-    for peak in signal.find_peaks(rise.max(0), height=MIN_RISE, distance=_MIN_SPACING)[0]:
-        if _MARGIN <= at[peak] < power.shape[1] - _MARGIN:
-            # The rise peaks as soon as the sound is within reach; it begins where it gets loud.
-            ahead = power[rise[:, peak].argmax(), at[peak] : at[peak] + 2 * _ATTACK]
-            wait = int(np.argmax(ahead > ahead.max() / 4))
-            yield [(at[peak] + wait) / 1000, *(10 * np.log10(attack[:, peak + wait - 1]))]
+    rise = 10 * np.log10(attack / np.minimum(quiet, 3 * last))
+    for peak in signal.find_peaks(rise.max(axis=0), height=MIN_RISE, distance=MIN_SPACING)[0]:
+        # The rise peaks as soon as the sound is within reach; it begins where it gets loud.
+        ahead = power[rise[:, peak].argmax(), at[peak] : at[peak] + 2 * ATTACK]
+        start = at[peak] + np.argmax(ahead > ahead.max() / 4)
+        yield [times[start * _HOP], *(10 * np.log10(power[:, start : start + ATTACK].mean(axis=1)))]
 
 
 def find_onsets(pieces: Iterable[tuple[float, np.ndarray]]) -> np.ndarray:
     """Return a row for each sharp sound: its time in seconds, then its level in dB in each band."""
-    filters = [signal.butter(2, band, "bandpass", fs=SOUND_RATE, output="sos") for band in BANDS]
-    rows: list[list[float]] = []
-    for start, block in _blocks(pieces):
-        for time, *levels in _block_onsets(block, filters):
-            if not rows or start + time - rows[-1][0] >= _MIN_SPACING / 2000:
-                rows.append([start + time, *levels])
+    pieces, block, rows = iter(pieces), np.empty((2, 0)), list[list[float]]()
+    # A few seconds are held at a time. Blocks overlap by the ends, in which no peak can be seen.
+    while timed := [(t + np.arange(len(x)) / SOUND_RATE, x) for t, x in islice(pieces, 200)]:
+        block = np.hstack([block[:, -2 * (QUIET + 1) * _HOP :], *timed])
+        rows += _onsets(*block)
     return np.reshape(rows, (-1, 1 + len(BANDS)))

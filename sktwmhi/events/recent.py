@@ -11,11 +11,10 @@ import numpy as np
 
 from ..tracks.track import Track
 from .activity import Activity
-from .bursts import find_bursts, timed
 from .guess import guess
 from .learner import FASTEST, Lesson, learn
 from .search import proposed, spans_of
-from .series import series_of
+from .series import Series, series_of
 from .timing import EARLY
 
 MEMORY = 20.0  # seconds
@@ -35,23 +34,14 @@ class Motion(NamedTuple):
     end: float
 
 
-def lesson_of_track(track: Track) -> tuple[Lesson, str] | None:
-    """Return what is to be searched of an athlete, and the kind of their motion."""
-    if track.found.sum() < 3:
-        return None
-    (guesses,), kind = guess([series := series_of(track)], [False])
-    return Lesson(series, guesses), kind
+def lesson_of_track(track: Track) -> Series | None:
+    """Return what is to be searched of an athlete, once they have been seen."""
+    return series_of(track) if track.found.sum() >= 3 else None
 
 
-def lesson_of_pixels(activity: Activity, first: float) -> tuple[Lesson, str] | None:
+def lesson_of_pixels(activity: Activity, first: float) -> Series | None:
     """Return the same of a picture that has been watched since a time."""
-    if (start := max(first, activity.time - activity.seconds)) > activity.time - SOONEST:
-        return None
-    amount, speed, series = activity.signals(start)
-    guesses = timed(find_bursts(amount, activity.fps, series).clip(0), speed, activity.fps)
-    guesses[:, :3] += start
-    series = series._replace(first=series.first + start, last=series.last + start)
-    return Lesson(series, guesses), "pixels"
+    return activity.series() if activity.time >= first + SOONEST else None
 
 
 class Spotter:
@@ -62,18 +52,19 @@ class Spotter:
         self.due = -math.inf  #: when to search next
         self._last = Motion(-math.inf, -math.inf, -math.inf)
 
-    def search(self, now: float, known: tuple[Lesson, str] | None) -> Motion | None:
+    def search(self, now: float, series: Series | None) -> Motion | None:
         """Return the repetition that has just become certain, if there is one."""
         self.due = now + EVERY
-        if known is None or not len(known[0].guesses):
+        if series is None:
             return None
-        lesson, kind = known
+        (guesses,), kind = guess([series], [False])
+        lesson = Lesson(series, guesses)
         peaks = np.reshape(proposed(lesson, learn([lesson])[0], kind, False), (-1, 2))
         times = np.sort(peaks[peaks[:, 1] >= SURE, 0])
-        times = times[lesson.series.seen[lesson.series.at(times)] > 0]
+        times = times[series.seen[series.at(times)] > 0]
         gap = np.clip(np.median(np.diff(times)) / 2, FASTEST, 1) if times[2:].size else SOONEST
         early = 0 if kind in ("", "pixels") else EARLY[kind != "foot"]
-        for time, (start, end) in zip(times, spans_of(times, lesson.guesses), strict=True):
+        for time, (start, end) in zip(times, spans_of(times, guesses), strict=True):
             motion, last = Motion(float(start), float(time - early), float(end)), self._last
             due = end + REST if self.whole else np.clip(end + REST, time + SOONEST, time + WAIT)
             is_same = self.whole and (start + end) / 2 < last.end

@@ -117,11 +117,9 @@ def _kept(events: list[Event], best: dict[int, Event], is_taught: bool) -> list[
 
 def _search(athletes: Sequence[Signals], indices: Sequence[int]) -> Iterator[Found]:
     """Yield the events of athletes whose series are alike, each in the recording of an index."""
-    kind, how, is_taught = "pixels", BY_MOTION, any(one.examples for one in athletes)
-    if athletes[0].series.parts:
-        guesses, kind = guess([x.series for x in athletes], [x.single for x in athletes])
-        athletes = [replace(x, guesses=rows) for x, rows in zip(athletes, guesses, strict=True)]
-        how = BY_LIMBS
+    guesses, kind = guess([x.series for x in athletes], [x.single for x in athletes])
+    athletes = [replace(x, guesses=rows) for x, rows in zip(athletes, guesses, strict=True)]
+    how, is_taught = BY_MOTION if kind == "pixels" else BY_LIMBS, any(x.examples for x in athletes)
     slots, events, places = itertools.count(-1, -1), [], defaultdict[Any, list](list)
     for index, one, peaks in zip(indices, athletes, learn(athletes), strict=True):
         own = [Event(one, next(slots), time, 1, BY_EXAMPLE) for time in one.examples]

@@ -12,7 +12,6 @@ from ..tracks.track import Track
 RATE = 20  # samples a second
 USUAL = 10  # seconds on either side of a moment that give its usual pose
 JUMP = 1.2  # radii by which a step of the hips departs from its neighbours at a cut
-CUT = 3  # grey levels by which most of a picture changes at one
 STAND_IN = 0.4  # how far someone who takes the athlete's place is trusted to be an athlete
 
 
@@ -27,6 +26,8 @@ class Series(NamedTuple):
     seen: np.ndarray  #: (n,) 1 where the athlete is tracked, and 0 where they are lost
     first: float  #: the time of the first frame that is not left out
     last: float
+    amount: np.ndarray = np.empty(0)  #: (n,) the share of a picture that moves, which shows rests
+    speed: np.ndarray = np.empty(0)  #: (n,) how fast it moves, which shows when a stroke peaks
     parts: tuple[str, ...] = ()  #: none for a picture, which has none of the rest either
     angles: np.ndarray = np.empty(0)  #: (n, A) radians, less far from usual where hardly seen
     hips: np.ndarray = np.empty(0)  #: (n, d) in the track's own units
@@ -35,7 +36,7 @@ class Series(NamedTuple):
     @property
     def times(self) -> np.ndarray:
         """The time of each sample."""
-        return _grid(self.first, self.last)
+        return sample_times(self.first, self.last)
 
     def at(self, times: ArrayLike) -> np.ndarray:
         """Return the nearest sample to each time."""
@@ -69,7 +70,8 @@ def typical(heights: np.ndarray, power: float) -> float:
     return float(np.quantile(heights, 0.5, weights=heights**power, method="inverted_cdf"))
 
 
-def _grid(first: float, last: float) -> np.ndarray:
+def sample_times(first: float, last: float) -> np.ndarray:
+    """Return the times of the samples that cover some seconds."""
     return first + np.arange(int((last - first) * RATE) + 2) / RATE
 
 
@@ -107,7 +109,7 @@ def series_of(athlete: Track, *stand_ins: Track) -> Series:
     steps = np.diff(centre, axis=0)
     jumps = np.linalg.norm(steps - ndimage.median_filter(steps, (5, 1), mode="mirror"), axis=1)
     ends = np.flatnonzero(jumps > JUMP * np.median(radius)) if hips else np.empty(0, int)
-    grid = _grid(clock[0], clock[-1])
+    grid = sample_times(clock[0], clock[-1])
     shot = np.searchsorted((times[ends] + times[ends + 1]) / 2, grid)
     at = grid.clip(times[np.r_[0, ends + 1]][shot], times[np.r_[ends, -1]][shot])
     pose, centre, sure, radius = (
@@ -132,10 +134,3 @@ def series_of(athlete: Track, *stand_ins: Track) -> Series:
     points = np.c_["1", points, (path - smooth(path, 0.5))[:, None]]
     parts = (*skeleton.parts, "travel")
     return series._replace(points=points, parts=parts, angles=angles, hips=centre, radius=radius)
-
-
-def picture_series(times: np.ndarray, cells: np.ndarray, last: float) -> Series:
-    """Return the series of coarse pictures (T, P, d), in grey levels."""
-    levels = resample(times, cells, _grid(times[0], last)).astype(np.float32)
-    cuts = np.median(abs(np.diff(levels, axis=0)), axis=(1, 2)) > CUT
-    return Series(levels, cuts, np.ones(len(levels)), times[0], last)

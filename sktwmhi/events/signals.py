@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from .._base.cache import Arrays
 from .._base.errors import NoAthleteError, NoMotionError
+from .._base.parallel import progress
 from ..observation import BodyUse, FrameSource, Needs, Observation
 from ..observation.gate import measure, observe_stretch
 from ..video.clip import Clip
-from .activity import measure_activity
-from .bursts import MIN_AMOUNT, find_bursts, timed
+from ..video.frames import Sampling
+from .activity import WORKING_SIDE, Activity
+from .bursts import MIN_AMOUNT
 from .learner import Lesson
 from .onsets import find_onsets
 from .series import Series, series_of
@@ -20,7 +21,7 @@ from .series import Series, series_of
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Signals(Lesson):
-    """What is seen, heard and marked of one athlete. Only pixels come with their `guesses`."""
+    """What is seen, heard and marked of one athlete."""
 
     clip: Clip  #: the whole recording
     onsets: np.ndarray  #: (n, 4) time, and dB in three bands
@@ -40,13 +41,11 @@ class Event:
     is_missable: bool = False  #: whether its cue is a flying ball, whose absence disproves nothing
 
 
-def _activity(source: FrameSource, _: Observation, single: bool) -> Arrays:
-    (amount, speed, series), fps = measure_activity(source), source.info.fps
-    bursts = find_bursts(amount, fps, series).clip(series.first)
-    if single and not len(bursts) and amount.max() > MIN_AMOUNT:
-        bursts = np.array([[series.first, series.last]])
-    fields = {name: np.asarray(getattr(series, name)) for name in Series._fields[:5]}
-    return fields | {"bursts": timed(bursts, speed, fps)}
+def _picture(source: FrameSource, _: Observation) -> Arrays:
+    activity, n_frames = Activity(source.info.fps), round(source.info.duration * source.info.fps)
+    for timed in progress(source.stream(Sampling(max_side=WORKING_SIDE)), "Watching", n_frames):
+        activity.add(*timed)
+    return {name: np.asarray(x) for name, x in activity.series()._asdict().items() if np.size(x)}
 
 
 def _sounds(source: FrameSource, _: Observation) -> Arrays:
@@ -69,16 +68,17 @@ def signals_of(recording: Clip, body: BodyUse, single: bool) -> list[Signals]:
 
     A `single` attempt need not hold any rest, but something must move in it.
     """
-    signals = partial(Signals, single=single, onsets=measure(recording, _sounds)["onsets"])
+    signals = partial(
+        Signals, guesses=np.empty((0, 4)), single=single, **measure(recording, _sounds)
+    )
     if not body:
-        found = measure(recording, _activity, single)
-        if single and not len(found["bursts"]):
+        series = Series(**{name: x[()] for name, x in measure(recording, _picture).items()})
+        if single and series.amount.max() <= MIN_AMOUNT:
             raise NoMotionError(
                 f"{recording.name}: nothing moves, so there is no event to align on."
             )
-        fields: list[Any] = [found[name][()] for name in Series._fields[:5]]
-        return [signals(Series(*fields), found["bursts"], clip=recording)]
+        return [signals(series, clip=recording)]
     athletes = [observe_stretch(recording, Needs(roles=(role,))) for role in body.roles]
     if any(one.athletes[0].found.sum() < 2 for one in athletes):
         raise NoAthleteError(f"{recording.name}: the athlete is lost in every frame.")
-    return [signals(series_of(*x.people.values()), np.empty((0, 4)), clip=x.clip) for x in athletes]
+    return [signals(series_of(*x.people.values()), clip=x.clip) for x in athletes]
