@@ -90,9 +90,7 @@ class Activity:
         cuts = np.median(abs(np.diff(cells, axis=0)), axis=(1, 2)) > CUT
         # A cut or a flash shows only while it lies between the frames that are compared.
         glitch = self._span // self._stride + (self._stride > 1)
-        amount = np.interp(times + AMOUNT_LAG / 2, times, amount)
-        amount = np.interp(
-            grid, times, ndimage.median_filter(amount, 2 * glitch + 1, mode="mirror")
-        )
+        amount = ndimage.median_filter(amount, 2 * glitch + 1, mode="nearest")
+        amount = np.interp(grid, times - AMOUNT_LAG / 2, amount)
         speed = np.interp(grid, times, ndimage.median_filter(speed, 3, mode="mirror"))
         return Series(cells, cuts, np.ones(len(grid)), times[0], self.time, amount, speed)

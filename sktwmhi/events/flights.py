@@ -1,7 +1,5 @@
 """When a flying ball is struck: after its flight to the hand, and before its flight away."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from .._base.cache import Arrays
@@ -22,13 +20,6 @@ HIDDEN = 0.2  # seconds for which the athlete may hide the ball around the conta
 OVERLAP = 0.04  # seconds by which the flight away may seem to start before the other ends
 REACH, RACKET = 1.0, 0.7  # metres from a hand within which a ball is struck, and a racket moves
 TRAVEL = 0.4  # metres by which a flight must near or leave the hand
-
-
-class Sighting(NamedTuple):
-    """What a flying ball shows of one stroke. A time that it does not show is infinite."""
-
-    contact: float  #: the last frame of the flight to the hand
-    gone: float  #: the first frame of the flight away
 
 
 def _flights(source: FrameSource, _: Observation, start: float, stop: float) -> Arrays:
@@ -67,8 +58,11 @@ def _flights(source: FrameSource, _: Observation, start: float, stop: float) -> 
     return {"ends": np.reshape(ends, (-1, 2, 3)), "weights": np.array(kept)}
 
 
-def ball_flight(signals: Signals, time: float) -> Sighting | None:
-    """Return what a flying ball shows of a tracked athlete's stroke near a time."""
+def ball_flight(signals: Signals, time: float) -> tuple[float, float] | None:
+    """Return when a ball's flight to the hand ends near a time, and when its flight away starts.
+
+    Either is infinite if it is not seen.
+    """
     # Marks move an event but not its guess, so a search after a new mark finds this in the store.
     reach, guesses = NEAR[signals.single], signals.guesses[:, 1]
     near = guesses[abs(guesses - time) < reach]
@@ -82,8 +76,9 @@ def ball_flight(signals: Signals, time: float) -> Sighting | None:
     travel, waits = offsets[1] - offsets[0], times[0] - times[1][:, None]
     # A flight ends in the contact if another leaves from there. Either may run along the racket.
     meet = (waits > -OVERLAP) & (waits < HIDDEN) & (abs(offsets[0] - offsets[1][:, None]) < REACH)
-    meet &= leaves & (abs(travel[:, None]) > TRAVEL)  # a cap keeps its place on the athlete
-    paired = (meet * np.sqrt(weights * weights[:, None])).max(axis=1, initial=0) * (1 + arrives)
+    paired = (meet * leaves * np.sqrt(weights * weights[:, None])).max(axis=1, initial=0) * (
+        1 + arrives
+    )
     # Alone, it must be level, since a steep one may end in a bounce, and not much after the event.
     arrives &= abs(travel.real) > abs(travel.imag)
     trust = np.maximum(paired / 1.5, weights * arrives * (times[1] < time + HIDDEN))
@@ -93,5 +88,5 @@ def ball_flight(signals: Signals, time: float) -> Sighting | None:
         scores = scores * np.exp(-(((at - time) / reach) ** 2))
         return float(at[scores.argmax()]) if scores.any() else np.inf
 
-    seen = Sighting(likeliest(times[1], trust), likeliest(times[0], weights * leaves))
+    seen = likeliest(times[1], trust), likeliest(times[0], weights * leaves)
     return seen if min(seen) < np.inf else None

@@ -34,7 +34,7 @@ def _spans(values: np.ndarray, peaks: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return np.reshape(spans, (-1, 2)).astype(int), np.array(rises)
 
 
-def _efforts(series: Series) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+def _efforts(series: Series) -> dict[str, np.ndarray]:
     """Return each kind of part's effort and speed, on whichever side is the busier.
 
     Effort is the root of speed times the distance from the part's usual place. A running arm is
@@ -46,7 +46,7 @@ def _efforts(series: Series) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     work *= np.linalg.norm(points - usual(points), axis=-1)
     own = {kind: kinds == kind for kind in (kinds[:-1] if points[:, :-1].any() else kinds).tolist()}
     efforts = {k: np.sqrt(smooth(work[:, at].max(1), SWING, "constant")) for k, at in own.items()}
-    return {kind: (efforts[kind], speed[:, at].max(axis=1)) for kind, at in own.items()}
+    return {kind: np.array([efforts[kind], speed[:, at].max(axis=1)]) for kind, at in own.items()}
 
 
 def _peaks(effort: np.ndarray, least: float = 0) -> np.ndarray:
@@ -117,8 +117,7 @@ def _of_tracks(
     for own, single in zip(efforts, singles, strict=True):
         effort, speed = np.average([(e**2, v) for e, v in own.values()], axis=0, weights=weights)
         found.append(_strokes(np.sqrt(effort), speed, single))
-        spans = found[-1][:, [0, 2]].astype(int)
-        tops += [[one[start : end + 1].max() for one in own[kind]] for start, end in spans]
+        tops += [own[kind][:, a : b + 1].max(axis=1) for a, _, b, _ in found[-1].astype(int)]
     regularity = np.median([_pattern(one)[1] for one in recordings])
     effort, speed = np.median(tops or [[0, 0]], axis=0)
     if effort < GENTLE or regularity >= min(EXERCISE * speed, REGULAR):

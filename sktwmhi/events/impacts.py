@@ -63,16 +63,12 @@ def find_impacts(events: Sequence[Event], slack: float, spread: float) -> dict[E
     loudness = np.minimum(levels.max(axis=1) - np.percentile(levels.max(axis=1), 90), 0)
     weights, trials = scores * 10 ** (loudness / 30), np.arange(-slack, MAX_DELAY + slack, 0.005)
     support = weights @ np.exp(-(((lags[:, None] - trials) / (0.3 * slack)) ** 2) / 2)
-    support[(trials < -0.02) | (trials > MAX_DELAY)] *= 0.6
     late = (lags - trials[support.argmax()]) / (0.4 * slack)
     chosen = _best_of_each(slots, late**2 / 2 - 2 * np.log(weights))
     chosen = chosen[weights[chosen] >= weights[chosen].max() / 4]
-    for _ in range(3):
-        late = _deviations(lags, chosen, spread)
-        odd = np.sqrt(np.mean(_deviations(levels, chosen, _MIN_LEVEL_SPREAD) ** 2, axis=1))
-        costs = late**2 + 2 * odd**2 - 8 * np.log(scores)
-        costs[np.maximum(late, odd) >= MAX_DEVIATIONS] = np.inf
-        if not len(chosen := _best_of_each(slots, costs)):
-            return {}
-    is_real = _beats_chance(events, levels[chosen], lags[chosen])
+    late = _deviations(lags, chosen, spread)
+    odd = np.sqrt(np.mean(_deviations(levels, chosen, _MIN_LEVEL_SPREAD) ** 2, axis=1))
+    costs = late**2 + 2 * odd**2 - 8 * np.log(scores)
+    chosen = _best_of_each(slots, np.where(np.maximum(late, odd) < MAX_DEVIATIONS, costs, np.inf))
+    is_real = len(chosen) and _beats_chance(events, levels[chosen], lags[chosen])
     return dict(pairs[index] for index in chosen if is_real)

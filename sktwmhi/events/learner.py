@@ -5,16 +5,14 @@ example. The events that it finds then teach it in turn, and each is scored by a
 out, so that none can confirm itself.
 """
 
-import itertools
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg, signal
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.utils import gen_batches
 
 from .series import RATE, Series, smooth, typical
 
@@ -33,19 +31,15 @@ FASTEST = 0.35  # seconds; the shortest interval that the samples can show
 _APART = 1e6  # seconds between the recordings on their joint clock
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Lesson:
     """One athlete's series, and what is known of its events, in seconds."""
 
     series: Series
-    guesses: np.ndarray  #: (n, 4) the start, event, end and strength of each motion, at a guess
+    guesses: np.ndarray = field(default_factory=lambda: np.empty((0, 4)))  #: as `guess` gives them
     examples: Sequence[float] = ()
     dropped: Sequence[float] = ()
     single: bool = False  #: whether it holds exactly one event
-
-
-def _blocks(count: int) -> list[np.ndarray]:
-    return np.array_split(np.arange(count), count // 250 + 1)
 
 
 def _features(lessons: Sequence[Lesson], seeds: np.ndarray) -> np.ndarray:
@@ -72,8 +66,8 @@ def _features(lessons: Sequence[Lesson], seeds: np.ndarray) -> np.ndarray:
     kernel = rbf_kernel(centres.astype(float), gamma=gamma) + 1e-4 * np.eye(len(centres))
     whiten = linalg.inv(linalg.cholesky(kernel)).astype(np.float32)
     features = np.empty((len(rows), len(centres)), np.float32)
-    for block in _blocks(len(rows)):
-        features[block] = rbf_kernel(windows(block), centres, gamma) @ whiten
+    for block in gen_batches(len(rows), 250):
+        features[block] = rbf_kernel(windows(rows[block]), centres, gamma) @ whiten
     features -= features.mean(axis=0)
     return features
 
@@ -93,20 +87,16 @@ def _fit(
     features: np.ndarray, targets: np.ndarray, weights: np.ndarray, folds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the ridge's scores, and those of fits without each fold. Fold -1 is in all of them."""
-    targets, grams = targets - np.average(targets, weights=weights), defaultdict[int, Any](float)
-    for fold, block in itertools.product(np.unique(folds), _blocks(len(folds))):
-        at = block[folds[block] == fold]
-        rows = (np.c_[features[at], targets[at]] * np.sqrt(weights[at, None])).astype(np.float32)
-        grams[fold] += rows.T @ rows
-    total = np.sum([*grams.values()], axis=0, dtype=float) + PENALTY * np.eye(rows.shape[1])
-
-    def solve(gram: np.ndarray) -> np.ndarray:
-        return linalg.solve(gram[:-1, :-1], gram[:-1, -1], assume_a="pos").astype(np.float32)
-
-    held_out = (fitted := features @ solve(total)).copy()
-    for fold in grams.keys() - {-1}:
-        held_out[folds == fold] = (features @ solve(total - grams[fold]))[folds == fold]
-    return fitted, held_out
+    targets, grams = targets - np.average(targets, weights=weights), {}
+    for fold in np.unique(folds):
+        rows = np.c_[features[folds == fold], targets[folds == fold].astype(np.float32)]
+        rows *= np.sqrt(weights[folds == fold, None])
+        grams[fold] = rows.T @ rows
+    total = sum(grams.values(), PENALTY * np.eye(rows.shape[1]))
+    fits = [total - grams.get(fold, 0) for fold in range(FOLDS)] + [total]
+    slopes = [linalg.solve(gram[:-1, :-1], gram[:-1, -1], assume_a="pos") for gram in fits]
+    scores = features @ np.array(slopes, np.float32).T
+    return scores[:, -1], scores[np.arange(len(folds)), folds]
 
 
 def _peaks(lesson: Lesson, scores: np.ndarray, gap: float) -> np.ndarray:

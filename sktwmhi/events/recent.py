@@ -13,7 +13,8 @@ from ..tracks.track import Track
 from .activity import Activity
 from .guess import guess
 from .learner import FASTEST, Lesson, learn
-from .search import proposed, spans_of
+from .result import spans_of
+from .search import proposed
 from .series import Series, series_of
 from .timing import EARLY
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,22 +10,12 @@ from ..observation import BodyUse
 from ..video.clip import BY_EXAMPLE, BY_SOUND, Clip
 from ..video.window import within_source
 from .series import RATE
-from .signals import Event, Signals, frames_of
-from .timing import Delay
+from .signals import Event, Signals
 
 SHORTEST = 0.07  # seconds of footage before a found event, unless two frames take longer
 EDGE = 0.2  # seconds from an end of the footage within which a motion may be cut off
 UNSURE = 0.4  # what is left of the confidence in an event whose time is in doubt
 STRUCK = 0.4  # what a plain impact leaves of the doubt about a motion
-
-
-class Found(NamedTuple):
-    """One athlete's events in one recording."""
-
-    signals: Signals
-    events: list[Event]
-    spans: np.ndarray  #: (n, 2) when each motion begins and ends
-    delay: Delay
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +82,23 @@ class Repetitions(Sequence[Clip]):
         return self.clips[index]
 
 
-def _clip(model: Clip, event: Event, span: np.ndarray, shortest: float) -> Clip:
+def spans_of(times: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+    """Return each event's start and end: those of its guess, or else as far off as is usual."""
+    if not (len(times) and len(guesses)):
+        return times[:, None] + [-0.5, 0.5]
+    lags = times - guesses[abs(times[:, None] - guesses[:, 1]).argmin(axis=1), 1]
+    likely = times - np.quantile(lags, 0.5, method="lower")
+    nearest = guesses[abs(likely[:, None] - guesses[:, 1]).argmin(axis=1)]
+    spans = likely[:, None] + np.median(guesses[:, [0, 2]] - guesses[:, [1]], axis=0)
+    is_own = (nearest[:, 0] <= likely) & (likely <= nearest[:, 2])
+    spans[is_own] = nearest[is_own][:, [0, 2]]
+    between = np.c_[spans[1:, 0], spans[:-1, 1]].mean(axis=1).clip(times[:-1], times[1:])
+    return spans.clip(np.r_[-np.inf, between][:, None], np.r_[between, np.inf][:, None]).round(3)
+
+
+def _clip(model: Clip, event: Event, span: np.ndarray) -> Clip:
+    steps = np.diff(event.signals.frames[:100])
+    shortest = max(SHORTEST, steps[0], np.median(steps))
     series, follow, time = event.signals.series, event.signals.clip.follow, event.time
     at, confidence = int(series.at(time)), 1.0
     if event.found_by != BY_EXAMPLE:
@@ -109,16 +115,15 @@ def _clip(model: Clip, event: Event, span: np.ndarray, shortest: float) -> Clip:
     return replace(model, event=time, follow=follow, phases=(start, time, end), **how)
 
 
-def repetitions_of(model: Clip, athletes: list[Found], whole: bool, body: BodyUse) -> Repetitions:
+def repetitions_of(model: Clip, whole: bool, body: BodyUse, athletes: list[Signals]) -> Repetitions:
     """Return the events of a recording's athletes as windows like the `model`."""
-    pairs = [pair for x in athletes for pair in zip(x.events, x.spans, strict=True)]
-    steps = np.diff(frames_of(pairs[0][0].signals.clip)["times"]) if pairs else [0]
-    clips = [_clip(model, *pair, max(SHORTEST, steps[0], np.median(steps))) for pair in pairs]
+    events = [one for x in athletes for one in x.events]
+    spans = [spans_of(np.array([one.time for one in x.events]), x.guesses) for x in athletes]
+    clips = [_clip(model, *pair) for pair in zip(events, np.concatenate(spans), strict=True)]
     clips.sort(key=lambda clip: clip.event or 0)
     starts, times, ends = np.reshape([clip.phases or () for clip in clips], (-1, 3)).T
     heard = np.array([clip.found_by == BY_SOUND for clip in clips], bool)
-    tracked = {x.clip.follow: x.series for x, *_ in athletes if x.series.parts}
-    paths = {who: np.c_[one.times, one.hips[:, :2]] for who, one in tracked.items()}
+    paths = {x.clip.follow: np.c_[x.series.times, x.series.hips[:, :2]] for x in athletes if body}
     clips = [within_source(clip.as_whole(whole)) for clip in clips]
-    delay, cue = next((x.delay for x in athletes if x.delay[1] and heard.any()), (None, None))
+    delay, cue = next((one.delay for one in events if one.delay), (None, None))
     return Repetitions(clips, times, starts, ends, heard, delay, cue, paths, body)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from ..motion.posture import resample
+from ..motion.posture import is_tracked, mended, resample
 from ..tracks.track import Track
 
 RATE = 20  # samples a second
@@ -75,34 +75,20 @@ def sample_times(first: float, last: float) -> np.ndarray:
     return first + np.arange(int((last - first) * RATE) + 2) / RATE
 
 
-def _bridged(times: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Return values (T, ...) with straight lines over NaN, and 0 for what is never known."""
-    flat = values.reshape(len(times), -1).astype(np.float32)
-    for column in flat.T if np.isnan(flat).any() else ():
-        known = ~np.isnan(column)
-        column[:] = np.interp(times, times[known], column[known]) if known.any() else 0
-    return flat.reshape(values.shape)
-
-
-def _centred(times: np.ndarray, joints: np.ndarray, hips: list[int]) -> tuple[np.ndarray, ...]:
-    """Return the joints (T, J, d) from the hips, or else from their middle, and that place."""
-    known = ~np.isnan(joints).all(axis=(0, 2))
-    centre = _bridged(times, joints[:, [j for j in hips if known[j]] or known]).mean(axis=1)
-    return _bridged(times, joints - centre[:, None]), centre
-
-
 def series_of(athlete: Track, *stand_ins: Track) -> Series:
     """Return the series of an athlete, and of whoever took their place while they were lost."""
-    tracks, skeleton, clock = (athlete, *stand_ins), athlete.skeleton, athlete.start + athlete.times
-    times = np.concatenate([(one.start + one.times)[one.found] for one in tracks])
+    skeleton, clock = athlete.skeleton, athlete.start + athlete.times
+    rows = []
+    for one in (one for one in (athlete, *stand_ins) if one.found.any()):
+        # The tracker leaves no gaps to mend, and undoing its flips would also undo some kicks.
+        body = (one.upright, one.joints, one.confidence) if is_tracked(one) else mended(one)
+        rows.append([part[one.found] for part in (one.start + one.times, *body)])
+    times, *parts = map(np.concatenate, zip(*rows, strict=True))
     times, order = np.unique(times, return_index=True)
-    joints, pose, sure = (
-        np.concatenate([getattr(one, field)[one.found] for one in tracks])[order]
-        for field in ("joints", "upright", "confidence")
-    )
+    pose, joints, sure = (part[order] for part in parts)
     trust = np.where(athlete.found, 1, STAND_IN * np.isin(clock.round(3), times.round(3)))
     hips = skeleton.joints("hip", "mid hip")
-    (joints, centre), (pose, _) = (_centred(times, one, hips) for one in (joints, pose))
+    centre = joints[:, hips or slice(None)].mean(axis=1)
 
     # Each shot holds its first and last pose up to the cut, in place of a motion between them.
     radius = np.sqrt((skeleton.part_means @ joints).var(axis=1).sum(axis=1))
@@ -113,8 +99,7 @@ def series_of(athlete: Track, *stand_ins: Track) -> Series:
     shot = np.searchsorted((times[ends] + times[ends + 1]) / 2, grid)
     at = grid.clip(times[np.r_[0, ends + 1]][shot], times[np.r_[ends, -1]][shot])
     pose, centre, sure, radius = (
-        resample(times, one, at).astype(np.float32)
-        for one in (pose, centre, np.nan_to_num(sure), radius)
+        resample(times, one, at).astype(np.float32) for one in (pose, centre, sure, radius)
     )
 
     triples = np.reshape([*skeleton.angles.values()], (-1, 3)).astype(int)

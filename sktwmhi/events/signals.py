@@ -1,12 +1,14 @@
 """What is read from a recording: the athlete's track or else the pixels, and onsets of sound."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
 from .._base.cache import Arrays
-from .._base.errors import NoAthleteError, NoMotionError
+from .._base.errors import ClipError, NoAthleteError, NoMotionError
 from .._base.parallel import progress
 from ..observation import BodyUse, FrameSource, Needs, Observation
 from ..observation.gate import measure, observe_stretch
@@ -18,13 +20,17 @@ from .learner import Lesson
 from .onsets import find_onsets
 from .series import Series, series_of
 
+Delay = tuple[float, str]  # the seconds by which the sound is late, and what showed that
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+
+@dataclass(eq=False, kw_only=True)
 class Signals(Lesson):
-    """What is seen, heard and marked of one athlete."""
+    """What is seen, heard and marked of one athlete, and in the end their `events`."""
 
     clip: Clip  #: the whole recording
+    frames: np.ndarray  #: the time of each
     onsets: np.ndarray  #: (n, 4) time, and dB in three bands
+    events: list["Event"] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -38,7 +44,7 @@ class Event:
     found_by: str
     is_struck: bool = False  #: whether a sound or a ball shows the impact plainly
     is_unsure: bool = False  #: whether there is cause to doubt its time, whatever its score
-    is_missable: bool = False  #: whether its cue is a flying ball, whose absence disproves nothing
+    delay: Delay | None = None  #: of the sound that timed it
 
 
 def _picture(source: FrameSource, _: Observation) -> Arrays:
@@ -49,28 +55,24 @@ def _picture(source: FrameSource, _: Observation) -> Arrays:
 
 
 def _sounds(source: FrameSource, _: Observation) -> Arrays:
-    onsets = find_onsets(source.sound())
-    onsets[:, 0] /= source.info.slowdown
-    return {"onsets": onsets}
+    onsets = find_onsets(source.sound()) / (source.info.slowdown, 1, 1, 1)
+    return {"onsets": onsets, "frames": source.frame_times(), "end": np.array(source.info.duration)}
 
 
-def _frames(source: FrameSource, _: Observation) -> Arrays:
-    return {"times": source.frame_times(), "end": np.array(source.info.duration)}
-
-
-def frames_of(recording: Clip) -> Arrays:
-    """Return the ``times`` of a whole source's frames, and the ``end`` of the last."""
-    return measure(recording, _frames)
-
-
-def signals_of(recording: Clip, body: BodyUse, single: bool) -> list[Signals]:
-    """Measure a whole source: for each athlete, or else from the pixels.
+def signals_of(recording: Clip, body: BodyUse, single: bool, examples: Any = ()) -> list[Signals]:
+    """Measure a whole source: for each athlete, or else from the pixels. All get the `examples`.
 
     A `single` attempt need not hold any rest, but something must move in it.
     """
-    signals = partial(
-        Signals, guesses=np.empty((0, 4)), single=single, **measure(recording, _sounds)
-    )
+    heard = dict(measure(recording, _sounds))
+    end, is_list = float(heard.pop("end")), np.iterable(examples) and not isinstance(examples, str)
+    for time in (times := list(examples) if is_list else [examples]):
+        if not (isinstance(time, Real) and 0 <= float(time) <= end):
+            raise ClipError(
+                f"{recording.name}: an example must be a time from 0 to {end:.2f} real seconds, "
+                f"got {time!r}."
+            )
+    signals = partial(Signals, examples=sorted(set(map(float, times))), single=single, **heard)
     if not body:
         series = Series(**{name: x[()] for name, x in measure(recording, _picture).items()})
         if single and series.amount.max() <= MIN_AMOUNT:
