@@ -51,29 +51,22 @@ class Activity:
         self.seconds, self.time, self._count = seconds, 0.0, 0
         self._lag, self._stride = max(1, round(fps * SPEED_LAG)), max(1, round(fps / 30))
         self._span = 2 * max(1, round(fps * AMOUNT_LAG / 2))
-        self._filmed, self._steady = (deque[Timed](maxlen=self._span + 1) for _ in range(2))
+        self._steady = deque[Timed](maxlen=self._span + 1)  # in one view and exposure
         self._rows = deque[np.ndarray]()  # a time, the amount, the speed and the cells
-
-    def _set_view(self) -> None:
-        (self._since, first), *later = self._filmed
-        self._camera, self._detector = Stabilizer(first), MotionDetector(first)
-        self._steady.extend([self._filmed[0], *((t, self._camera.step(one)) for t, one in later)])
-
-    def _is_stale(self) -> bool:
-        # A frame in mid-stroke would be a poor guide to the rests, where shake matters most.
-        is_old = self.time > self._since + SHOT
-        return np.isinf(self._camera.shift) or (is_old and self._rows[-1][1] < STILL)
 
     def add(self, time: float, frame: np.ndarray) -> None:
         """Measure the next frame."""
-        self._filmed.append((time, frame := cv2.GaussianBlur(frame, (3, 3), 0.6)))
-        if not self._count or self._is_stale():
-            self._set_view()
-        else:
-            self._steady.append((time, self._camera.step(frame)))
+        frame, steady = cv2.GaussianBlur(frame, (3, 3), 0.6), self._steady
+        if steady:
+            steady.append((time, self._camera.step(frame)))
+            # A frame in mid-stroke would be a poor guide to the rests, where shake matters most.
+            is_stale = time > self._since + SHOT and self._rows[-1][1] < STILL
+        if not steady or is_stale or np.isinf(self._camera.shift):
+            self._camera, self._detector, self._since = Stabilizer(frame), MotionDetector(frame), time
+            steady.extend([(time, frame)] * (self._span + 1))
         if self._count % self._stride == 0:
-            first, middle, last = (self._steady[i][1] for i in (0, len(self._steady) // 2, -1))
-            then, earlier = self._steady[-1 - min(self._lag, self._count)]
+            first, middle, last = (steady[i][1] for i in (0, self._span // 2, -1))
+            then, earlier = steady[-1 - self._lag]
             amount = _amount(first, middle, last, self._detector.mask(last, first, shaken=True))
             speed = _speed(earlier, last) / (time - then or 1)
             cells = cv2.resize(last.astype("f4"), CELLS, interpolation=cv2.INTER_AREA)

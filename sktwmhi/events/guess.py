@@ -113,7 +113,7 @@ def _of_tracks(
     # A high norm, so that the strokes decide and not the walking between them.
     norms = {k: np.median([np.mean(one[k][0] ** 4) ** 0.25 for one in efforts]) for k in efforts[0]}
     kind = max(norms, key=norms.__getitem__)
-    weights, found, tops = np.array([*norms.values()]) ** 4 + 1e-12, [], []
+    weights, found, tops = np.array([*norms.values()]) ** 16 + 1e-12, [], []
     for own, single in zip(efforts, singles, strict=True):
         effort, speed = np.average([(e**2, v) for e, v in own.values()], axis=0, weights=weights)
         found.append(_strokes(np.sqrt(effort), speed, single))
