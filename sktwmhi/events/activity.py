@@ -48,10 +48,11 @@ class Activity:
     """
 
     def __init__(self, fps: float, seconds: float = np.inf) -> None:
-        self.seconds, self.time, self._count = seconds, 0.0, 0
+        self.seconds, self.time, self._since, self._count = seconds, 0.0, 0.0, 0
         self._lag, self._stride = max(1, round(fps * SPEED_LAG)), max(1, round(fps / 30))
         self._span = 2 * max(1, round(fps * AMOUNT_LAG / 2))
         self._steady = deque[Timed](maxlen=self._span + 1)  # in one view and exposure
+        self._camera: Stabilizer
         self._rows = deque[np.ndarray]()  # a time, the amount, the speed and the cells
 
     def add(self, time: float, frame: np.ndarray) -> None:
@@ -62,7 +63,8 @@ class Activity:
             # A frame in mid-stroke would be a poor guide to the rests, where shake matters most.
             is_stale = time > self._since + SHOT and self._rows[-1][1] < STILL
         if not steady or is_stale or np.isinf(self._camera.shift):
-            self._camera, self._detector, self._since = Stabilizer(frame), MotionDetector(frame), time
+            self._camera, self._detector = Stabilizer(frame), MotionDetector(frame)
+            self._since = time
             steady.extend([(time, frame)] * (self._span + 1))
         if self._count % self._stride == 0:
             first, middle, last = (steady[i][1] for i in (0, self._span // 2, -1))

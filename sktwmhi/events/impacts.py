@@ -59,12 +59,10 @@ def find_impacts(events: Sequence[Event], slack: float, spread: float) -> dict[E
         return {}
     (slots, scores, lags), levels = np.transpose(rows)[:3], np.array(rows)[:, 3:]
 
-    # The first guess is the lag that most loud sounds share.
-    loudness = np.minimum(levels.max(axis=1) - np.percentile(levels.max(axis=1), 90), 0)
-    weights, trials = scores * 10 ** (loudness / 30), np.arange(-slack, MAX_DELAY + slack, 0.005)
-    support = weights @ np.exp(-(((lags[:, None] - trials) / (0.3 * slack)) ** 2) / 2)
-    late = (lags - trials[support.argmax()]) / (0.4 * slack)
-    chosen = _best_of_each(slots, late**2 / 2 - 2 * np.log(weights))
+    # Each event's loudest sound near the time that is expected gives a first idea of an impact.
+    loudness = np.minimum(levels.max(axis=1), np.percentile(levels.max(axis=1), 90))
+    weights = scores * 10 ** (loudness / 30) / (1 + abs(lags - lags.clip(0, MAX_DELAY)) / slack)
+    chosen = _best_of_each(slots, -weights)
     chosen = chosen[weights[chosen] >= weights[chosen].max() / 4]
     late = _deviations(lags, chosen, spread)
     odd = np.sqrt(np.mean(_deviations(levels, chosen, _MIN_LEVEL_SPREAD) ** 2, axis=1))

@@ -37,5 +37,5 @@ def find_onsets(pieces: Iterable[tuple[float, np.ndarray]]) -> np.ndarray:
     # A few seconds are held at a time. Blocks overlap by the ends, in which no peak can be seen.
     while timed := [(t + np.arange(len(x)) / SOUND_RATE, x) for t, x in islice(pieces, 200)]:
         block = np.hstack([block[:, -2 * (QUIET + 1) * _HOP :], *timed])
-        rows += _onsets(*block)
+        rows += _onsets(*block) if block.shape[1] > _HOP else ()
     return np.reshape(rows, (-1, 1 + len(BANDS)))

@@ -11,11 +11,10 @@ import numpy as np
 
 from ..tracks.track import Track
 from .activity import Activity
-from .guess import guess
-from .learner import FASTEST, Lesson, learn
+from .learner import FASTEST, Lesson
 from .result import spans_of
-from .search import proposed
-from .series import Series, series_of
+from .search import propose
+from .series import series_of
 from .timing import EARLY
 
 MEMORY = 20.0  # seconds
@@ -35,14 +34,14 @@ class Motion(NamedTuple):
     end: float
 
 
-def lesson_of_track(track: Track) -> Series | None:
+def lesson_of_track(track: Track) -> Lesson | None:
     """Return what is to be searched of an athlete, once they have been seen."""
-    return series_of(track) if track.found.sum() >= 3 else None
+    return Lesson(series_of(track)) if track.found.sum() >= 3 else None
 
 
-def lesson_of_pixels(activity: Activity, first: float) -> Series | None:
+def lesson_of_pixels(activity: Activity, first: float) -> Lesson | None:
     """Return the same of a picture that has been watched since a time."""
-    return activity.series() if activity.time >= first + SOONEST else None
+    return Lesson(activity.series()) if activity.time >= first + SOONEST else None
 
 
 class Spotter:
@@ -53,19 +52,17 @@ class Spotter:
         self.due = -math.inf  #: when to search next
         self._last = Motion(-math.inf, -math.inf, -math.inf)
 
-    def search(self, now: float, series: Series | None) -> Motion | None:
+    def search(self, now: float, lesson: Lesson | None) -> Motion | None:
         """Return the repetition that has just become certain, if there is one."""
         self.due = now + EVERY
-        if series is None:
+        if lesson is None:
             return None
-        (guesses,), kind = guess([series], [False])
-        lesson = Lesson(series, guesses)
-        peaks = np.reshape(proposed(lesson, learn([lesson])[0], kind, False), (-1, 2))
+        (peaks,), kind = propose([lesson])
         times = np.sort(peaks[peaks[:, 1] >= SURE, 0])
-        times = times[series.seen[series.at(times)] > 0]
+        times = times[lesson.series.seen[lesson.series.at(times)] > 0]
         gap = np.clip(np.median(np.diff(times)) / 2, FASTEST, 1) if times[2:].size else SOONEST
         early = 0 if kind in ("", "pixels") else EARLY[kind != "foot"]
-        for time, (start, end) in zip(times, spans_of(times, guesses), strict=True):
+        for time, (start, end) in zip(times, spans_of(times, lesson.guesses), strict=True):
             motion, last = Motion(float(start), float(time - early), float(end)), self._last
             due = end + REST if self.whole else np.clip(end + REST, time + SOONEST, time + WAIT)
             is_same = self.whole and (start + end) / 2 < last.end

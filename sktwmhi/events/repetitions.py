@@ -68,9 +68,8 @@ def find_repetitions(
     True
     """
     marked = Marked(as_clip(recording), () if examples is None else examples)
-    return all_or_raise(find_events([marked], before=before, after=after, whole=whole, body=body))[
-        0
-    ]
+    found = find_events([marked], before=before, after=after, whole=whole, body=body)
+    return all_or_raise(found)[0]
 
 
 def align_clips(

@@ -56,29 +56,29 @@ def _snap_to_frames(events: list[Event]) -> None:
         one.time = nearest[one]
 
 
-def proposed(signals: Lesson, peaks: np.ndarray, kind: str, is_taught: bool) -> list[list[float]]:
-    """Return the time and the score of each of the learner's peaks that may be an event."""
-    rows = signals.guesses
-    if signals.single:
-        peaks = np.r_[peaks[:1], peaks[1:3][peaks[1:3, 1] > RIVAL * peaks[:1, 1].sum()]]
-    elif not (kind or is_taught) and len(rows):  # a cycle that the recording cuts off is none
-        peaks = peaks[(rows[0, 0] <= peaks[:, 0]) & (peaks[:, 0] <= rows[-1, 2])]
-    if kind == "pixels" and not is_taught and len(rows):  # their top speed is the finer time
-        nearest = rows[abs(peaks[:, :1] - rows[:, 1]).argmin(axis=1), 1]
-        peaks[:, 0] = np.where(abs(nearest - peaks[:, 0]) < SAME, nearest, peaks[:, 0])
-    return peaks.tolist()
+def propose(lessons: Sequence[Lesson]) -> tuple[list[np.ndarray], str]:
+    """Guess, and then learn. Return each lesson's rows of a time and a score, and their `kind`."""
+    guesses, kind = guess([x.series for x in lessons], [x.single for x in lessons])
+    for one, rows in zip(lessons, guesses, strict=True):
+        one.guesses = rows
+    found, are_cycles = [], not kind and not any(x.examples for x in lessons)
+    for one, rows, peaks in zip(lessons, guesses, learn(lessons), strict=True):
+        if one.single:
+            peaks = np.r_[peaks[:1], peaks[1:3][peaks[1:3, 1] > RIVAL * peaks[:1, 1].sum()]]
+        elif are_cycles and len(rows):  # a cycle that the recording cuts off is none
+            peaks = peaks[(rows[0, 0] <= peaks[:, 0]) & (peaks[:, 0] <= rows[-1, 2])]
+        found.append(peaks)
+    return found, kind
 
 
 def _search(athletes: Sequence[Signals], indices: Sequence[int]) -> None:
     """Give athletes whose series are alike their events. Each is in the recording of an index."""
-    guesses, kind = guess([x.series for x in athletes], [x.single for x in athletes])
-    for one, rows in zip(athletes, guesses, strict=True):
-        one.guesses = rows
+    found, kind = propose(athletes)
     how, is_taught = BY_MOTION if kind == "pixels" else BY_LIMBS, any(x.examples for x in athletes)
     slots, places = itertools.count(-1, -1), defaultdict[Any, list[Event]](list)
-    for index, one, peaks in zip(indices, athletes, learn(athletes), strict=True):
+    for index, one, peaks in zip(indices, athletes, found, strict=True):
         own = [Event(one, next(slots), time, 1, BY_EXAMPLE) for time in one.examples]
-        for time, score in proposed(one, peaks, kind, is_taught):
+        for time, score in peaks.tolist():
             own.append(Event(one, index if one.single else next(slots), time, score, how))
         # A recording with enough events shows its own sound and delay, unless examples say.
         places[None if is_taught or len(own) < FEW else one] += own

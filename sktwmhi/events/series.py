@@ -82,10 +82,10 @@ def series_of(athlete: Track, *stand_ins: Track) -> Series:
     for one in (one for one in (athlete, *stand_ins) if one.found.any()):
         # The tracker leaves no gaps to mend, and undoing its flips would also undo some kicks.
         body = (one.upright, one.joints, one.confidence) if is_tracked(one) else mended(one)
-        rows.append([part[one.found] for part in (one.start + one.times, *body)])
-    times, *parts = map(np.concatenate, zip(*rows, strict=True))
+        rows.append([field[one.found] for field in (one.start + one.times, *body)])
+    times, *fields = map(np.concatenate, zip(*rows, strict=True))
     times, order = np.unique(times, return_index=True)
-    pose, joints, sure = (part[order] for part in parts)
+    pose, joints, sure = (field[order] for field in fields)
     trust = np.where(athlete.found, 1, STAND_IN * np.isin(clock.round(3), times.round(3)))
     hips = skeleton.joints("hip", "mid hip")
     centre = joints[:, hips or slice(None)].mean(axis=1)

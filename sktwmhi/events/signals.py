@@ -64,7 +64,7 @@ def signals_of(recording: Clip, body: BodyUse, single: bool, examples: Any = ())
 
     A `single` attempt need not hold any rest, but something must move in it.
     """
-    heard = dict(measure(recording, _sounds))
+    heard: dict[str, Any] = dict(measure(recording, _sounds))
     end, is_list = float(heard.pop("end")), np.iterable(examples) and not isinstance(examples, str)
     for time in (times := list(examples) if is_list else [examples]):
         if not (isinstance(time, Real) and 0 <= float(time) <= end):
@@ -74,13 +74,13 @@ def signals_of(recording: Clip, body: BodyUse, single: bool, examples: Any = ())
             )
     signals = partial(Signals, examples=sorted(set(map(float, times))), single=single, **heard)
     if not body:
-        series = Series(**{name: x[()] for name, x in measure(recording, _picture).items()})
-        if single and series.amount.max() <= MIN_AMOUNT:
+        picture: dict[str, Any] = {name: x[()] for name, x in measure(recording, _picture).items()}
+        if single and picture["amount"].max() <= MIN_AMOUNT:
             raise NoMotionError(
                 f"{recording.name}: nothing moves, so there is no event to align on."
             )
-        return [signals(series, clip=recording)]
+        return [signals(series=Series(**picture), clip=recording)]
     athletes = [observe_stretch(recording, Needs(roles=(role,))) for role in body.roles]
     if any(one.athletes[0].found.sum() < 2 for one in athletes):
         raise NoAthleteError(f"{recording.name}: the athlete is lost in every frame.")
-    return [signals(series_of(*x.people.values()), clip=x.clip) for x in athletes]
+    return [signals(series=series_of(*x.people.values()), clip=x.clip) for x in athletes]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from films import arm, strokes
 from players import RATE, as_track, filmed, posed
+from scipy.special import ndtr
 
 from sktwmhi import Clip, find_repetitions
 from sktwmhi.events.search import Marked, find_events
@@ -45,6 +46,13 @@ def test_all_recordings_take_the_same_half_of_the_cycle():
     marked = [Marked(Clip(elbows(bend))) for bend in bends]
     assert halves([find_events([one])[0] for one in marked]) == {-1, 1}
     assert len(halves(find_events(marked))) == 1
+
+
+def test_pixels_keep_to_one_of_two_equally_fast_halves():
+    rng, starts = np.random.default_rng(0), 1 + 3 * np.arange(8)
+    since, (up, down) = np.arange(0, 25, 1 / 30)[:, None] - starts, rng.uniform(0.12, 0.16, (2, 8))
+    found = find_repetitions(arm(0.5 + 2 * (ndtr(since / up) - ndtr((since - 0.9) / down)).sum(1)))
+    assert len(found) == 8 and np.ptp(found.events - starts) < 0.2
 
 
 def test_a_change_of_the_pixels_that_never_recurs_is_doubtful():

@@ -118,6 +118,11 @@ def test_onsets_are_found_across_blocks_and_gaps():
     assert find_onsets(pieces)[:, 0] == pytest.approx(times, abs=0.004)
 
 
+@pytest.mark.parametrize("n_samples", [0, 10, 1000])
+def test_a_scrap_of_sound_has_no_onset(n_samples):
+    assert find_onsets([(0, np.ones(n_samples))]).shape == (0, 4)
+
+
 def test_frames_and_sound_are_not_held_in_memory(tmp_path):
     peaks = []
     for seconds in (24, 72):

@@ -68,6 +68,13 @@ def test_loud_impacts_are_told_from_the_steps_in_other_swings(court, tmp_path):
     assert found.events[struck] == pytest.approx(times[struck], abs=0.1)
 
 
+def test_a_bounce_as_loud_as_the_hit_is_no_impact(court, tmp_path):
+    times, levels = 1.5 + 2.5 * np.arange(10), np.random.default_rng(0).uniform(0.3, 0.5, 20)
+    sound = knocks([*times + 0.1, *times - 0.25], 27, levels)
+    found = find_repetitions(court.film(tmp_path, swings(times, 27), sound=sound))
+    assert found.heard.all() and found.events == pytest.approx(times, abs=0.01)
+
+
 def test_a_breath_that_keeps_time_with_an_exercise_is_no_impact(court, tmp_path):
     athlete, sound = lifts((("arm", 1), 2, [2] * 8)), knocks(0.7 + 2 * np.arange(8), 16)
     found = find_repetitions(court.film(tmp_path, athlete, sound=sound))
