@@ -150,7 +150,8 @@ def learn(lessons: Sequence[Lesson]) -> list[np.ndarray]:
     # those are too few to teach much. A guess says that there is a motion more surely than when.
     lag = np.quantile(seeds - np.r_[0, guesses][_nearest(seeds, guesses)[0]], 0.5, method="lower")
     ranks, apart = _nearest(clock, guesses + lag.clip(-REACH, REACH))
-    prior, rest = _bump(apart, 2.5 * width) * np.r_[0, heights][ranks], 1.0
+    spread = 2.5 * width if len(examples) else min(4 * WIDTH, interval / 3)
+    prior, rest = _bump(apart, spread) * np.r_[0, heights][ranks], 1.0
     if len(examples):
         prior = prior.clip(0, 1) * prior[at].clip(0, 1).mean() * GUESSED / len(examples) ** 0.5
     else:  # weak guesses teach weak events, and a person who drops some knows better

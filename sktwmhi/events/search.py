@@ -61,12 +61,15 @@ def propose(lessons: Sequence[Lesson]) -> tuple[list[np.ndarray], str]:
     guesses, kind = guess([x.series for x in lessons], [x.single for x in lessons])
     for one, rows in zip(lessons, guesses, strict=True):
         one.guesses = rows
-    found, are_cycles = [], not kind and not any(x.examples for x in lessons)
+    found, is_taught = [], any(x.examples for x in lessons)
     for one, rows, peaks in zip(lessons, guesses, learn(lessons), strict=True):
         if one.single:
             peaks = np.r_[peaks[:1], peaks[1:3][peaks[1:3, 1] > RIVAL * peaks[:1, 1].sum()]]
-        elif are_cycles and len(rows):  # a cycle that the recording cuts off is none
+        elif not (kind or is_taught) and len(rows):  # a cycle that the recording cuts off is none
             peaks = peaks[(rows[0, 0] <= peaks[:, 0]) & (peaks[:, 0] <= rows[-1, 2])]
+        if kind == "pixels" and not is_taught and len(rows):  # their top speed is the finer time
+            nearest = rows[abs(peaks[:, :1] - rows[:, 1]).argmin(axis=1), 1]
+            peaks[:, 0] = np.where(abs(nearest - peaks[:, 0]) < SAME, nearest, peaks[:, 0])
         found.append(peaks)
     return found, kind
 

@@ -191,7 +191,7 @@ def test_nothing_piles_up_or_is_stored(pixels, frames):
     feed, stored, held = Feed(Judge(pixels)), set(cache._memory), []
     for turn in range(4):
         count = sum(len(feed.add_frame(SECONDS * turn + t, frame)) for t, frame in timed(frames))
-        held.append((count, len(feed._frames), len(feed._activity.cells[0])))
+        held.append((count, len(feed._frames), len(feed._activity._rows)))
     np.testing.assert_allclose(held[1], held[3], atol=1)
     assert held[3][0] == len(TIMES) and set(cache._memory) == stored
 
