@@ -1,10 +1,11 @@
-"""A first guess at the repetitions in a track: the cycles of an exercise, or else strokes."""
+"""A first guess at the repetitions: the cycles of an exercise, strokes, or bursts of pixels."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import signal
 
+from .bursts import find_bursts
 from .series import RATE, Series, smooth, typical, usual
 
 JITTER = 0.1  # seconds over which the tracker's error is averaged
@@ -33,7 +34,7 @@ def _spans(values: np.ndarray, peaks: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return np.reshape(spans, (-1, 2)).astype(int), np.array(rises)
 
 
-def _efforts(series: Series) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+def _efforts(series: Series) -> dict[str, np.ndarray]:
     """Return each kind of part's effort and speed, on whichever side is the busier.
 
     Effort is the root of speed times the distance from the part's usual place. A running arm is
@@ -45,7 +46,7 @@ def _efforts(series: Series) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     work *= np.linalg.norm(points - usual(points), axis=-1)
     own = {kind: kinds == kind for kind in (kinds[:-1] if points[:, :-1].any() else kinds).tolist()}
     efforts = {k: np.sqrt(smooth(work[:, at].max(1), SWING, "constant")) for k, at in own.items()}
-    return {kind: (efforts[kind], speed[:, at].max(axis=1)) for kind, at in own.items()}
+    return {kind: np.array([efforts[kind], speed[:, at].max(axis=1)]) for kind, at in own.items()}
 
 
 def _peaks(effort: np.ndarray, least: float = 0) -> np.ndarray:
@@ -105,26 +106,35 @@ def _exercises(recordings: Sequence[Series]) -> list[np.ndarray]:
     return [_cycles(depth, way) for depth in depths]
 
 
-def guess(recordings: Sequence[Series], singles: Sequence[bool]) -> tuple[list[np.ndarray], str]:
-    """Return each recording's repetitions, and the kind of part that strikes, or "" for cycles.
-
-    Rows have the start, the fastest moment and the end in seconds, and a strength of about 1. The
-    recordings decide on the kind together. A single attempt gives at least one row.
-    """
+def _of_tracks(
+    recordings: Sequence[Series], singles: Sequence[bool]
+) -> tuple[list[np.ndarray], str]:
     efforts = [_efforts(one) for one in recordings]
     # A high norm, so that the strokes decide and not the walking between them.
     norms = {k: np.median([np.mean(one[k][0] ** 4) ** 0.25 for one in efforts]) for k in efforts[0]}
     kind = max(norms, key=norms.__getitem__)
-    weights, found, tops = np.array([*norms.values()]) ** 4 + 1e-12, [], []
+    weights, found, tops = np.array([*norms.values()]) ** 16 + 1e-12, [], []
     for own, single in zip(efforts, singles, strict=True):
         effort, speed = np.average([(e**2, v) for e, v in own.values()], axis=0, weights=weights)
         found.append(_strokes(np.sqrt(effort), speed, single))
-        spans = found[-1][:, [0, 2]].astype(int)
-        tops += [[one[start : end + 1].max() for one in own[kind]] for start, end in spans]
+        tops += [own[kind][:, a : b + 1].max(axis=1) for a, _, b, _ in found[-1].astype(int)]
     regularity = np.median([_pattern(one)[1] for one in recordings])
     effort, speed = np.median(tops or [[0, 0]], axis=0)
     if effort < GENTLE or regularity >= min(EXERCISE * speed, REGULAR):
         triples, kind = zip(_exercises(recordings), found, singles, strict=True), ""
         found = [stroke if single and not len(own) else own for own, stroke, single in triples]
+    return found, kind
+
+
+def guess(recordings: Sequence[Series], singles: Sequence[bool]) -> tuple[list[np.ndarray], str]:
+    """Return each recording's repetitions, and the part that strikes, "" for cycles, or "pixels".
+
+    Rows have the start, the fastest moment and the end in seconds, and a strength of about 1. The
+    recordings decide on the kind together. A single attempt gives at least one row.
+    """
+    if recordings[0].parts:
+        found, kind = _of_tracks(recordings, singles)
+    else:
+        found, kind = [*map(find_bursts, recordings, singles)], "pixels"
     pairs = zip(recordings, found, strict=True)
     return [np.c_[one.first + rows[:, :3] / RATE, rows[:, 3]] for one, rows in pairs], kind

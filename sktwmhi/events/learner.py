@@ -5,18 +5,16 @@ example. The events that it finds then teach it in turn, and each is scored by a
 out, so that none can confirm itself.
 """
 
-import itertools
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg, signal
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.utils import gen_batches
 
-from .series import RATE, Series, smooth, typical, usual
+from .series import RATE, Series, smooth, typical
 
 REACH, N_LAGS = 1.2, 11  # seconds on either side of a moment that describe it, and samples in them
 N_CENTRES = 200  # moments with which each other one is compared
@@ -28,43 +26,31 @@ DROPPED = 3  # the weight of a counter-example, where an example has 1
 ROUNDS, FOLDS = 2, 5
 GUESSED = 0.3  # the share of the score that a guess keeps beside one example, or many guesses
 LEAST = 0.28  # the score that an event must reach, where an example has 1
-GAP, LONGEST_GAP = (
-    0.9,
-    1.6,
-)  # share of the usual interval, and seconds, within which events are rare
+GAP, LONGEST_GAP = 0.9, 1.6  # events are rare within this share of their interval, and seconds
 FASTEST = 0.35  # seconds; the shortest interval that the samples can show
 _APART = 1e6  # seconds between the recordings on their joint clock
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Lesson:
     """One athlete's series, and what is known of its events, in seconds."""
 
     series: Series
-    guesses: np.ndarray  #: (n, 4) the start, event, end and strength of each motion, at a guess
+    guesses: np.ndarray = field(default_factory=lambda: np.empty((0, 4)))  #: as `guess` gives them
     examples: Sequence[float] = ()
     dropped: Sequence[float] = ()
     single: bool = False  #: whether it holds exactly one event
 
 
-def _channels(series: Series) -> list[np.ndarray]:
-    """Return the parts' places from their usual ones, their velocities, and the size of each."""
-    points = series.points
-    away, velocity = smooth(points - usual(points), 0.06), series.velocity(points, 0.06)
-    sizes = [smooth(np.linalg.norm(one, axis=-1), 0.12) for one in (away, velocity)]
-    return [away.reshape(len(away), -1), velocity.reshape(len(away), -1), *sizes]
-
-
-def _blocks(count: int) -> list[np.ndarray]:
-    return np.array_split(np.arange(count), count // 250 + 1)
-
-
 def _features(lessons: Sequence[Lesson], seeds: np.ndarray) -> np.ndarray:
     """Return a row for each sample. Their products approximate a Gaussian kernel (Nyström)."""
-    kinds = map(np.concatenate, zip(*(_channels(one.series) for one in lessons), strict=True))
-    # Sizes count twice, since they are alike in a forehand and a backhand.
-    scaled = zip(kinds, (1, 1, 2, 2), strict=True)
-    channels = np.hstack([one * np.sqrt(w / 6 / (one.var(0).sum() + 1e-12)) for one, w in scaled])
+    velocity = np.concatenate([x.series.velocity(x.series.points, 0.09) for x in lessons])
+    speed = smooth(np.linalg.norm(velocity, axis=-1), 0.1)
+    # The parts' speeds count twice, since they are alike in a forehand and a backhand.
+    kinds = (velocity.reshape(len(speed), -1), 1 / 3), (speed, 2 / 3)
+    channels = np.hstack(
+        [one * np.sqrt(share / (one.var(0).sum() + 1e-12)) for one, share in kinds]
+    )
     counts = np.diff(np.flatnonzero(np.r_[True, *(np.r_[x.series.cuts, True] for x in lessons)]))
     stops = np.repeat(np.cumsum(counts), counts)[:, None]  # of each sample's shot
     starts = stops - np.repeat(counts, counts)[:, None]
@@ -77,11 +63,11 @@ def _features(lessons: Sequence[Lesson], seeds: np.ndarray) -> np.ndarray:
     rng, rows = np.random.default_rng(0), np.arange(len(channels))
     chosen = np.r_[rng.permutation(rows)[:N_CENTRES], rng.permutation(seeds)[: N_CENTRES // 4]]
     centres, gamma = windows(chosen), GAMMA / N_LAGS
-    variance, axes = np.linalg.eigh(rbf_kernel(centres.astype(float), gamma=gamma))
-    whiten = (axes[:, variance > 1e-4] / np.sqrt(variance[variance > 1e-4])).astype(np.float32)
-    features = np.empty((len(rows), whiten.shape[1]), np.float32)
-    for block in _blocks(len(rows)):
-        features[block] = rbf_kernel(windows(block), centres, gamma) @ whiten
+    kernel = rbf_kernel(centres.astype(float), gamma=gamma) + 1e-4 * np.eye(len(centres))
+    whiten = linalg.inv(linalg.cholesky(kernel)).astype(np.float32)
+    features = np.empty((len(rows), len(centres)), np.float32)
+    for block in gen_batches(len(rows), 250):
+        features[block] = rbf_kernel(windows(rows[block]), centres, gamma) @ whiten
     features -= features.mean(axis=0)
     return features
 
@@ -101,20 +87,16 @@ def _fit(
     features: np.ndarray, targets: np.ndarray, weights: np.ndarray, folds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the ridge's scores, and those of fits without each fold. Fold -1 is in all of them."""
-    targets, grams = targets - np.average(targets, weights=weights), defaultdict[int, Any](float)
-    for fold, block in itertools.product(np.unique(folds), _blocks(len(folds))):
-        at = block[folds[block] == fold]
-        rows = (np.c_[features[at], targets[at]] * np.sqrt(weights[at, None])).astype(np.float32)
-        grams[fold] += rows.T @ rows
-    total = np.sum([*grams.values()], axis=0, dtype=float) + PENALTY * np.eye(rows.shape[1])
-
-    def solve(gram: np.ndarray) -> np.ndarray:
-        return linalg.solve(gram[:-1, :-1], gram[:-1, -1], assume_a="pos").astype(np.float32)
-
-    held_out = (fitted := features @ solve(total)).copy()
-    for fold in grams.keys() - {-1}:
-        held_out[folds == fold] = (features @ solve(total - grams[fold]))[folds == fold]
-    return fitted, held_out
+    targets, grams = targets - np.average(targets, weights=weights), {}
+    for fold in np.unique(folds):
+        rows = np.c_[features[folds == fold], targets[folds == fold].astype(np.float32)]
+        rows *= np.sqrt(weights[folds == fold, None])
+        grams[fold] = rows.T @ rows
+    total = sum(grams.values(), PENALTY * np.eye(rows.shape[1]))
+    fits = [total - grams.get(fold, 0) for fold in range(FOLDS)] + [total]
+    slopes = [linalg.solve(gram[:-1, :-1], gram[:-1, -1], assume_a="pos") for gram in fits]
+    scores = features @ np.array(slopes, np.float32).T
+    return scores[:, -1], scores[np.arange(len(folds)), folds]
 
 
 def _peaks(lesson: Lesson, scores: np.ndarray, gap: float) -> np.ndarray:
@@ -168,7 +150,8 @@ def learn(lessons: Sequence[Lesson]) -> list[np.ndarray]:
     # those are too few to teach much. A guess says that there is a motion more surely than when.
     lag = np.quantile(seeds - np.r_[0, guesses][_nearest(seeds, guesses)[0]], 0.5, method="lower")
     ranks, apart = _nearest(clock, guesses + lag.clip(-REACH, REACH))
-    prior, rest = _bump(apart, 2.5 * width) * np.r_[0, heights][ranks], 1.0
+    spread = 2.5 * width if len(examples) else min(4 * WIDTH, interval / 3)
+    prior, rest = _bump(apart, spread) * np.r_[0, heights][ranks], 1.0
     if len(examples):
         prior = prior.clip(0, 1) * prior[at].clip(0, 1).mean() * GUESSED / len(examples) ** 0.5
     else:  # weak guesses teach weak events, and a person who drops some knows better

@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from ..motion.posture import resample
+from ..motion.posture import is_tracked, mended, resample
 from ..tracks.track import Track
 
 RATE = 20  # samples a second
 USUAL = 10  # seconds on either side of a moment that give its usual pose
 JUMP = 1.2  # radii by which a step of the hips departs from its neighbours at a cut
-CUT = 3  # grey levels by which most of a picture changes at one
 STAND_IN = 0.4  # how far someone who takes the athlete's place is trusted to be an athlete
 
 
@@ -27,6 +26,8 @@ class Series(NamedTuple):
     seen: np.ndarray  #: (n,) 1 where the athlete is tracked, and 0 where they are lost
     first: float  #: the time of the first frame that is not left out
     last: float
+    amount: np.ndarray = np.empty(0)  #: (n,) the share of a picture that moves, which shows rests
+    speed: np.ndarray = np.empty(0)  #: (n,) how fast it moves, which shows when a stroke peaks
     parts: tuple[str, ...] = ()  #: none for a picture, which has none of the rest either
     angles: np.ndarray = np.empty(0)  #: (n, A) radians, less far from usual where hardly seen
     hips: np.ndarray = np.empty(0)  #: (n, d) in the track's own units
@@ -35,7 +36,7 @@ class Series(NamedTuple):
     @property
     def times(self) -> np.ndarray:
         """The time of each sample."""
-        return _grid(self.first, self.last)
+        return sample_times(self.first, self.last)
 
     def at(self, times: ArrayLike) -> np.ndarray:
         """Return the nearest sample to each time."""
@@ -69,50 +70,36 @@ def typical(heights: np.ndarray, power: float) -> float:
     return float(np.quantile(heights, 0.5, weights=heights**power, method="inverted_cdf"))
 
 
-def _grid(first: float, last: float) -> np.ndarray:
+def sample_times(first: float, last: float) -> np.ndarray:
+    """Return the times of the samples that cover some seconds."""
     return first + np.arange(int((last - first) * RATE) + 2) / RATE
-
-
-def _bridged(times: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Return values (T, ...) with straight lines over NaN, and 0 for what is never known."""
-    flat = values.reshape(len(times), -1).astype(np.float32)
-    for column in flat.T if np.isnan(flat).any() else ():
-        known = ~np.isnan(column)
-        column[:] = np.interp(times, times[known], column[known]) if known.any() else 0
-    return flat.reshape(values.shape)
-
-
-def _centred(times: np.ndarray, joints: np.ndarray, hips: list[int]) -> tuple[np.ndarray, ...]:
-    """Return the joints (T, J, d) from the hips, or else from their middle, and that place."""
-    known = ~np.isnan(joints).all(axis=(0, 2))
-    centre = _bridged(times, joints[:, [j for j in hips if known[j]] or known]).mean(axis=1)
-    return _bridged(times, joints - centre[:, None]), centre
 
 
 def series_of(athlete: Track, *stand_ins: Track) -> Series:
     """Return the series of an athlete, and of whoever took their place while they were lost."""
-    tracks, skeleton, clock = (athlete, *stand_ins), athlete.skeleton, athlete.start + athlete.times
-    times = np.concatenate([(one.start + one.times)[one.found] for one in tracks])
+    skeleton, clock = athlete.skeleton, athlete.start + athlete.times
+    rows = []
+    for one in (one for one in (athlete, *stand_ins) if one.found.any()):
+        # The tracker leaves no gaps to mend, and undoing its flips would also undo some kicks.
+        body = (one.upright, one.joints, one.confidence) if is_tracked(one) else mended(one)
+        rows.append([field[one.found] for field in (one.start + one.times, *body)])
+    times, *fields = map(np.concatenate, zip(*rows, strict=True))
     times, order = np.unique(times, return_index=True)
-    joints, pose, sure = (
-        np.concatenate([getattr(one, field)[one.found] for one in tracks])[order]
-        for field in ("joints", "upright", "confidence")
-    )
+    pose, joints, sure = (field[order] for field in fields)
     trust = np.where(athlete.found, 1, STAND_IN * np.isin(clock.round(3), times.round(3)))
     hips = skeleton.joints("hip", "mid hip")
-    (joints, centre), (pose, _) = (_centred(times, one, hips) for one in (joints, pose))
+    centre = joints[:, hips or slice(None)].mean(axis=1)
 
     # Each shot holds its first and last pose up to the cut, in place of a motion between them.
     radius = np.sqrt((skeleton.part_means @ joints).var(axis=1).sum(axis=1))
     steps = np.diff(centre, axis=0)
     jumps = np.linalg.norm(steps - ndimage.median_filter(steps, (5, 1), mode="mirror"), axis=1)
     ends = np.flatnonzero(jumps > JUMP * np.median(radius)) if hips else np.empty(0, int)
-    grid = _grid(clock[0], clock[-1])
+    grid = sample_times(clock[0], clock[-1])
     shot = np.searchsorted((times[ends] + times[ends + 1]) / 2, grid)
     at = grid.clip(times[np.r_[0, ends + 1]][shot], times[np.r_[ends, -1]][shot])
     pose, centre, sure, radius = (
-        resample(times, one, at).astype(np.float32)
-        for one in (pose, centre, np.nan_to_num(sure), radius)
+        resample(times, one, at).astype(np.float32) for one in (pose, centre, sure, radius)
     )
 
     triples = np.reshape([*skeleton.angles.values()], (-1, 3)).astype(int)
@@ -132,10 +119,3 @@ def series_of(athlete: Track, *stand_ins: Track) -> Series:
     points = np.c_["1", points, (path - smooth(path, 0.5))[:, None]]
     parts = (*skeleton.parts, "travel")
     return series._replace(points=points, parts=parts, angles=angles, hips=centre, radius=radius)
-
-
-def picture_series(times: np.ndarray, cells: np.ndarray, last: float) -> Series:
-    """Return the series of coarse pictures (T, P, d), in grey levels."""
-    levels = resample(times, cells, _grid(times[0], last)).astype(np.float32)
-    cuts = np.median(abs(np.diff(levels, axis=0)), axis=(1, 2)) > CUT
-    return Series(levels, cuts, np.ones(len(levels)), times[0], last)
