@@ -21,6 +21,7 @@ from ..video.clip import BY_END
 from .cells import EVENT_UNITS, merge_spellings, name_key, parse_event, parse_number
 from .columns import ROLES, TIME_ROLES, Columns, candidates
 from .folders import expand, is_source
+from .heights import read_heights
 from .names import clip_names, short_paths
 from .order import filming_order, ranks
 from .rows import (
@@ -28,7 +29,6 @@ from .rows import (
     Row,
     TableOptions,
     list_table,
-    read_heights,
     read_measurements,
     refuse_gaps,
     refuse_mistyped_labels,

@@ -1,7 +1,7 @@
 """A folder layout or a table as one list of rows, each still in the words that the user typed."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ from .._base.errors import ClipError, InputError
 from .._base.grids import UNSAVED, WORKBOOK_SUFFIXES
 from ..tracks.reading import JOINT_SUFFIXES, is_joint_file
 from ..video.clip import FOUND_BY
-from .cells import YES, fold, is_error, is_slip, may_group_thousands, name_key, parse_height
+from .cells import YES, fold, is_error, is_slip, may_group_thousands, name_key
 from .columns import (
     TIME_ROLES,
     Columns,
@@ -38,7 +38,6 @@ _OWN = (
 FULL_PATH, DROPPED, ROW_ID, TRACK, PROPOSED, KIND, CLOCK, CONFIDENCE, REVIEW, PHASES = _OWN
 
 _TOTALS = {"total", "totals", "sum", "mean", "average", "summe", "gesamt", "合計"}
-GROWTH = 0.1  # metres by which the heights of one athlete may differ
 
 
 @dataclass
@@ -262,29 +261,6 @@ def unlisted_rows(folder: Path, rows: Sequence[Row]) -> list[Row]:
     listed = {row.path.resolve() for row in rows if row.path}
     is_alike = is_joint_file if any(map(is_joint_file, listed)) else is_video
     return [Row(c) for c in find_clips(folder) if c.resolve() not in listed and is_alike(c)]
-
-
-def read_heights(listing: Listing) -> None:
-    """Set the rows' heights. Rows that name no athlete are of one, unless their heights differ."""
-    header = listing.headers.get("height", "")
-    hint = f"If {header!r} is not the athlete's, leave it out with "
-    hint += f"{spell('columns', {'height': None})}."
-    athletes = defaultdict(list)
-    for row in listing.rows:
-        athletes[name_key(row.cells.get("athlete", ""))].append(row)
-        try:
-            row.height = parse_height(text, header) if (text := row.cells.get("height")) else None
-        except InputError as error:
-            row.refuse(f"{error} {hint}")
-    for athlete, own in athletes.items():
-        given = [(row, row.height) for row in own if row.height]
-        if not given or (not athlete and len({height for _, height in given}) > 1):
-            continue
-        first, height = given[0]
-        for row in own:
-            row.height = row.height or height
-            if abs(row.height - height) > GROWTH:
-                row.refuse(f"{first.place} gives this athlete another height. {hint}")
 
 
 def read_measurements(rows: Sequence[Row], header: str, strict: bool) -> None:
