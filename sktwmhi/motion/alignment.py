@@ -181,6 +181,9 @@ class _Keyframe:
         pose = self._fit(picture)
         after = self.finest.misfit(picture, *pose)
         before = self.finest.misfit(picture, self.turn, self.shift)
+        if not is_handheld:  # where most patches are the athlete's, so is the gain that was found
+            changes = self.finest.look(picture, self.turn, self.shift) - self.finest.patches
+            before = np.minimum(before, _energy(changes) / self.finest.sharpness)
         better = (after < 0.6 * before) & (after < 0.5)
         stayed = (before < 0.3 * after) & (before < 0.2) & (after > 0.005)
         if self._fills(self.places[after < 0.1 if is_handheld else better]):

@@ -118,3 +118,12 @@ def test_a_fixed_camera_leaves_the_frames_as_they_are(background, noise):
 
 def test_an_athlete_before_a_plain_wall_is_not_taken_for_the_camera():
     assert [motion_of(c).camera for c in make_hip_circles(4, random_state=3).clips] == [0] * 4
+
+
+@pytest.mark.parametrize("step", [2, 3, 5])
+def test_an_athlete_with_more_edges_than_the_room_is_not_taken_for_a_zoom(step):
+    frames = np.full((10, 120, 160), 48, np.uint8)
+    frames[:, :100, :140] = 83
+    for t, frame in enumerate(frames):
+        frame[30:80, 15 + step * t : 35 + step * t] = 255
+    assert not stabilize(frames)[1].any()
