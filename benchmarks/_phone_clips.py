@@ -49,7 +49,7 @@ def _encode(frames: Iterable[np.ndarray], fps: int = FPS, bit_rate: int = BIT_RA
         settings = "cabac=1:deblock=0,0:8x8dct=1:sliced-threads=0"
         options = {"preset": "ultrafast", "x264-params": settings}
         stream = container.add_stream("libx264", fps, options, width=SIZE[0], height=SIZE[1])
-        stream.bit_rate, stream.codec_context.gop_size = bit_rate, min(fps, GOP)
+        stream.codec_context.bit_rate, stream.codec_context.gop_size = bit_rate, min(fps, GOP)
         for frame in _filmed(frames):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="yuv420p")))
         container.mux(stream.encode())
@@ -163,7 +163,8 @@ def large_kicks(store: Path, size: tuple[int, int], fps: int) -> Path:
         window = read_clip(replace(data.clips[index], before=1), color=True).frames
         with av.open(folder / f"{index}.mp4", "w") as container:
             stream = container.add_stream("libx264", fps, {"preset": "ultrafast"})
-            (stream.height, stream.width), stream.codec_context.gop_size = size, fps // 2
+            codec = stream.codec_context
+            (codec.height, codec.width), codec.gop_size = size, fps // 2
             for t in (np.arange(2 * fps) * 30 // fps - 29).clip(0):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(window[t])))
             container.mux(stream.encode())

@@ -36,9 +36,9 @@ def film(path, shown=range(60), rate=30, codec="libx264", pts=None, clicks=(), *
     with av.open(str(path), "w", container_options=settings.get("muxer", {})) as container:
         container.metadata.update(settings.get("tags", {}))
         options = {"g": "12", **OPTIONS.get(codec, {"b": "2M"}), **settings.get("options", {})}
-        stream = container.add_stream(codec, rate=rate, options=options)
-        stream.width, stream.height = size = settings.get("size", (160, 96))
-        stream.pix_fmt = settings.get("pixels", "yuv420p")
+        width, height = size = settings.get("size", (160, 96))
+        stream = container.add_stream(codec, rate, options, width=width, height=height)
+        stream.codec_context.pix_fmt = settings.get("pixels", "yuv420p")
         sound_codec = "mp2" if path.suffix in (".ts", ".mts", ".mpg") else "aac"
         tracks = [container.add_stream(sound_codec, rate=48000, layout="mono") for _ in clicks]
         for track, click in zip(tracks, clicks, strict=True):

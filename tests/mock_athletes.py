@@ -137,8 +137,8 @@ def write_lossless(path, frames, fps):
     """Write frames so that the networks can read them back, and return the path."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264rgb", fps, {"qp": "0"})
-        stream.width, stream.height, stream.pix_fmt = WIDTH, HEIGHT, "rgb24"
+        stream = container.add_stream("libx264rgb", fps, {"qp": "0"}, width=WIDTH, height=HEIGHT)
+        stream.codec_context.pix_fmt = "rgb24"
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
         container.mux(stream.encode())

@@ -129,7 +129,7 @@ def test_later_frames_move_no_earlier_joint_of_a_shot(shared):
 def test_a_turned_file_is_tracked_as_a_player_shows_it(stroke, tmp_path):
     with av.open(tmp_path / "turned.mp4", "w") as file:
         stream = file.add_stream("libx264", 30, {"crf": "12"})
-        stream.width, stream.height = stroke.shape[1:3]
+        stream.codec_context.width, stream.codec_context.height = stroke.shape[1:3]
         stream.set_display_rotation(90)
         for frame in np.rot90(stroke, -1, axes=(1, 2)):
             file.mux(stream.encode(av.VideoFrame.from_ndarray(frame.copy(), "rgb24")))
