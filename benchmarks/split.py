@@ -21,7 +21,7 @@ NEAR = 0.5  # seconds; the rallies' marks were keyed during playback
 HALVES = "Development", "Set aside"  # every second recording, clip or game is set aside
 RALLIES = ("rally1.mp4", "rally3.mp4"), ("rally2.mp4", "rally4.mp4")
 FIRST_SEED = 1000  # the method was developed on seeds below this
-CUES = {"sound": ("find_impacts", {}), "ball": ("ball_departure", None)}
+SOUND, AT_REST, IN_FLIGHT = "find_impacts", "ball_departure", "ball_flight"  # in `events.timing`
 
 
 def matched(events: np.ndarray, marks: np.ndarray) -> np.ndarray:
@@ -62,7 +62,7 @@ def rallies() -> list[str]:
             at_least=0.95 if count else 74 / 78,
         )
         target(
-            f"{what} of true events", n["true"] / n["events"], at_least=0.95 if count else 74 / 83
+            f"{what} of true events", n["true"] / n["events"], at_least=0.95 if count else 74 / 80
         )
         target(f"{what} of true ones among the sure", n["right"] / n["sure"], at_least=0.95)
         row = {"Rallies": half, "Examples": count}
@@ -132,10 +132,8 @@ def timing(
             Clip(path, event=at if i in chosen else None) for i, (path, at) in enumerate(marked)
         ]
         with ExitStack() as stack:
-            for function, nothing in map(CUES.get, without):
-                stack.enter_context(
-                    patch(f"sktwmhi.events.timing.{function}", return_value=nothing)
-                )
+            for cue in without:
+                stack.enter_context(patch(f"sktwmhi.events.timing.{cue}", return_value={}))
             clips = align_clips(given)
         for index in np.delete(np.arange(len(marked)), chosen):
             (path, mark), clip = marked[index], clips[index]
@@ -177,14 +175,16 @@ def clips() -> list[str]:
 
 def cues() -> list[str]:
     rows = []
-    ways = {"Both": (), "Sound alone": ("ball",), "Ball alone": ("sound",), "Neither": (*CUES,)}
+    ways = {"Nothing": (), "The sound": (SOUND,), "The ball at rest": (AT_REST,)}
+    ways |= {"The ball in flight": (IN_FLIGHT,), "All three": (SOUND, AT_REST, IN_FLIGHT)}
     for way, without in ways.items():
-        rows.append({"Cues": way})
-        for name, count in itertools.product(("penalties", "shots"), (3, 0)):
-            late = np.concatenate(
-                [timing(marked_clips(name, h), count, without)["late"] for h in (0, 1)]
-            )
-            rows[-1][f"{name}, {count} examples"] = f"{np.mean(abs(late) <= 1):.0%}"
+        rows.append({"Without": way})
+        for name, examples in (("penalties", 3), ("shots", 3), ("tennis", 5)):
+            for count in (examples, 0):
+                halves = [timing(marked_clips(name, half), count, without) for half in (0, 1)]
+                late, doubtful = (np.concatenate([x[key] for x in halves]) for key in halves[0])
+                shares = np.mean(abs(late) <= 1), np.mean((late > 1) & ~doubtful)
+                rows[-1][f"{name}, {count} examples"] = "{:.0%} ({:.0%})".format(*shares)
     return [table(rows)]
 
 

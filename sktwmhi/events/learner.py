@@ -14,7 +14,7 @@ from scipy import linalg, signal
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils import gen_batches
 
-from .series import RATE, Series, smooth, typical
+from .series import RATE, Series, smooth, typical, usual
 
 REACH, N_LAGS = 1.2, 11  # seconds on either side of a moment that describe it, and samples in them
 N_CENTRES = 200  # moments with which each other one is compared
@@ -44,14 +44,14 @@ class Lesson:
 
 def _features(lessons: Sequence[Lesson], seeds: np.ndarray) -> np.ndarray:
     """Return a row for each sample. Their products approximate a Gaussian kernel (Nyström)."""
-    velocity = np.concatenate([x.series.velocity(x.series.points, 0.09) for x in lessons])
-    speed = smooth(np.linalg.norm(velocity, axis=-1), 0.1)
-    # The parts' speeds count twice, since they are alike in a forehand and a backhand.
-    kinds = (velocity.reshape(len(speed), -1), 1 / 3), (speed, 2 / 3)
-    channels = np.hstack(
-        [one * np.sqrt(share / (one.var(0).sum() + 1e-12)) for one, share in kinds]
-    )
-    counts = np.diff(np.flatnonzero(np.r_[True, *(np.r_[x.series.cuts, True] for x in lessons)]))
+    every = [one.series for one in lessons]
+    away = np.concatenate([smooth(x.points - usual(x.points), 0.06) for x in every])
+    velocity = np.concatenate([x.velocity(x.points, 0.06) for x in every])
+    kinds = [(one.reshape(len(one), -1), 1 / 6) for one in (away, velocity)]
+    # Their sizes count twice, since they are alike in a forehand and a backhand.
+    kinds += [(smooth(np.linalg.norm(one, axis=2), 0.12), 1 / 3) for one in (away, velocity)]
+    channels = np.hstack([one * np.sqrt(w / (one.var(0).sum() + 1e-12)) for one, w in kinds])
+    counts = np.diff(np.flatnonzero(np.r_[True, *(np.r_[x.cuts, True] for x in every)]))
     stops = np.repeat(np.cumsum(counts), counts)[:, None]  # of each sample's shot
     starts = stops - np.repeat(counts, counts)[:, None]
     lags = np.rint(np.linspace(-REACH, REACH, N_LAGS) * RATE).astype(int)
@@ -101,20 +101,22 @@ def _fit(
 
 def _peaks(lesson: Lesson, scores: np.ndarray, gap: float) -> np.ndarray:
     """Return the time and height of each peak that is not near a higher one, or a marked time."""
-    padded = np.pad(smooth(scores, 0.04), 1, "reflect")
+    series, padded = lesson.series, np.pad(smooth(scores, 0.04), 1, "reflect")
     peaks = signal.find_peaks(np.pad(padded[1:-1], 1, constant_values=-np.inf))[0]
     before, top, after = padded[peaks - 1], padded[peaks], padded[peaks + 1]
     times = (peaks - 1 + (after - before) / (4 * top - 2 * before - 2 * after + 1e-12)) / RATE
-    times = (times + lesson.series.first).clip(lesson.series.first, lesson.series.last)
-    # The nearer an event lies to another, the higher it must score.
-    apart, kept = _nearest(times, lesson.examples)[1], list[int]()
+    times = (times + series.first).clip(series.first, series.last)
+    # The nearer an event lies to another, the higher it must score. A cut has left out time.
+    cuts = series.times[1:][series.cuts]
+    uncut, marks = (x + gap / 2 * cuts.searchsorted(x) for x in (times, np.array(lesson.examples)))
+    apart, kept = _nearest(uncut, marks)[1], list[int]()
     is_free = _nearest(times, lesson.dropped)[1] > min(gap, NEAR * WIDTH)
     is_free &= (peaks > 1) | lesson.single  # a score that only falls from the start is no event
     for index in np.argsort(-top, kind="stable"):
         is_high = apart[index] > gap / 2 and top[index] * min(1, apart[index] / gap) >= LEAST
         if is_free[index] and (is_high or (lesson.single and not kept)):
             kept.append(index)
-            apart = np.minimum(apart, abs(times - times[index]))
+            apart = np.minimum(apart, abs(uncut - uncut[index]))
     return np.c_[times, top][[] if lesson.single and lesson.examples else kept]
 
 
@@ -150,8 +152,7 @@ def learn(lessons: Sequence[Lesson]) -> list[np.ndarray]:
     # those are too few to teach much. A guess says that there is a motion more surely than when.
     lag = np.quantile(seeds - np.r_[0, guesses][_nearest(seeds, guesses)[0]], 0.5, method="lower")
     ranks, apart = _nearest(clock, guesses + lag.clip(-REACH, REACH))
-    spread = 2.5 * width if len(examples) else min(4 * WIDTH, interval / 3)
-    prior, rest = _bump(apart, spread) * np.r_[0, heights][ranks], 1.0
+    prior, rest = _bump(apart, 2.5 * width) * np.r_[0, heights][ranks], 1.0
     if len(examples):
         prior = prior.clip(0, 1) * prior[at].clip(0, 1).mean() * GUESSED / len(examples) ** 0.5
     else:  # weak guesses teach weak events, and a person who drops some knows better

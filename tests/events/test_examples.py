@@ -103,6 +103,14 @@ def test_a_cut_is_no_motion():
     assert find_repetitions(as_track((world, pixels))).events == pytest.approx(ARMS, abs=0.2)
 
 
+def test_an_edit_may_bring_two_strokes_close_together():
+    edited = [np.delete(one, slice(198, 241), axis=0) for one in swings(ARMS + 3, 45)]
+    edited[1][198:, :, 0] += 150
+    times = ARMS + 3 - 4.3 * (ARMS > 20)
+    found = find_repetitions(as_track(edited), examples=times[:4])
+    assert found.events == pytest.approx(times, abs=0.2)
+
+
 def test_pixels_learn_from_examples_too():
     times = np.array([1.2, 3.4, 6.5, 8.6, 11.3])
     found = find_repetitions(arm(strokes(times, 13)), examples=times[:2] + 0.7)
