@@ -76,9 +76,8 @@ def ball_flight(signals: Signals, time: float) -> tuple[float, float] | None:
     travel, waits = offsets[1] - offsets[0], times[0] - times[1][:, None]
     # A flight ends in the contact if another leaves from there. Either may run along the racket.
     meet = (waits > -OVERLAP) & (waits < HIDDEN) & (abs(offsets[0] - offsets[1][:, None]) < REACH)
-    paired = (meet * leaves * np.sqrt(weights * weights[:, None])).max(axis=1, initial=0) * (
-        1 + arrives
-    )
+    meet &= leaves & (abs(travel[:, None]) > TRAVEL)  # a cap keeps its place on the athlete
+    paired = (meet * np.sqrt(weights * weights[:, None])).max(axis=1, initial=0) * (1 + arrives)
     # Alone, it must be level, since a steep one may end in a bounce, and not much after the event.
     arrives &= abs(travel.real) > abs(travel.imag)
     trust = np.maximum(paired / 1.5, weights * arrives * (times[1] < time + HIDDEN))

@@ -56,6 +56,12 @@ def test_other_flights_confirm_nothing(court, tmp_path, ball):
     assert aligned(court, tmp_path, rally(**ball)).doubtful
 
 
+def test_a_spot_that_stays_with_the_athlete_is_no_ball_that_arrives(court, tmp_path):
+    frames = rally(1.21, inward=(-60, 0))
+    frames[:31] = rally(1.21, is_seen=False)[:31]
+    assert aligned(court, tmp_path, frames).doubtful
+
+
 @pytest.mark.parametrize(("lead", "kept"), [(0, 0), (0.1, 0.1), (-2 / 30, 0)])
 def test_marks_stay_and_keep_their_lead_but_make_nothing_late(court, tmp_path, lead, kept):
     marks = CONTACTS[:3] - lead
