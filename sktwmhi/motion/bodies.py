@@ -56,10 +56,11 @@ class _Blobs:
         x = pixel - (y := pixel // width) * width
         # OpenCV's own statistics would take longer than all of this. So would `at` for each pixel.
         runs = np.flatnonzero(np.diff(label, prepend=0) != 0)
+        owners = label[runs]
 
         def each(reduction: np.ufunc, values: np.ndarray, start: int = 0) -> np.ndarray:
-            result = np.full(label[runs].max() + 1, start, values.dtype)
-            reduction.at(result, label[runs], reduction.reduceat(values, runs))
+            result = np.full(owners.max() + 1, start, values.dtype)
+            reduction.at(result, owners, reduction.reduceat(values, runs))
             return result
 
         self.low = np.transpose([each(np.minimum, axis, max(height, width)) for axis in (x, y)])

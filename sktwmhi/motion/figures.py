@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import repeat
 
 import cv2
 import numpy as np
@@ -108,6 +107,5 @@ class Figure:
 
     def changes(self, frames: np.ndarray, times: np.ndarray) -> tuple[Iterator[Change], float]:
         """Return each drawn frame's `Change` from a blank one. No camera moves."""
-        return map(
-            Change, frames, repeat(np.zeros_like(frames[0])), map(listed, frames), times
-        ), 0.0
+        blank, timed = np.zeros_like(frames[0]), zip(frames, times, strict=True)
+        return (Change(frame, blank, listed(frame), time) for frame, time in timed), 0.0

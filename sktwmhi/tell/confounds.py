@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import binom, norm, rankdata
+from scipy.stats import binom, norm
 from sklearn.metrics.cluster import contingency_matrix
 
-from ..validation.labels import has_one_class, within
+from ..validation.labels import has_one_class
 from .clues import Clue, Trials
 
 DESCRIPTIONS = {
@@ -125,16 +125,3 @@ def recording_confound(labels: np.ndarray, recordings: np.ndarray, held_out: boo
     return replace(
         cleared("recording"), accuracy=accuracy, confounds=confounds, motion_adds=not confounds
     )
-
-
-def drifts(order: np.ndarray, labels: np.ndarray, scores: np.ndarray) -> bool:
-    """Tell whether a drift along `order` explains the held-out class `scores` (n, C).
-
-    A drift makes the whole gap between the classes when their inner trend is carried on, and a tell
-    makes none of it, so the nearer of the two is taken. To ask that the trend be significant would
-    favour the tell: in two blocks, the trend has only a third of the gap's evidence.
-    """
-    time = rankdata(order) - (len(order) + 1) / 2
-    inner, gaps = within(time, labels), scores - within(scores, labels) - scores.mean(axis=0)
-    slope = inner @ scores / max(inner @ inner, 1e-12)
-    return bool((time - inner) @ gaps @ slope > np.square(gaps).sum() / 2)

@@ -16,7 +16,8 @@ from ..observation import Observation
 from ..validation.dataset import Dataset
 from ..validation.folds import CLIPS
 from .clues import Clue, Trials, build_of, clues_of, proportions_of
-from .confounds import Confound, cleared, drifts, judge, of_the_picture, recording_confound
+from .confounds import Confound, cleared, judge, of_the_picture, recording_confound
+from .drift import drifts
 from .looks import Looks
 from .permutation import PermutationTest
 from .time_axis import TimeAxis

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sktwmhi.tell.confounds import drifts
+from sktwmhi.tell.drift import drifts
 
 ORDER = np.arange(60)
 LABELS = ORDER // 30
