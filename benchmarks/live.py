@@ -16,7 +16,7 @@ from _common import hardware, real_clips, regenerate, table, target
 from sktwmhi import Clip, MotionClassifier, find_repetitions, iter_predictions
 from sktwmhi.video import iter_frames, probe, write_video
 
-LEARNED, RALLIES = "rally2", {"rally1": "development", "rally3": "set aside"}
+LEARNED, RALLIES = "rally2", ("rally1", "rally3")
 SAME = 0.3  # seconds between two events that are one
 MINUTES = 60  # of the run in which memory is watched
 
@@ -82,7 +82,7 @@ def compared(name: str, folder: Path) -> dict[str, object]:
     target(f"{name}: elapsed time over real time", busy, at_most=0.7)
     target(f"{name}: processor time over real time", load, at_most=0.7)
     return {
-        "Recording": f"{name} ({RALLIES[name]})",
+        "Recording": name,
         "The file's events, found live": f"{is_found.sum()} of {len(found)}",
         "Other answers": np.sum(apart.min(axis=0) >= SAME),
         "Marked strokes found: live, file": f"{hits[0]}, {hits[1]} of {len(marks)}",
