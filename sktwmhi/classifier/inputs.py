@@ -12,7 +12,7 @@ from ..features.curves import joint_curves
 from ..features.flicks import FLICKS
 from ..features.moments import STEPS, Moments, filmed_moments, moments_of
 from ..features.motion import descriptor_needs, descriptor_of
-from ..features.pose import body_by_step, body_descriptor, pose_vector
+from ..features.pose import TRACKED, body_by_step, body_descriptor, pose_vector
 from ..features.summary import Summary, summary_needs, summary_of
 from ..motion.posture import is_tracked
 from ..observation import BodyUse, Needs, Observation, map_observed, observe, with_athletes
@@ -59,10 +59,11 @@ class BodyFeatures(NamedTuple):
         # A pose vector helps to tell whole actions apart, and would show how much a clip lacks.
         tracks, descriptors = observation.athletes, None
         poses = np.zeros((len(curves), 0), np.float32)
-        if is_tracked(tracks[0]):
+        if is_tracked(tracks[0]) and filmed.all() and flicks is None:
+            descriptors = observation.derive(_descriptors)["each"]
+            poses = descriptors[:, : sum(TRACKED.sizes)]
+        elif is_tracked(tracks[0]):
             poses = np.array([pose_vector(body_by_step(track)) for track in tracks]) * has.min()
-            if filmed.all() and flicks is None:
-                descriptors = observation.derive(_descriptors)["each"]
         return cls(curves, poses, tracks[0].skeleton, flicks, descriptors)  # type: ignore[arg-type]
 
     def shifted(self, later: Callable[[np.ndarray], np.ndarray]) -> "BodyFeatures":

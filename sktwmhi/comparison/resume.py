@@ -22,7 +22,7 @@ from .._base.cache import code_version
 from .._base.errors import ClipError
 from .._base.files import write_text
 from ..video.clip import Clip
-from ..video.identity import weights_identity
+from ..video.identity import content_digest
 from .design import Fold
 from .trial import Outcome
 
@@ -41,7 +41,7 @@ def _fingerprint(estimator: Any, trust_own_code: bool) -> str:
                 if module.__name__ == "__main__" or (file and not file.startswith(_INSTALLED)):
                     own_code.add(Path(file))  # a notebook has no file, and fails to be read
             is_file = isinstance(value, str | os.PathLike) and value and os.path.exists(value)  # noqa: PTH110
-            return weights_identity(Path(value)).encode() if is_file else None
+            return content_digest(Path(value)).encode() if is_file else None
 
     pickler = Pickler(stream)
     pickler.fast = True  # equal values then give equal bytes, whether or not they are one object

@@ -18,7 +18,7 @@ from torch import nn
 from .._base.cache import fetch, key_of
 from .._base.errors import InputError
 from .._base.parallel import progress
-from ..video.identity import weights_identity
+from ..video.identity import content_digest
 from .hardware import seeded, true_float32
 
 Weights = str | os.PathLike[str]
@@ -40,7 +40,7 @@ def shared_trunk(
     """Return ``build(weights, *settings)``, reading the weights once for all fits."""
     if not isinstance(weights, str | os.PathLike):
         raise InputError(f"weights must be a name or a path, got {weights!r}.")
-    identity = weights_identity(Path(weights)) if Path(weights).exists() else str(weights)
+    identity = content_digest(Path(weights)) if Path(weights).exists() else str(weights)
     return _build_once(build, identity, weights, settings)  # type: ignore[arg-type]
 
 

@@ -1,17 +1,18 @@
-"""What a file or a folder of pictures is known by, in the cache and when a comparison resumes."""
+"""What a file, a folder or a track is known by: its whole content, wherever that lies."""
 
-import functools
+import hashlib
+from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
 import xxhash
 
-from ..tracks.reading import JOINT_SUFFIXES, is_joint_file
+from .._base.cache import Arrays, as_arrays, fetch, from_arrays, key_of
+from ..tracks.reading import is_joint_file
 from ..tracks.track import Track
 
-BLOCK, N_BLOCKS = 2**16, 256  # up to 16 MB are read whole, and a long recording costs little more
-END_BLOCKS = 64  # at each end of a video, where an editor may change a tag such as its rotation
+LARGE = 2**22  # bytes, from which looking a digest up on disk is quicker than reading them again
 PICTURE_SUFFIXES = frozenset(
     [".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"]
 )
@@ -22,19 +23,36 @@ def is_picture(path: Path) -> bool:
     return path.suffix.lower() in PICTURE_SUFFIXES and path.name[0] != "." and path.is_file()
 
 
-def source_identity(path: Path) -> str:
-    """Return a text that changes with the content, and not when that is moved or copied.
+def _digest(files: Sequence[Path]) -> str:
+    """Return a digest of the files' bytes. Their places and times only say when to read again."""
 
-    A file's place and times only say when to read it again.
-    """
-    files = [path]
-    if path.is_dir():  # of pictures, or of each frame's joints
-        files = sorted(filter(Path.is_file if is_joint_file(path) else is_picture, path.iterdir()))
+    def read() -> Arrays:
+        digest = xxhash.xxh3_128()
+        for file in filter(Path.is_file, files):  # a pipe would never end
+            with file.open("rb") as stream:
+                hashlib.file_digest(stream, lambda: digest)
+        return as_arrays(digest.hexdigest())
+
     stats = [file.stat() for file in files]
-    stamps = tuple((s.st_ino, s.st_mtime_ns, s.st_ctime_ns) for s in stats)
-    # The names of pictures give their order, and a video's suffix may get it refused.
-    names = [file.name for file in files] if path.is_dir() else path.suffix.lower()
-    return _digest(tuple(files), tuple(s.st_size for s in stats), ascii(names), stamps)
+    stamps = ascii((files, [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats]))
+    return from_arrays(fetch(key_of(_digest, stamps), read, sum(s.st_size for s in stats) > LARGE))
+
+
+def content_digest(path: Path) -> str:
+    """Return a digest of a file, or of the files in a folder that are not hidden."""
+    return _digest(sorted(filter(Path.is_file, path.glob("[!.]*"))) if path.is_dir() else [path])
+
+
+def source_identity(path: Path) -> str:
+    """Return a digest of a video, a joint file, or a folder of pictures or of each frame's joints.
+
+    The names of frames give their order, and a file's suffix may get it refused, so both count.
+    """
+    files, names = [path], [path.suffix.lower()]
+    if path.is_dir():
+        files = sorted(filter(Path.is_file if is_joint_file(path) else is_picture, path.iterdir()))
+        names = [file.name for file in files]
+    return xxhash.xxh3_128_hexdigest(ascii((_digest(files), names)).encode())
 
 
 def track_identity(track: Track) -> str:
@@ -45,26 +63,4 @@ def track_identity(track: Track) -> str:
             digest.update(value.tobytes())
             value = value.shape, value.dtype.str
         digest.update(ascii(value).encode())
-    return digest.hexdigest()
-
-
-def weights_identity(path: Path) -> str:
-    """Return the same with the write time, since retraining may change only a few of the bytes."""
-    return f"{source_identity(path)} {path.stat().st_mtime_ns}"
-
-
-@functools.lru_cache(maxsize=8192)
-def _digest(files: tuple[Path, ...], sizes: tuple[int, ...], names: str, _stamps: object) -> str:
-    """Return a digest of the names and sizes, of whole pictures, and of blocks of other files."""
-    digest = xxhash.xxh3_128(f"{names} {sizes}".encode())
-    for file, size in zip(files, sizes, strict=True):
-        if file.is_file():
-            blocks = np.arange(count := -(-size // BLOCK))
-            is_whole = is_picture(file) or file.suffix.lower() in JOINT_SUFFIXES
-            stride = 1 if is_whole else count // (N_BLOCKS + 1) + 1
-            is_near_end = np.minimum(blocks, blocks[::-1]) < END_BLOCKS
-            with file.open("rb") as stream:
-                for block in blocks[is_near_end | (blocks % stride == 0)].tolist():
-                    stream.seek(block * BLOCK)
-                    digest.update(stream.read(BLOCK))
     return digest.hexdigest()

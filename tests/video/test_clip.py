@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from sktwmhi import Clip, ClipError, InputError, check_clips
-from sktwmhi.video import write_video
+from sktwmhi._base import cache
+from sktwmhi.video import identity, write_video
 
 FILM = np.zeros((4, 8, 8), np.uint8)
 
@@ -104,7 +105,7 @@ def test_a_frames_after_column_is_not_dropped(tmp_path):
 
 
 def test_folders_that_differ_in_one_pixel_are_told_apart(tmp_path):
-    def identity(name, brightness):
+    def known_by(name, brightness):
         (folder := tmp_path / name).mkdir()
         for index in range(70):
             picture = np.zeros((480, 640), np.uint8)
@@ -112,12 +113,27 @@ def test_folders_that_differ_in_one_pixel_are_told_apart(tmp_path):
             (folder / f"{index}.pgm").write_bytes(b"P5 640 480 255\n" + picture.tobytes())
         return Clip(folder).identity()
 
-    assert identity("a", 0) == identity("copy", 0) != identity("b", 255)
+    assert known_by("a", 0) == known_by("copy", 0) != known_by("b", 255)
 
 
-@pytest.mark.parametrize("place", [70_000, -70_000])
-def test_a_tag_that_is_edited_near_a_long_file_s_end_is_noticed(tmp_path, place):
+@pytest.mark.parametrize("place", [70_000, 20 * 2**20 + 70_000, -70_000])
+def test_one_byte_that_is_edited_anywhere_in_a_long_file_is_noticed(tmp_path, place):
     (path := tmp_path / "long.mp4").write_bytes(content := bytearray(40 * 2**20))
     first, content[place] = Clip(path).identity(), 1
     (turned := tmp_path / "turned.mp4").write_bytes(content)
     assert Clip(turned).identity() != first
+
+
+def test_a_long_file_is_read_once_by_all_processes(tmp_path, monkeypatch):
+    (path := tmp_path / "long.mp4").write_bytes(bytes(identity.LARGE + 1))
+    first = Clip(path).identity()
+    cache._memory.clear()
+    monkeypatch.delattr(identity.hashlib, "file_digest")
+    assert Clip(path).identity() == first
+
+
+def test_weights_that_are_trained_again_in_their_folder_have_another_digest(tmp_path):
+    (weights := tmp_path / "model.safetensors").write_bytes(b"one")
+    first = identity.content_digest(tmp_path)
+    weights.write_bytes(b"another")
+    assert identity.content_digest(tmp_path) != first

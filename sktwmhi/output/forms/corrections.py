@@ -3,8 +3,6 @@
 A clip is known by its content and a group by its key, so neither depends on a name or an order.
 """
 
-import functools
-import hashlib
 import itertools
 import json
 import re
@@ -21,6 +19,7 @@ from ..._base.errors import InputError
 from ..._base.files import unused
 from ...datasets.cells import fold
 from ...video import Clip
+from ...video.identity import content_digest
 from ..edits import EditError, Records, typed
 
 FORMAT = "sktwmhi-corrections-1"
@@ -184,21 +183,11 @@ def clip_ids(
     An id comes from the content, so it hides and outlasts the name. A row that `earlier` work knows
     keeps the id that it had there.
     """
-
-    @functools.cache
-    def digest(path: Path) -> str:
-        content = xxhash.xxh3_128()
-        for file in sorted(path.glob("[!.]*")) if path.is_dir() else [path]:
-            if file.is_file():
-                with file.open("rb") as stream:
-                    hashlib.file_digest(stream, lambda: content)
-        return content.hexdigest()
-
     uses = Counter(clip.path for clip in clips)
     seen: Counter[str] = Counter()
     ids, rows = [], []
     for clip, row in itertools.zip_longest(clips, row_ids):
-        text = clip.identity() if clip.path is None else digest(clip.path)
+        text = clip.identity() if clip.path is None else content_digest(clip.path)
         is_own = row and row_ids.count(row) == 1  # a row that was pasted twice names neither clip
         rows.append(xxhash.xxh3_64_hexdigest(f"{text} {row}".encode()) if is_own else "")
         if uses[clip.path] > 1:
