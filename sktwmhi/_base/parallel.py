@@ -58,6 +58,17 @@ def prefetched(items: Iterator[T], count: int = 8) -> Generator[T, None, None]:
 
 
 @contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Solve small systems on one thread, in a block or a decorated function.
+
+    NumPy and SciPy each bring their own threads, which spin against the other's in work that goes
+    back and forth between the two.
+    """
+    with threadpool_limits(1, "blas"):
+        yield
+
+
+@contextmanager
 def _one_thread_each(n_workers: int) -> Iterator[None]:
     if n_workers == 1:
         yield

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import is_regressor
 
-from .._base.parallel import map_clips
+from .._base.parallel import map_clips, one_blas_thread
 from ..observation import BodyUse, ClipEstimator, Needs, Observation, with_athletes
 from ..observation.masks import FrameDifference, Masker, check_mask
 from ..validation.dataset import Dataset
@@ -138,6 +138,7 @@ def _mixes_outcomes(data: Dataset, targets: np.ndarray) -> bool:
     return bool(np.ptp(data.strata) and inner > whole / 2)
 
 
+@one_blas_thread()
 def fit_to_features(
     model: MotionEstimator,
     data: Dataset,

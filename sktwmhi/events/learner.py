@@ -14,6 +14,7 @@ from scipy import linalg, signal
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils import gen_batches
 
+from .._base.parallel import one_blas_thread
 from .series import RATE, Series, smooth, typical, usual
 
 REACH, N_LAGS = 1.2, 11  # seconds on either side of a moment that describe it, and samples in them
@@ -125,6 +126,7 @@ def _interval(events: Iterable[ArrayLike]) -> float:
     return max(FASTEST, float(np.median(intervals))) if len(intervals) else np.inf
 
 
+@one_blas_thread()
 def learn(lessons: Sequence[Lesson]) -> list[np.ndarray]:
     """Return rows of the time and the score of each lesson's events, the highest first.
 

@@ -13,6 +13,7 @@ from .._base.caller import spell
 from .._base.checks import check_number
 from .._base.docs import fill_doc
 from .._base.errors import InputError
+from .._base.parallel import one_blas_thread
 from ..classifier.base import fit_to_features
 from ..classifier.estimator import MotionClassifier, MotionRegressor
 from ..classifier.held_out import HeldOut
@@ -131,6 +132,7 @@ def _how_accurate(data: Dataset, held: HeldOut, scorer: Scorer, alpha: float) ->
     }
 
 
+@one_blas_thread()
 @fill_doc
 def find_tell(
     X: Any,
@@ -237,7 +239,7 @@ def find_tell(
     kept = np.flatnonzero(twins == np.arange(len(twins)))
     data, (summaries, looks) = given.take(kept), zip(*(seen[i] for i in kept), strict=True)
     for note in short_clips(data.names, [summary.held for summary in summaries]):
-        warnings.warn(note, stacklevel=2)
+        warnings.warn(note, stacklevel=3)
 
     (repeats, held_out), known = _repeats(data, cv, rng), known_strata(table := table.iloc[kept])
     shuffles = shuffled_values(data, known, n_permutations, rng)

@@ -4,13 +4,15 @@ import weakref
 
 import cv2
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from sktwmhi import BadClipsError, ClipError, InputError
+from sktwmhi import BadClipsError, ClipError, InputError, MotionClassifier, make_swings
 from sktwmhi._base import parallel
 from sktwmhi._base.caller import Caller, spell
 from sktwmhi._base.checks import check_number
 from sktwmhi._base.errors import Cancelled
 from sktwmhi._base.parallel import map_clips, progress
+from sktwmhi.classifier import ridge
 
 
 @pytest.mark.parametrize("n_jobs", [None, 2, -1])
@@ -123,3 +125,15 @@ def test_a_refused_clip_s_frames_are_let_go():
     errors = parallel.try_clips(refuse, "abc", None, "")
     assert len(errors) == 3
     assert not alive
+
+
+def test_a_fit_solves_on_one_thread_and_gives_the_others_back(monkeypatch):
+    def counts():
+        return {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"}
+
+    seen, cholesky, swings = set(), ridge.cholesky, make_swings(4, size=32, random_state=0)
+    monkeypatch.setattr(ridge, "cholesky", lambda *a: seen.update(counts()) or cholesky(*a))
+    with threadpool_limits(2, "blas"):
+        before = counts()
+        MotionClassifier(body=False).fit(swings.clips, swings.target)
+        assert seen == {1} and counts() == before != seen
