@@ -28,8 +28,9 @@ def rates(
     flagged, caught, n_folds = [], [], data.fold.max() + 1
     for number, classes in enumerate(tasks):
         known, test = np.isin(data.target, classes), data.fold == number % n_folds
-        train = known & ~test
-        model = MotionClassifier(body=True)
+        if not (test & known).any():
+            continue
+        train, model = known & ~test, MotionClassifier(body=True)
         model.fit(data.clips[train], data.target[train], data.groups[train])
         flagged.extend(model.is_unlike(data.clips[test & known]))
         caught.extend(model.is_unlike(others.clips if others else data.clips[test & ~known]))
@@ -44,11 +45,11 @@ def body() -> list[str]:
     waves = [
         pair for pair in itertools.combinations(sorted(set(gestures.target)), 2) for _ in "123"
     ]
-    backhands = [("backhand", "backhand_slice")] * 4
+    strokes = list(itertools.combinations(sorted(set(tennis.target)), 2))
     rows = [
         rates("`gestures`: two; the third", gestures, waves),
-        rates("`tennis`: backhand or slice; the other five strokes", tennis, backhands),
-        rates("The same; `gestures`", tennis, backhands, gestures),
+        rates("`tennis`: each pair of strokes; the other five", tennis, strokes),
+        rates("The same; `gestures`", tennis, strokes, gestures),
     ]
     return [table(rows)]
 

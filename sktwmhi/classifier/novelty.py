@@ -13,7 +13,7 @@ from .inputs import ClipFeatures
 USUAL = 0.95  # the share of held-out clips that lie within the limit
 # One athlete's clips don't show how far off another's may be, so a limit is never under these.
 # Between two vectors of length 1, they are about how far a new person is from an action's mean.
-LEAST_FOR_PIXELS, LEAST_FOR_A_BODY = 0.45, 0.3
+LEAST_FOR_PIXELS, LEAST_FOR_A_BODY = 0.45, 0.28
 ANOTHER_DAY = 1.35  # how much further off a body lies under another camera than under the same
 
 
