@@ -17,7 +17,7 @@ from sktwmhi.validation.scenes import distinct_scenes
 from sktwmhi.workflows.loading import load_usable_clips
 
 SEED = 2015  # no default was chosen on clips of this seed
-DRAWS = 5
+DRAWS, SUBSETS = 5, 20
 Rows = list[dict[str, object]]
 
 
@@ -164,6 +164,30 @@ def groups() -> Rows:
     return rows + [unaided("Synthetic hip circles", drawn, k, **causes) for k in (None, 2)]
 
 
+def mapped(data: Bunch, scenes: np.ndarray, n_groups: int | None) -> dict[str, object]:
+    """Score a map. A number of groups that is chosen hangs on a few clips, so it is redrawn."""
+    random, clips, n = np.random.default_rng(SEED), np.array(data.clips), len(data.clips)
+    draws = [np.sort(random.permutation(n)[: n * 9 // 10]) for _ in range(SUBSETS)]
+    maps = [
+        (own, FormMap(n_groups, body=bool(data.body)).fit(clips[own]))
+        for own in ([np.arange(n)] if n_groups else draws)
+    ]
+
+    def index(truth: np.ndarray) -> str:
+        each = [ari(truth[own], forms.labels_) for own, forms in maps]
+        spread = "" if n_groups else f" ({min(each):.2f} to {max(each):.2f})"
+        return f"{round(np.mean(each), 2) + 0:.2f}{spread}"
+
+    sizes = [len(forms.groups_) for _, forms in maps]
+    follows = sum(forms.follows_scene_ for _, forms in maps)
+    return {
+        "Groups": f"{n_groups}, given" if n_groups else f"{min(sizes)} to {max(sizes)}, chosen",
+        "Index against the classes": index(data.target),
+        "Against the scene": index(scenes),
+        "`follows_scene_`": str(bool(follows)) if n_groups else f"{follows} of {SUBSETS}",
+    }
+
+
 def filmed() -> Rows:
     """Map colour footage by the body and by pixels, each without the clips that it refuses."""
     rows: Rows = []
@@ -174,21 +198,10 @@ def filmed() -> Rows:
             seen = map_observed(summary_of, data.clips, needs, -1, "Reading scenes")
             scenes = distinct_scenes(seen) if name == "push-ups" else data.groups
             scenes = data.recordings if name == "tennis" else scenes
-            for n_groups in counts:
-                forms = FormMap(n_groups, body=body).fit(data.clips)
-                index = ari(data.target, forms.labels_)
-                if name == "tennis" and body:
-                    target("The index against the tennis strokes", index, at_least=0.7)
-                rows.append(
-                    {
-                        "Clips": f"{name}, {len(data.clips)}",
-                        "From": "body" if body else "pixels",
-                        "Groups": f"{len(forms.groups_)}, {'given' if n_groups else 'chosen'}",
-                        "Index against the classes": f"{round(index, 2) + 0:.2f}",
-                        "Against the scene": f"{round(ari(scenes, forms.labels_), 2) + 0:.2f}",
-                        "`follows_scene_`": str(forms.follows_scene_),
-                    }
-                )
+            title = {"Clips": f"{name}, {len(data.clips)}", "From": "body" if body else "pixels"}
+            rows += [title | mapped(data, scenes, n_groups) for n_groups in counts]
+    tennis = float(str(rows[0]["Index against the classes"]))
+    target("The index against the tennis strokes", tennis, at_least=0.7)
     return rows
 
 
