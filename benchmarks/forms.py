@@ -164,8 +164,8 @@ def groups() -> Rows:
     return rows + [unaided("Synthetic hip circles", drawn, k, **causes) for k in (None, 2)]
 
 
-def mapped(data: Bunch, scenes: np.ndarray, n_groups: int | None) -> dict[str, object]:
-    """Score a map. A number of groups that is chosen hangs on a few clips, so it is redrawn."""
+def mapped(data: Bunch, scenes: np.ndarray, n_groups: int | None) -> tuple[float, dict]:
+    """Return a map's index and its cells. A chosen number of groups is unsteady, so is redrawn."""
     random, clips, n = np.random.default_rng(SEED), np.array(data.clips), len(data.clips)
     draws = [np.sort(random.permutation(n)[: n * 9 // 10]) for _ in range(SUBSETS)]
     maps = [
@@ -173,17 +173,18 @@ def mapped(data: Bunch, scenes: np.ndarray, n_groups: int | None) -> dict[str, o
         for own in ([np.arange(n)] if n_groups else draws)
     ]
 
-    def index(truth: np.ndarray) -> str:
-        each = [ari(truth[own], forms.labels_) for own, forms in maps]
+    classes, places = ([ari(y[own], m.labels_) for own, m in maps] for y in (data.target, scenes))
+
+    def shown(each: list[float]) -> str:
         spread = "" if n_groups else f" ({min(each):.2f} to {max(each):.2f})"
         return f"{round(np.mean(each), 2) + 0:.2f}{spread}"
 
     sizes = [len(forms.groups_) for _, forms in maps]
     follows = sum(forms.follows_scene_ for _, forms in maps)
-    return {
+    return float(np.mean(classes)), {
         "Groups": f"{n_groups}, given" if n_groups else f"{min(sizes)} to {max(sizes)}, chosen",
-        "Index against the classes": index(data.target),
-        "Against the scene": index(scenes),
+        "Index against the classes": shown(classes),
+        "Against the scene": shown(places),
         "`follows_scene_`": str(bool(follows)) if n_groups else f"{follows} of {SUBSETS}",
     }
 
@@ -199,9 +200,11 @@ def filmed() -> Rows:
             scenes = distinct_scenes(seen) if name == "push-ups" else data.groups
             scenes = data.recordings if name == "tennis" else scenes
             title = {"Clips": f"{name}, {len(data.clips)}", "From": "body" if body else "pixels"}
-            rows += [title | mapped(data, scenes, n_groups) for n_groups in counts]
-    tennis = float(str(rows[0]["Index against the classes"]))
-    target("The index against the tennis strokes", tennis, at_least=0.7)
+            for n_groups in counts:
+                index, cells = mapped(data, scenes, n_groups)
+                if name == "tennis" and body:
+                    target("The index against the tennis strokes", index, at_least=0.7)
+                rows.append(title | cells)
     return rows
 
 

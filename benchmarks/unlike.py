@@ -48,7 +48,7 @@ def body() -> list[str]:
     strokes = list(itertools.combinations(sorted(set(tennis.target)), 2))
     rows = [
         rates("`gestures`: two; the third", gestures, waves),
-        rates("`tennis`: each pair of strokes; the other five", tennis, strokes),
+        rates("`tennis`: two strokes; the other five", tennis, strokes),
         rates("The same; `gestures`", tennis, strokes, gestures),
     ]
     return [table(rows)]
