@@ -33,9 +33,9 @@ from sklearn.pipeline import make_pipeline
 import sktwmhi as sk
 from sktwmhi import MHI, TWMHI, Clip, GammaImportance, clear_cache, make_swings
 from sktwmhi.body.people import find_people
-from sktwmhi.features.pose import ATHLETE, body_by_step, pose_vector
+from sktwmhi.features.pose import body_by_step, pose_vector
 from sktwmhi.motion.record import WORKING_SIDE
-from sktwmhi.observation import FrameSource, observe
+from sktwmhi.observation import ATHLETE, FrameSource, observe
 from sktwmhi.video import write_video
 from sktwmhi.video.decoding import VideoFile
 from sktwmhi.workflows.analyze import analyze

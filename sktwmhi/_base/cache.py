@@ -179,7 +179,7 @@ def _remember(key: str, arrays: Arrays) -> Arrays:
 
 @contextmanager
 def forgetting() -> Iterator[None]:
-    """Keep what is measured in the block only until it ends, as suits the frames of a stream."""
+    """Keep what is measured of arrays in the block only until it ends, as suits a stream's."""
     token = _scratch.set({})
     try:
         yield
@@ -192,7 +192,7 @@ def fetch(key: str, compute: Callable[[], Arrays], on_disk: bool = True) -> Arra
 
     They are shared, so they are read-only.
     """
-    if (scratch := _scratch.get()) is not None:
+    if not on_disk and (scratch := _scratch.get()) is not None:
         return scratch[key] if key in scratch else scratch.setdefault(key, compute())
     with _memory_lock:
         if (arrays := _memory.get(key)) is not None:

@@ -48,7 +48,7 @@ class Followed(Clip):
     tracks: tuple[tuple[Follow, Track], ...] = ()  #: on the frames' clock
     token: str = ""  #: what tells these frames from any others, so that they need no hashing
 
-    def identity(self) -> str:
+    def identity(self, quick: bool = False) -> str:
         """Return a text that changes with the frames and the window."""
         return repr((self.token, self.event, self.before, self.after, self.mirror))
 

@@ -10,7 +10,7 @@ import numpy as np
 from .._base.cache import Arrays
 from .._base.errors import ClipError, NoAthleteError, NoMotionError
 from .._base.parallel import progress
-from ..observation import BodyUse, FrameSource, Needs, Observation
+from ..observation import ATHLETE, BodyUse, FrameSource, Observation
 from ..observation.gate import measure, observe_stretch
 from ..video.clip import Clip
 from ..video.frames import Sampling
@@ -80,7 +80,7 @@ def signals_of(recording: Clip, body: BodyUse, single: bool, examples: Any = ())
                 f"{recording.name}: nothing moves, so there is no event to align on."
             )
         return [signals(series=Series(**picture), clip=recording)]
-    athletes = [observe_stretch(recording, Needs(roles=(role,))) for role in body.roles]
+    athletes = [observe_stretch(clip, ATHLETE) for clip in body.following(recording)]
     if any(one.athletes[0].found.sum() < 2 for one in athletes):
         raise NoAthleteError(f"{recording.name}: the athlete is lost in every frame.")
     return [signals(series=series_of(*x.people.values()), clip=x.clip) for x in athletes]

@@ -9,13 +9,13 @@ import pandas as pd
 from sklearn.metrics import euclidean_distances
 
 from .._base.errors import InputError
-from ..observation import check_clips, map_observed
+from ..observation import ATHLETE, check_clips, map_observed
 from ..tracks.skeleton import SIDES, Skeleton
 from ..tracks.track import Track
 from ..video.clip import Clip
 from ..video.joints import with_joints
 from ..video.window import in_one_skeleton
-from .pose import ATHLETE, body_by_step, layout_of, learn_balance, pose_vector
+from .pose import body_by_step, layout_of, learn_balance, pose_vector
 
 NEIGHBOURS = 3
 CLOSER = 0.03  # the log of the ratio by which a mirror image must be nearer to the others

@@ -14,7 +14,7 @@ from ..importance import even_windows
 from ..motion.figures import draw_figures
 from ..motion.posture import MAIN, bones, facing, resample, standard_body, turn
 from ..motion.record import ALL_STEPS, LAST_STEP
-from ..observation import ClipEstimator, Needs, Observation, training_clips
+from ..observation import ATHLETE, ClipEstimator, Needs, Observation, training_clips
 from ..templates.formulas import listed_history
 from ..tracks.skeleton import JOINTS, Skeleton
 from ..tracks.track import Track
@@ -22,7 +22,6 @@ from ..video.joints import is_flat
 from ..video.window import Window
 from .gradients import DIRECTIONS, GRID, gradient_histograms
 
-ATHLETE = Needs(roles=(None,))  #: whoever a clip follows, or else does the action
 WINDOWS = 6
 STILL = 0.02  # metres; a joint that varies less than this is the tracker's noise
 LENGTH = 3  # of a typical row, which suits the default penalties of scikit-learn's linear models

@@ -106,11 +106,11 @@ def _figures(
 
 
 def body_difference(
-    postures: Postures, reference: np.ndarray, spread: np.ndarray, sides: Sequence[str | None]
+    postures: Postures, reference: np.ndarray, spread: np.ndarray, possessives: Sequence[str]
 ) -> Difference:
     """Compare a clip with the `Postures.maps` of a reference, in units of the usual `spread`.
 
-    `sides` are what the people are called, if there are two.
+    The `possessives` are those of a `BodyUse`.
     """
     own, other, spread = (
         resample(PHASES, maps * metres_per_unit(maps), _FINE)
@@ -135,7 +135,7 @@ def body_difference(
             name, way = _other_side(name), _other_side(way)
         trunk = [names.index(one) for one in _TRUNK if one in names] or slice(None)
         heights = own[:, person][:, trunk, UP].mean(axis=1)
-        whose = f"the {sides[person]} person's " if len(sides) > 1 else ""
+        whose = possessives[person] and f"the {possessives[person]}"
         words = f"{whose}{name} {way}{_when(heights, step, course / course[pair])}"
         figures = _figures(own[step, person], gaps[pair, person], names, part, axis)
 

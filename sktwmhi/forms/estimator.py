@@ -182,14 +182,8 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         summary = None if observation.clip.is_track else summary_of(observation, self._mask)
         return self._maps(observation), summary
 
-    def _followed(self, clip: Clip) -> list[Clip]:
-        """Return the clip once for each athlete, since features know nothing of `body_`."""
-        if len(roles := self.body_.roles) < 2 and (clip.follow is not None or not roles):
-            return [clip]
-        return [replace(clip, follow=role) for role in roles]
-
     def _vector(self, clip: Clip) -> np.ndarray:
-        rows = np.array(self.features_.transform(self._followed(clip)), np.float32)
+        rows = np.array(self.features_.transform(self.body_.following(clip)), np.float32)
         is_pose = self.body_ and self.features is None
         vector = (rows[:, _of_form(self.features_.window_)] if is_pose else rows).ravel()
         if isinstance(self.features_, MotionFeatures):
@@ -227,7 +221,7 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
         maps, summaries = np.array([one for one, _ in read]), [one for _, one in read if one]
         default = (PoseFeatures if self.body_ else MotionFeatures)(n_jobs=self.n_jobs)
         features = clone(default if self.features is None else self.features)
-        self.features_ = features.fit([one for clip in clips for one in self._followed(clip)])
+        self.features_ = features.fit([one for clip in clips for one in self.body_.following(clip)])
         row = np.dtype((np.float32, self._vector(clips[0]).shape))  # a list would double the room
         vectors = map(self._vector, progress(clips, "Describing forms"))
         space = FormSpace.of(np.fromiter(vectors, row, len(clips)))
@@ -373,7 +367,7 @@ class FormMap(ClusterMixin, TransformerMixin, ClipEstimator):
             reference = self._maps(observe(self.window_.apply(against), self._needs()))
         seen, spread = observe(self.window_.apply(clip), self._needs()), self._profiles.spread
         if self.body_:
-            return body_difference(Postures.of(seen), reference, spread, self.body_.roles)
+            return body_difference(Postures.of(seen), reference, spread, self.body_.possessives)
         return largest_difference(motion_of(seen, self._mask), reference, spread)
 
     def place(self, X: Any, against: Any = None) -> list[Placement]:

@@ -4,10 +4,11 @@ from ..datasets.inputs import check_clips
 from ..video.source import FrameSource
 from .estimator import ClipEstimator, training_clips
 from .gate import map_observed, observe, try_observed
-from .observation import Extractor, Needs, Observation
+from .observation import ATHLETE, Extractor, Needs, Observation
 from .use import BodyUse, with_athletes
 
 __all__ = [
+    "ATHLETE",
     "BodyUse",
     "ClipEstimator",
     "Extractor",

@@ -11,12 +11,13 @@ from joblib import delayed
 from .._base.cache import Arrays, fetch
 from .._base.errors import ClipError, NoAthleteError
 from .._base.parallel import all_or_raise, on_workers, share_out, try_clips
-from ..body.frames import is_from_recording
+from ..body.frames import Extent, is_from_recording
 from ..body.tracking import athletes_of, tracked_samplings, turns_of
 from ..motion.figures import Figure
 from ..motion.record import PIXELS
 from ..tracks.track import Track
 from ..video.clip import Clip, as_clip
+from ..video.identity import is_huge
 from ..video.limits import check_window_length
 from ..video.reading import window_of_track
 from ..video.source import FrameSource, refuse_cut
@@ -59,11 +60,18 @@ def _observe_track(source: FrameSource, needs: Needs) -> Observation:
     return _completed(source, needs, people, frames=timing, pixels=pixels, athlete_ids=ids)
 
 
+def check_huge(clip: Clip) -> None:
+    """Refuse a bad window of a huge file, before the file is read through for the store's key."""
+    if clip.path and is_huge(clip.path):
+        check_window_length(clip.name, Extent.of(FrameSource(clip)).duration)
+
+
 def _observe(source: FrameSource, needs: Needs) -> Observation:
     clip, is_drawn = source.clip, isinstance(needs.masks, Figure)
     source.held.update(one for extractor in needs.extractors for one in extractor.samplings)
     if clip.is_track:
         return _observe_track(source, needs)
+    check_huge(clip)
     source.held.update([PIXELS] if needs.masks and not is_drawn else [])
     takes_pixels = bool(source.held or needs.masks)
     source.held.update(tracked_samplings(source) if needs.roles or is_drawn else [])
@@ -87,15 +95,14 @@ def observe(clip: Any, needs: Needs) -> Observation:
 def observe_stretch(clip: Clip, needs: Needs) -> Observation:
     """Return what `needs` asks of a stretch of any length, whose frames are streamed.
 
-    With a role, the athlete comes first among the people, and then whoever took their place.
+    Whoever the clip follows comes first among the people, and then whoever took their place.
     """
     if not needs.roles:
         return _completed(FrameSource(clip), needs, [])
     if clip.is_track:
         people = [(0, window_of_track(clip)[0])]
         return _completed(FrameSource(clip), needs, people, athlete_ids=(0,))
-    (role,) = needs.roles
-    source = FrameSource(replace(clip, follow=clip.follow or role))
+    source = FrameSource(clip)
     source.held.update(tracked_samplings(source, is_recording=True))
     people = turns_of(source)
     return _completed(source, needs, people, athlete_ids=(people[0][0],))

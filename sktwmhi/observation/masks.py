@@ -21,7 +21,7 @@ from ..video.clip import Clip
 from ..video.frames import Sampling
 from ..video.source import FrameSource, refuse_cut
 from .estimator import ClipEstimator
-from .gate import observe
+from .gate import check_huge, observe
 from .observation import Needs, Observation
 from .ownership import divide
 from .pixels import pictures_of
@@ -69,6 +69,7 @@ class Masker(TransformerMixin, ClipEstimator):
             source = FrameSource(clip)
             if clip.is_track:
                 return whole_motion(observe(clip, Needs(recipe))).masks
+            check_huge(clip)
             is_drawn = isinstance(recipe, Figure)
             source.held.update(tracked_samplings(source) if is_drawn else [Sampling()])
             refuse_cut(clip, source.timing)

@@ -42,6 +42,9 @@ class Needs(NamedTuple):
         return self._replace(extractors=(*self.extractors, *extractors))
 
 
+ATHLETE = Needs(roles=(None,))  #: whoever a clip follows, or else does the action
+
+
 @dataclass(frozen=True, eq=False)
 class Observation:
     """What was measured in a clip's window. A part that was not asked for is empty.

@@ -7,12 +7,12 @@ from typing import Any, Self
 
 from .._base.caller import spell
 from .._base.checks import check_choice
-from .._base.errors import InputError
+from .._base.errors import ClipError, InputError
 from ..body.choice import Roles, choose_athletes, deciding_clips, glances, shows_person
 from ..body.files import BodyUnavailableError, model_files
 from ..video.clip import Clip, whole_of
 from ..video.window import in_one_window
-from .gate import try_observed
+from .gate import check_huge, try_observed
 from .observation import Needs
 
 NOTHING = Needs()
@@ -26,6 +26,14 @@ NO_MODEL = (
     "The body model was not available, so only pixels were used. That is much less "
     "accurate, unless the camera and the athlete's place are fixed."
 )
+
+
+def _has_a_say(clip: Clip) -> bool:
+    try:
+        check_huge(clip)
+    except ClipError:
+        return False
+    return True
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,17 @@ class BodyUse:
 
     def __bool__(self) -> bool:
         return bool(self.roles)
+
+    @property
+    def possessives(self) -> list[str]:
+        """What stands before each athlete's part: "near person's ", or nothing if alone."""
+        return [f"{role} person's " for role in self.roles] if self.roles[1:] else [""]
+
+    def following(self, clip: Clip) -> list[Clip]:
+        """Return a clip once for each athlete, with the `follow` that means them."""
+        if len(self.roles) < 2 and (clip.follow is not None or not self):
+            return [clip]
+        return [replace(clip, follow=role) for role in self.roles]
 
     @classmethod
     def of_recording(cls, recording: Clip, body: Any) -> Self:
@@ -75,6 +94,8 @@ class BodyUse:
             return cls((None,) if body else ())
         if not body:
             return cls(note=NOT_ASKED)
+        if not (clips := [*filter(_has_a_say, clips)]):
+            return cls((None,))  # the gate names the fault of each
         try:
             model_files()
             if body != "auto" or is_asked or shows_person(clips):

@@ -46,8 +46,7 @@ def as_filmed(tell: Measurements) -> Cue | None:
 
 def name_part(tell: Measurements, cue: Cue) -> str:
     """Return the cue's part as a sentence names it, such as "the near person's left wrist"."""
-    roles = tell.classifier.body_.roles
-    return f"the {roles[cue.person]} person's {cue.part}" if len(roles) > 1 else f"the {cue.part}"
+    return f"the {tell.classifier.body_.possessives[cue.person]}{cue.part}"
 
 
 def _sides(tell: Measurements, cue: Cue) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """The pictures that show a tell: films of typical clips, the heat map and mean templates."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -113,7 +113,7 @@ def mean_templates(tell: Tell, n_jobs: int | None = None) -> np.ndarray:
     """
     clips, mask = tell.clips, tell.classifier.mask
     if body := tell.classifier.body_:
-        clips = [replace(clip, follow=clip.follow or body.roles[0]) for clip in clips]
+        clips = [body.following(clip)[0] for clip in clips]
         mask = BodyMask(view="side" if is_lying(tell) else "front")
     samples = []
     for label in range(len(tell.classes)):

@@ -34,7 +34,7 @@ def curves_table(tell: Measurements, n_jobs: int | None = None) -> pd.DataFrame:
         return pd.DataFrame(columns=["clip", "label", "step", "seconds_before"])
     seen = map_observed(lambda one: one, tell.clips, with_athletes(body), n_jobs, "Measuring")
     courses, skeleton = measure_bodies(seen).courses, seen[0].athletes[0].skeleton
-    people = [f"{role} person's " for role in body.roles] if body.roles[1:] else [""]
+    people = body.possessives
     used = np.flatnonzero(courses[..., :5].any(axis=(0, 1, 2)))
     names = [f"{who}{p}: {AXES[a]}" for who in people for p in points_of(skeleton) for a in used]
     names += [f"{who}{joint}: angle" for who in people for joint in skeleton.angles]

@@ -13,7 +13,7 @@ import xxhash
 from .._base.errors import ClipError
 from ..tracks.reading import JOINT_SUFFIXES, is_joint_file
 from ..tracks.track import Track
-from .identity import source_identity, track_identity
+from .identity import quick_identity, source_identity, track_identity
 
 DEFAULT_FPS = 30.0
 DEFAULT_BEFORE = 1.0
@@ -200,8 +200,11 @@ class Clip:
             return f"track of shape {self.source.joints.shape}{time}"
         return os.fspath(self.source) + time
 
-    def identity(self) -> str:
-        """Return a text that changes whenever the window's frames, or who is followed, could."""
+    def identity(self, quick: bool = False) -> str:
+        """Return a text that changes whenever the window's frames, or who is followed, could.
+
+        A `quick` one doesn't read a huge file, and so changes when that is moved too.
+        """
         source: object
         if isinstance(self.source, np.ndarray):
             digest = xxhash.xxh3_128_hexdigest(np.ascontiguousarray(self.source).data)
@@ -210,7 +213,7 @@ class Clip:
             source = track_identity(self.source)
         else:
             try:
-                source = source_identity(Path(self.source).resolve())
+                source = (quick_identity if quick else source_identity)(Path(self.source).resolve())
             except FileNotFoundError as error:
                 raise ClipError(f"{self.name}: no such file.") from error
             except OSError as error:

@@ -1,18 +1,21 @@
 """What a file, a folder or a track is known by: its whole content, wherever that lies."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import xxhash
 
 from .._base.cache import Arrays, as_arrays, fetch, from_arrays, key_of
+from .._base.parallel import progress
 from ..tracks.reading import is_joint_file
 from ..tracks.track import Track
 
 LARGE = 2**22  # bytes, from which looking a digest up on disk is quicker than reading them again
+HUGE = 2**27  # bytes, from which opening a video is far quicker than reading it through
+BLOCK = 2**20  # bytes that are read at once
 PICTURE_SUFFIXES = frozenset(
     [".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"]
 )
@@ -23,6 +26,17 @@ def is_picture(path: Path) -> bool:
     return path.suffix.lower() in PICTURE_SUFFIXES and path.name[0] != "." and path.is_file()
 
 
+def is_huge(path: Path) -> bool:
+    """Tell whether a user would wait for a file to be read through."""
+    return path.is_file() and path.stat().st_size > HUGE
+
+
+def _stamps(files: Sequence[Path]) -> str:
+    """Return a text that changes when a file is written to or moved, without reading any."""
+    stats = map(Path.stat, files)
+    return ascii((files, [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats]))
+
+
 def _digest(files: Sequence[Path]) -> str:
     """Return a digest of the files' bytes. Their places and times only say when to read again."""
 
@@ -30,12 +44,15 @@ def _digest(files: Sequence[Path]) -> str:
         digest = xxhash.xxh3_128()
         for file in filter(Path.is_file, files):  # a pipe would never end
             with file.open("rb") as stream:
-                hashlib.file_digest(stream, lambda: digest)
+                blocks = iter(partial(stream.read, BLOCK), b"")
+                if is_huge(file):
+                    blocks = progress(blocks, "Reading the file", -(-file.stat().st_size // BLOCK))
+                for block in blocks:
+                    digest.update(block)
         return as_arrays(digest.hexdigest())
 
-    stats = [file.stat() for file in files]
-    stamps = ascii((files, [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats]))
-    return from_arrays(fetch(key_of(_digest, stamps), read, sum(s.st_size for s in stats) > LARGE))
+    is_large = sum(file.stat().st_size for file in files) > LARGE
+    return from_arrays(fetch(key_of(_digest, _stamps(files)), read, is_large))
 
 
 def content_digest(path: Path) -> str:
@@ -53,6 +70,11 @@ def source_identity(path: Path) -> str:
         files = sorted(filter(Path.is_file if is_joint_file(path) else is_picture, path.iterdir()))
         names = [file.name for file in files]
     return xxhash.xxh3_128_hexdigest(ascii((_digest(files), names)).encode())
+
+
+def quick_identity(path: Path) -> str:
+    """Return `source_identity`, or a huge file's place and times, for what is quick to measure."""
+    return _stamps([path]) if is_huge(path) else source_identity(path)
 
 
 def track_identity(track: Track) -> str:

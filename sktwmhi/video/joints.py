@@ -1,7 +1,6 @@
 """A track as a source: its samples are the frames, and a drawn figure is each one's picture."""
 
 import functools
-import threading
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import Any
 
 import cv2
 import numpy as np
-from cachetools import LRUCache, cached
 
+from .._base.cache import Arrays, as_arrays, fetch, from_arrays, key_of
 from .._base.caller import spell
 from .._base.errors import ClipError
 from ..tracks.reading import read_track
@@ -28,17 +27,17 @@ SURVEYED = 500  # frames by which the picture is framed
 HEAD = 0.05  # its radius, as a share of the body's length
 PAPER = 245, 244, 240
 INKS = (0, 140, 105), (150, 70, 160), (70, 70, 70)  # of the left, the right and the middle
-KEPT_BYTES = 2**28  # of the files that have been read
 LACKING = 1 / 3  # of the joints that are asked for, beyond which a track is refused
 
 
-@cached(
-    LRUCache(KEPT_BYTES, getsizeof=lambda track: 1024 + 3 * track.joints.nbytes),
-    key=lambda path, fps: (source_identity(path), fps),
-    lock=threading.Lock(),
-)
 def _read(path: Path, fps: float | None) -> Track:
-    return read_track(path, fps=fps)
+    def parsed() -> Arrays:
+        fields = vars(read_track(path, fps=fps))
+        arrays = {name: one for name, one in fields.items() if isinstance(one, np.ndarray)}
+        return arrays | as_arrays({name: fields[name] for name in fields.keys() - arrays})
+
+    found = fetch(key_of(_read, source_identity(path), fps), parsed, on_disk=False)
+    return Track(**{name: found[name] for name in found.keys() - {"json"}} | from_arrays(found))
 
 
 def whole_track(clip: Clip) -> Track:

@@ -70,7 +70,7 @@ def probe(clip: Any) -> VideoInfo:
     clip = replace(as_clip(clip), mirror=False, follow=None)
     if not clip.is_footage:  # which is quicker to look at than to hash
         return _measure(clip)
-    key = key_of(_measure, clip.identity())
+    key = key_of(_measure, clip.identity(quick=True))
     facts = from_arrays(fetch(key, lambda: as_arrays(asdict(_measure(clip)))))
     dates = {k: facts[k] and datetime.fromisoformat(facts[k]) for k in ("created", "filmed")}
     return VideoInfo(**facts | dates)
@@ -118,5 +118,5 @@ def frame_times(clip: Any) -> np.ndarray:
             return np.arange(round(source.last * source.fps) + 1) / source.fps
     with open_video(clip.path, clip.name) as (container, stream):
         timeline = timeline_of(clip, container, stream, whole=True)
-    speed = timeline.rate / (clip.fps or timeline.filmed_rate)
+    speed = 1 / probe(Clip(clip.source, fps=clip.fps)).slowdown  # the decoder's own
     return (timeline.stamps - timeline.origin) * timeline.tick * speed

@@ -40,9 +40,17 @@ class FrameSource:
         self.entries: dict[str, Arrays] = {}
         self._decoded: Decoded | None = None
         self._info: VideoInfo | None = None
-        # Each of these decides how a window is read where it passes a cut or the source's end.
-        kind = clip.found_by and (clip.found_by == BY_END,), isinstance(clip, Lengthened)
-        self.identity = replace(clip, mirror=False, follow=None).identity(), kind
+        self._identity: tuple[Any, ...] = ()
+
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        """What its entries in the store are known by, for which a new file is read through."""
+        if not self._identity:
+            clip = self.clip
+            # Each of these decides how a window is read where it passes a cut or the source's end.
+            kind = clip.found_by and (clip.found_by == BY_END,), isinstance(clip, Lengthened)
+            self._identity = replace(clip, mirror=False, follow=None).identity(), kind
+        return self._identity
 
     def part(self, clip: Clip) -> "FrameSource":
         """Return the frames of another stretch of the source. Its entries count as this one's."""

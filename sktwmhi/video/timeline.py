@@ -1,17 +1,16 @@
 """When a player shows each frame of a file, from the timestamps of its packets."""
 
-import functools
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import av
 import numpy as np
 from av.container import InputContainer
 
+from .._base.cache import Arrays, as_arrays, fetch, from_arrays, key_of
 from .._base.errors import ClipError
 from .clip import DEFAULT_FPS, Clip
 from .completeness import cut_short
@@ -35,35 +34,34 @@ class _Stamp(NamedTuple):
     is_hidden: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Timeline:
+class Timeline(NamedTuple):
     """A file's clock. Its timestamps are in ticks, and run on across joins."""
 
+    stamps: np.ndarray  #: those of the frames, rising; a long file's middle may be left out
     tick: float  #: a player's seconds per tick
     origin: float  #: the timestamp at which a player shows 0:00
-    stamps: np.ndarray  #: those of the frames, rising; a long file's middle may be left out
-    is_whole: bool  #: whether `stamps` has every frame
     is_counted: bool  #: whether packets lack display times, so that the n-th frame has `stamps[n]`
     start: int  #: where to seek for the first key frame
     rate: float  #: frames per second in a player
     filmed_rate: float  #: frames per real second
     joins: tuple[Join, ...] = ()
-    keys: tuple[tuple[int, int], ...] = ()  #: timestamp and byte of each key frame, if it has joins
-
-
-@functools.lru_cache(maxsize=512)
-def _known(identity: str) -> list[Timeline]:
-    return []
+    keys: Sequence[Sequence[int]] = ()  #: timestamp and byte of each key frame, if it has joins
 
 
 def timeline_of(
     clip: Clip, container: InputContainer, stream: av.VideoStream, whole: bool = False
 ) -> Timeline:
     """Return the clock of a file that was just opened. It is measured once for all its windows."""
-    known = _known(Clip(clip.source).identity())
-    if not known or (whole and not known[-1].is_whole):
-        known.append(_measure(clip.name, container, stream, whole))
-    return known[-1]
+
+    def measured() -> Arrays:
+        stamps, *facts, joins, keys = _measure(clip.name, container, stream, whole)
+        listed = [(join.position, join.shift, [*join.flagged]) for join in joins]
+        return {"stamps": stamps} | as_arrays([facts, listed, keys])
+
+    key = key_of(timeline_of, Clip(clip.source).identity(quick=True), whole)
+    facts, listed, keys = from_arrays(found := fetch(key, measured, on_disk=False))
+    joins = tuple(Join(position, shift, frozenset(flagged)) for position, shift, flagged in listed)
+    return Timeline(found["stamps"], *facts)._replace(joins=joins, keys=keys)
 
 
 def _measure(name: str, container: InputContainer, stream: av.VideoStream, whole: bool) -> Timeline:
@@ -103,7 +101,7 @@ def _counted(
         rate = float(stream.guessed_rate or DEFAULT_FPS)
         shown, tick = np.arange(len(frames)), 1 / rate
     filmed = capture_rate(shown * tick, rate, container, stream)
-    return Timeline(tick, 0, shown, True, True, stamps[0].decoded or 0, rate, filmed)
+    return Timeline(shown, tick, 0, True, stamps[0].decoded or 0, rate, filmed)
 
 
 def _timed(
@@ -148,7 +146,7 @@ def _timed(
         raise cut_short(name, f"it has {last:.1f} s of {promised:.1f} s")
     keys = [(s.shown, s.position) for s in stamps if joins and s.is_key]
     placed = tuple((key, byte) for key, byte in keys if key is not None and byte is not None)
-    return Timeline(tick, origin, shown, whole, False, start, rate, filmed, joins, placed)
+    return Timeline(shown, tick, origin, False, start, rate, filmed, joins, placed)
 
 
 def _stamp(packet: av.Packet) -> _Stamp:

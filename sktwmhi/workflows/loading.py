@@ -13,7 +13,7 @@ from .._base.parallel import try_clips
 from ..datasets.columns import Columns
 from ..datasets.loading import AnyPath, Sources, load_clips, select_clips
 from ..features.summary import summary_needs, summary_of
-from ..observation import BodyUse, Needs, Observation, observe, try_observed, with_athletes
+from ..observation import ATHLETE, BodyUse, Needs, Observation, observe, try_observed, with_athletes
 from ..observation.masks import motion_of, needs_of
 from ..video import Clip, Window, probe
 from ..video.window import in_one_window, short_clips, within_source
@@ -213,7 +213,6 @@ def _aligned(data: Bunch, after: float, body: Any, n_jobs: int | None) -> Bunch:
 
 def _mirrored(data: Bunch, n_jobs: int | None) -> Bunch:
     from ..features.handedness import mirror_left_handers
-    from ..features.pose import ATHLETE
 
     tracked = try_observed(bool, data.clips, ATHLETE, n_jobs, "Tracking")
     data = _without(data, [error for error in tracked if isinstance(error, ClipError)])

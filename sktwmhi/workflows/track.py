@@ -19,7 +19,7 @@ from ..datasets.columns import ROLES, candidates, squeeze
 from ..datasets.loading import AnyPath, load_clips
 from ..datasets.names import clip_names
 from ..datasets.tables import write_table
-from ..observation import Needs, observe
+from ..observation import ATHLETE, observe
 from ..tracks.track import Track
 from ..video import Clip
 from ..video.joints import whole_track
@@ -44,7 +44,7 @@ def _track_of(clip: Clip, rate: float | None) -> Track:
     if clip.is_track:
         return whole_track(clip)
     if rate is None:
-        return observe(clip, Needs(roles=(None,))).athletes[0]
+        return observe(clip, ATHLETE).athletes[0]
     frames = [replace(frame, packed=None, transforms=None) for frame in iter_track(clip, rate)]
     fields = "times", "joints", "world", "confidence"
     arrays = {name: np.concatenate([getattr(frame, name) for frame in frames]) for name in fields}

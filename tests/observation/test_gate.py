@@ -10,6 +10,8 @@ from mock_athletes import AthleteNetworks, film, stroke, write_lossless
 from sktwmhi import (
     MHI,
     Clip,
+    FrameDifference,
+    InputError,
     MotionClassifier,
     PoseFeatures,
     Track,
@@ -19,11 +21,10 @@ from sktwmhi import (
     track_athlete,
 )
 from sktwmhi.body import network
-from sktwmhi.features.pose import ATHLETE
-from sktwmhi.observation import Needs, observe
+from sktwmhi.observation import ATHLETE, Needs, observe
 from sktwmhi.observation.gate import observe_stretch
 from sktwmhi.observation.masks import needs_of
-from sktwmhi.video import reading
+from sktwmhi.video import identity, reading, write_video
 from sktwmhi.workflows.analyze import analyze
 
 FPS, KICKS = 30, np.tile([0, 0.5], 5)
@@ -79,6 +80,25 @@ def test_only_what_is_asked_for_is_measured_and_then_only_what_is_missing(work, 
     n_poses = work["poses"]
     MotionClassifier(body=True).fit(clips[:2], [0, 1])
     assert work["poses"] == n_poses > 0
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("estimator", [MHI(), FrameDifference(), MotionClassifier()])
+def test_a_huge_file_that_is_too_long_is_refused_unread(work, tmp_path, monkeypatch, estimator):
+    write_video(path := tmp_path / "match.mp4", np.zeros((602, 32, 32), np.uint8), 1)
+    monkeypatch.setattr(identity, "HUGE", 0)
+    monkeypatch.delattr(identity, "_digest")
+    with pytest.raises(InputError, match=r"match\.mp4: a window of 601 s is past the limit"):
+        estimator.fit([path] * 2, [0, 1]).transform([path])
+    assert not work
+
+
+def test_a_huge_file_that_is_moved_is_not_measured_again(work, clips, tmp_path, monkeypatch):
+    monkeypatch.setattr(identity, "HUGE", 0)
+    template = MHI().fit_transform(clips[:1])
+    moved = shutil.move(clips[0], tmp_path / "moved.mp4")
+    np.testing.assert_array_equal(MHI().fit_transform([moved]), template)
+    assert work == {"0.mp4": 1}
 
 
 def test_a_person_keeps_their_id_whoever_is_asked_for(work, tmp_path):

@@ -7,6 +7,8 @@ import pytest
 
 from sktwmhi import Clip, ClipError, InputError, check_clips
 from sktwmhi._base import cache
+from sktwmhi._base.caller import Caller
+from sktwmhi._base.errors import Cancelled
 from sktwmhi.video import identity, write_video
 
 FILM = np.zeros((4, 8, 8), np.uint8)
@@ -128,8 +130,24 @@ def test_a_long_file_is_read_once_by_all_processes(tmp_path, monkeypatch):
     (path := tmp_path / "long.mp4").write_bytes(bytes(identity.LARGE + 1))
     first = Clip(path).identity()
     cache._memory.clear()
-    monkeypatch.delattr(identity.hashlib, "file_digest")
+    monkeypatch.delattr(identity, "BLOCK")
     assert Clip(path).identity() == first
+    with cache.forgetting():  # as a network's weights are, for each live answer
+        assert Clip(path).identity() == first
+
+
+def test_reading_a_huge_file_through_shows_its_progress_and_can_be_cancelled(tmp_path, monkeypatch):
+    class Impatient(Caller):
+        def track(self, items, title, total):
+            self.stage = title, total
+            self.cancelled.set()
+            return items
+
+    monkeypatch.setattr(identity, "HUGE", identity.BLOCK)
+    (path := tmp_path / "long.mp4").write_bytes(bytes(2 * identity.BLOCK + 1))
+    with Impatient().serving() as user, pytest.raises(Cancelled):
+        Clip(path).identity()
+    assert user.stage == ("Reading the file", 3)
 
 
 def test_weights_that_are_trained_again_in_their_folder_have_another_digest(tmp_path):

@@ -18,12 +18,10 @@ from sktwmhi import (
     read_clip,
 )
 from sktwmhi._base.cache import cache_folder
-from sktwmhi.observation import BodyUse, Needs, observe, training_clips
+from sktwmhi.observation import ATHLETE, BodyUse, observe, training_clips
 from sktwmhi.video import frame_times, probe, write_video
 from sktwmhi.video.film import Film
 from sktwmhi.video.joints import INKS, PAPER
-
-ATHLETE = Needs(roles=(None,))
 
 
 def athlete(clip):
