@@ -61,8 +61,8 @@ def _observe_track(source: FrameSource, needs: Needs) -> Observation:
 
 
 def check_huge(clip: Clip) -> None:
-    """Refuse a bad window of a huge file, before the file is read through for the store's key."""
-    if clip.path and is_huge(clip.path):
+    """Refuse a huge file that is too long for a window, before it is read through for its key."""
+    if clip.event is None and clip.path and is_huge(clip.path):
         check_window_length(clip.name, Extent.of(FrameSource(clip)).duration)
 
 
