@@ -53,6 +53,7 @@ accuracy: .venv/installed-dev $(MODELS)/unpacked
 	for script in real_tells tell real_video accuracy unlike pitch_templates accuracy_methods \
 		search forms split; do \
 		$(WITH_MODELS) $(BIN)/python benchmarks/$$script.py || exit; done
+	$(WITH_MODELS) $(BIN)/python benchmarks/papers_pipeline.py frozen
 
 speed: .venv/installed-dev $(MODELS)/unpacked
 	$(WITH_MODELS) $(BIN)/python benchmarks/performance.py

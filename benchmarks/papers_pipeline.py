@@ -1,6 +1,6 @@
-"""The TW-MHI paper's Table 2 on real tennis strokes. Its trained columns need a GPU."""
+"""The TW-MHI paper's Table 2 on real tennis strokes. The `trained` table needs a GPU."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -64,16 +64,16 @@ def accuracy(net: Any, by_fold: list[np.ndarray]) -> str:
     return f"{sum(right) / len(data.target):.1%}"
 
 
-def table2() -> list[str]:
-    nets = {"frozen": VGGClassifier(), "trained": VGGClassifier.paper_recipe(layer="pool5")}
+def table2(net: VGGClassifier) -> list[str]:
     rows: dict[str, dict[str, object]] = {}
     for view, words in VIEWS.items():
         for name, by_fold in templates(view).items():
             row = rows.setdefault(name, {"VGG16 on": name})
-            row |= {f"{words}, {kind}": accuracy(net, by_fold) for kind, net in nets.items()}
+            row[words] = accuracy(net, by_fold)
             print(row, flush=True)
     return [table(list(rows.values())), f"Measured on {machine()}."]
 
 
 if __name__ == "__main__":
-    regenerate(__file__, {"table2": table2})
+    nets = {"frozen": VGGClassifier(), "trained": VGGClassifier.paper_recipe(layer="pool5")}
+    regenerate(__file__, {name: partial(table2, net) for name, net in nets.items()})
