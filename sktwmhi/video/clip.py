@@ -203,7 +203,7 @@ class Clip:
     def identity(self, quick: bool = False) -> str:
         """Return a text that changes whenever the window's frames, or who is followed, could.
 
-        A `quick` one doesn't read a huge file, and so changes when that is moved too.
+        A `quick` one doesn't read a huge file, and so differs for a copy of one too.
         """
         source: object
         if isinstance(self.source, np.ndarray):

@@ -32,9 +32,13 @@ def is_huge(path: Path) -> bool:
 
 
 def _stamps(files: Sequence[Path]) -> str:
-    """Return a text that changes when a file is written to or moved, without reading any."""
-    stats = map(Path.stat, files)
-    return ascii((files, [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats]))
+    """Return a text that changes when a file is written to or replaced, without reading any.
+
+    Small files may share their size and times on a drive without inodes, so their folder counts.
+    """
+    stats = [file.stat() for file in files]
+    names = [f.name if s.st_size > HUGE else f for f, s in zip(files, stats, strict=True)]
+    return ascii((names, [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats]))
 
 
 def _digest(files: Sequence[Path]) -> str:
@@ -73,7 +77,7 @@ def source_identity(path: Path) -> str:
 
 
 def quick_identity(path: Path) -> str:
-    """Return `source_identity`, or a huge file's place and times, for what is quick to measure."""
+    """Return `source_identity`, or a huge file's name and times, for what is quick to measure."""
     return _stamps([path]) if is_huge(path) else source_identity(path)
 
 

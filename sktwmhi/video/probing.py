@@ -70,7 +70,7 @@ def probe(clip: Any) -> VideoInfo:
     clip = replace(as_clip(clip), mirror=False, follow=None)
     if not clip.is_footage:  # which is quicker to look at than to hash
         return _measure(clip)
-    # A whole video may be refused for its length. Its many windows stay known when it is moved.
+    # A whole video may be refused for its length. Its many windows stay known in a copy.
     key = key_of(_measure, clip.identity(quick=clip.event is None))
     facts = from_arrays(fetch(key, lambda: as_arrays(asdict(_measure(clip)))))
     dates = {k: facts[k] and datetime.fromisoformat(facts[k]) for k in ("created", "filmed")}

@@ -136,6 +136,15 @@ def test_a_long_file_is_read_once_by_all_processes(tmp_path, monkeypatch):
         assert Clip(path).identity() == first
 
 
+def test_a_huge_file_is_not_read_again_when_its_folder_is_renamed(tmp_path, monkeypatch):
+    monkeypatch.setattr(identity, "HUGE", 0)
+    (folder := tmp_path / "season").mkdir()
+    (folder / "match.mp4").write_bytes(b"frames")
+    first = Clip(folder / "match.mp4").identity()
+    monkeypatch.delattr(identity, "BLOCK")
+    assert Clip(folder.rename(tmp_path / "spring") / "match.mp4").identity() == first
+
+
 def test_reading_a_huge_file_through_shows_its_progress_and_can_be_cancelled(tmp_path, monkeypatch):
     class Impatient(Caller):
         def track(self, items, title, total):
