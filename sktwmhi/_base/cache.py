@@ -179,7 +179,7 @@ def _remember(key: str, arrays: Arrays) -> Arrays:
 
 @contextmanager
 def forgetting() -> Iterator[None]:
-    """Keep what is measured of arrays in the block only until it ends, as suits a stream's."""
+    """Keep the block's measurements of arrays only until it ends, since a stream never repeats."""
     token = _scratch.set({})
     try:
         yield

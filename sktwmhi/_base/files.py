@@ -31,6 +31,11 @@ _STAGE = ".sktwmhi-stage-"
 DISK_FULL = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
+def is_folder(path: Path) -> bool:
+    """Tell whether a path is a folder. Where the system refuses to say, opening it tells why."""
+    return os.path.isdir(path)  # noqa: PTH112 (Path's raises, as for a folder that is forbidden)
+
+
 def unused(name: str, is_taken: Callable[[str], object], form: str = "{} ({})") -> str:
     """Return a name, or if that is taken, its `form` with the lowest free number from 2."""
     numbered = (form.format(name, number) for number in itertools.count(2))

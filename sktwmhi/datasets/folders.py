@@ -13,6 +13,7 @@ from natsort import natsorted, ns
 
 from .._base.caller import spell
 from .._base.errors import InputError
+from .._base.files import is_folder
 from ..tracks.reading import is_joint_file
 from ..video import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 from .cells import fold
@@ -37,7 +38,7 @@ def list_folder(folder: Path) -> list[Path]:
 
 def is_video(path: Path) -> bool:
     """Tell whether a path is named like a video file."""
-    return path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir()
+    return path.suffix.lower() in VIDEO_SUFFIXES and not is_folder(path)
 
 
 def is_source(path: Path) -> bool:

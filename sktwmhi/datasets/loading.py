@@ -15,6 +15,7 @@ from sklearn.utils import Bunch
 from .._base.caller import spell
 from .._base.checks import check_choice
 from .._base.errors import BadClipsError, ClipError, InputError
+from .._base.files import is_folder
 from .._base.parallel import try_clips
 from ..video import Clip, Window
 from ..video.clip import BY_END
@@ -191,7 +192,7 @@ def load_clips(
     check_choice(event_unit, "event_unit", (None, *EVENT_UNITS))
     for role in columns or {}:
         check_choice(role, "A column's role", ROLES)
-    if root is not None and not Path(root).is_dir():
+    if root is not None and not is_folder(Path(root)):
         raise InputError(f"{root}: the root is not a folder.")
     common = Clip(_COMMON, 0, before, after, roi, fps, follow=follow)
     ignored = [ignore_columns] if isinstance(ignore_columns, str) else list(ignore_columns)
@@ -299,7 +300,7 @@ def _gather(path: Sources, options: TableOptions) -> Listing:
         raise InputError("Expected a folder, a table or at least one clip, got none.")
     if len(paths) > 1 or is_source(source := paths[0]):
         return Listing(rows_of_paths(paths))
-    if not source.is_dir():
+    if not is_folder(source):
         return list_table(source, options)
     if not (table := table_in(source, options)):
         return Listing(rows_of_folder(source))

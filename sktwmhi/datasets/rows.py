@@ -11,6 +11,7 @@ import pandas as pd
 
 from .._base.caller import spell
 from .._base.errors import ClipError, InputError
+from .._base.files import is_folder
 from .._base.grids import UNSAVED, WORKBOOK_SUFFIXES
 from ..tracks.reading import JOINT_SUFFIXES, is_joint_file
 from ..video.clip import FOUND_BY
@@ -113,7 +114,7 @@ def own_headers(headers: Iterable[str]) -> Sequence[str]:
 
 def rows_of_paths(paths: Sequence[Path]) -> list[Row]:
     """Return an unlabelled row for each video, and for each clip in each folder."""
-    return [Row(clip) for path in paths for clip in (path.is_dir() and find_clips(path)) or [path]]
+    return [Row(clip) for one in paths for clip in (is_folder(one) and find_clips(one)) or [one]]
 
 
 def rows_of_folder(folder: Path) -> list[Row]:

@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .. import __version__
 from .._base.errors import InputError
-from .._base.files import atomic_path
+from .._base.files import atomic_path, is_folder
 from ..observation import ClipEstimator
 from .model_schema import FORMAT_VERSION, SCHEMA, build, class_named, from_version_1
 
@@ -241,7 +241,7 @@ def load_model(path: str | PathLike[str]) -> Any:
     (4,)
     """
     path = Path(path)
-    if path.is_dir():
+    if is_folder(path):
         found = sorted(path.glob("*.sktwmhi"))
         if len(found) != 1:
             held = ", ".join(file.name for file in found) or "none"

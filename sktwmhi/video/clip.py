@@ -11,6 +11,7 @@ import numpy as np
 import xxhash
 
 from .._base.errors import ClipError
+from .._base.files import is_folder
 from ..tracks.reading import JOINT_SUFFIXES, is_joint_file
 from ..tracks.track import Track
 from .identity import quick_identity, source_identity, track_identity
@@ -183,7 +184,7 @@ class Clip:
         """Whether the source is joints and not pictures. No file is opened to tell."""
         if (path := self.path) is None:
             return isinstance(self.source, Track)
-        return is_joint_file(path) if path.is_dir() else path.suffix.lower() in JOINT_SUFFIXES
+        return is_joint_file(path) if is_folder(path) else path.suffix.lower() in JOINT_SUFFIXES
 
     @property
     def is_footage(self) -> bool:
@@ -213,7 +214,8 @@ class Clip:
             source = track_identity(self.source)
         else:
             try:
-                source = (quick_identity if quick else source_identity)(Path(self.source).resolve())
+                path = Path(os.path.realpath(self.source))  # `resolve` raises on a loop of links
+                source = (quick_identity if quick else source_identity)(path)
             except FileNotFoundError as error:
                 raise ClipError(f"{self.name}: no such file.") from error
             except OSError as error:
@@ -236,7 +238,7 @@ def as_clip(clip: Any) -> Clip:
 
 def table_slowdown(clip: Clip, slowdown: float) -> float:
     """Return a table's seconds per real second. No player shows a folder, so it has 1."""
-    return 1.0 if clip.path is None or clip.path.is_dir() else slowdown
+    return 1.0 if clip.path is None or is_folder(clip.path) else slowdown
 
 
 def whole_of(clip: Clip) -> Clip:

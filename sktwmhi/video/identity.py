@@ -1,5 +1,6 @@
 """What a file, a folder or a track is known by: its whole content, wherever that lies."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import fields
 from functools import partial
@@ -28,7 +29,7 @@ def is_picture(path: Path) -> bool:
 
 def is_huge(path: Path) -> bool:
     """Tell whether a user would wait for a file to be read through."""
-    return path.is_file() and path.stat().st_size > HUGE
+    return os.path.isfile(path) and path.stat().st_size > HUGE  # noqa: PTH113 (Path's may raise)
 
 
 def _stamps(files: Sequence[Path]) -> str:
@@ -42,7 +43,7 @@ def _stamps(files: Sequence[Path]) -> str:
 
 
 def _digest(files: Sequence[Path]) -> str:
-    """Return a digest of the files' bytes. Their places and times only say when to read again."""
+    """Return a digest of the files' bytes. They are read again only if their stamps change."""
 
     def read() -> Arrays:
         digest = xxhash.xxh3_128()

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._base.cache import as_arrays, fetch, from_arrays, key_of
 from .._base.errors import ClipError
+from .._base.files import is_folder
 from .clip import Clip, as_clip
 from .container import open_video
 from .joints import Joints
@@ -114,10 +115,10 @@ def frame_times(clip: Any) -> np.ndarray:
     clip = as_clip(clip)
     if clip.is_track:
         return Joints(clip).times
-    if clip.path is None or clip.path.is_dir():
+    if clip.path is None or is_folder(clip.path):
         with open_source(clip) as source:
             return np.arange(round(source.last * source.fps) + 1) / source.fps
+    speed = 1 / probe(Clip(clip.source, fps=clip.fps)).slowdown  # the decoder's own
     with open_video(clip.path, clip.name) as (container, stream):
         timeline = timeline_of(clip, container, stream, whole=True)
-    speed = 1 / probe(Clip(clip.source, fps=clip.fps)).slowdown  # the decoder's own
     return (timeline.stamps - timeline.origin) * timeline.tick * speed

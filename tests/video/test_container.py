@@ -6,8 +6,17 @@ import av
 import pytest
 from films import encode, indices, numbered
 
-from sktwmhi import Clip, ClipError, read_clip
-from sktwmhi.video import probe
+from sktwmhi import (
+    MHI,
+    Clip,
+    ClipError,
+    InputError,
+    load_clips,
+    load_model,
+    read_clip,
+    track_athlete,
+)
+from sktwmhi.video import frame_times, probe
 
 FORMATS = {
     "a.mp4": {"muxer": {"movflags": "faststart"}},
@@ -69,6 +78,25 @@ def test_a_name_is_never_a_protocol(tmp_path, monkeypatch):
     for name in ("concat:real.mp4|real.mp4", "file:real.mp4"):
         with pytest.raises(ClipError, match="no such file"):
             read_clip(name)
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        read_clip,
+        frame_times,
+        track_athlete,
+        load_clips,
+        load_model,
+        lambda path: load_clips([path, path]),
+        lambda path: MHI().fit_transform([path]),
+    ],
+)
+@pytest.mark.parametrize("name", ["x" * 300, "x" * 300 + ".mp4", "loop.mp4"], ids=len)
+def test_a_path_that_the_system_refuses_is_bad_input(tmp_path, read, name):
+    (tmp_path / "loop.mp4").symlink_to("loop.mp4")
+    with pytest.raises(InputError, match=name):
+        read(tmp_path / name)
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="The system has no named pipes.")
