@@ -114,6 +114,8 @@ def verdict(table: pd.DataFrame) -> str:
     opening = f"{', '.join(level)} scored highest: {accuracy:.0%}, where chance is {chance:.0%}."
     if others.empty:
         return f"{best} scored {accuracy:.0%}, where chance is {chance:.0%}."
+    if len(level) == len(methods):
+        return f"Every method scored {accuracy:.0%}, where chance is {chance:.0%}."
     beaten = others.index[others["p_value"] < LEVEL]
     if len(beaten) == len(others):
         return f"{opening} It beats every other method by more than luck explains."

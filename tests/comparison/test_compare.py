@@ -48,6 +48,11 @@ def test_a_real_method_comes_first_and_beats_a_guess():
     assert json.loads(json.dumps(table.attrs))["chance"] == 0.5
 
 
+def test_methods_that_tie_have_no_lead():
+    table = compare(X, Y, {"one": NEAREST, "other": NEAREST})
+    assert verdict(table) == "Every method scored 100%, where chance is 50%."
+
+
 def test_scores_are_scikit_learns_on_the_same_folds():
     data = make_swings(14, tell=None, size=64, random_state=0)
     table = compare(data.clips, data.target, NEAREST)
