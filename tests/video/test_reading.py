@@ -31,6 +31,21 @@ def test_every_window_holds_the_right_frames(tmp_path, name):
         assert window.start == pytest.approx((last - 5) / 30, abs=0.001)
 
 
+@pytest.mark.parametrize(("codec", "pixels"), [("libx264", "yuv420p"), ("qtrle", "rgb24")])
+def test_drawing_on_a_frame_changes_no_other(tmp_path, codec, pixels):
+    path = encode(tmp_path / "clip.mov", numbered(12), codec=codec, pixels=pixels)
+    expected = read_clip(path, color=True).frames
+    for (_, frame), own in zip(iter_frames(path, color=True), expected, strict=True):
+        np.testing.assert_array_equal(frame, own)
+        frame[:] = 7
+
+
+def test_cropped_frames_take_only_their_own_memory(tmp_path):
+    path = encode(tmp_path / "clip.mp4", numbered(12))
+    frames = iter_frames(Clip(path, roi=(0, 8, 64, 16)), color=True)
+    assert [frame.flags.owndata for _, frame in frames] == [True] * 12
+
+
 @pytest.mark.parametrize("event", [1.0, 1.002, 1.007])
 def test_the_papers_window_is_41_frames_and_never_passes_the_event(event):
     window = read_clip(Clip(numbered(240), event=event, before=40 / 120, fps=120))
